@@ -1,0 +1,4 @@
+library(testthat)
+library(ironbark)
+
+test_check("ironbark")
