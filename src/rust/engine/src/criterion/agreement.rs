@@ -1,0 +1,84 @@
+//! Scores a surrogate: the weight that it sends the same way as the primary split.
+//!
+//! That is a two-class problem judged by misclassification, so the ordinary searches solve it.
+
+use super::scorer::corner_ceiling;
+use super::{ROWS, Scorer, TIE};
+use crate::Side;
+
+const LEFT: usize = 1;
+const RIGHT: usize = 2;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Agreement;
+
+/// A row that the primary split placed: its weight, negated if it went right.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Placed(f64);
+
+impl Placed {
+    #[inline(always)]
+    pub fn new(side: Side, weight: f64) -> Placed {
+        Placed(if side == Side::Left { weight } else { -weight })
+    }
+
+    /// Whether this is a row's entry, and not the default that stands for an unplaced row.
+    #[inline(always)]
+    pub fn is_placed(self) -> bool {
+        self.0 != 0.0
+    }
+}
+
+impl Agreement {
+    pub fn tolerance(weight: f64) -> f64 {
+        TIE * weight
+    }
+
+    /// The side to which most of a tally's weight went.
+    pub fn majority(tally: &[f64]) -> Option<Side> {
+        Side::heavier(tally[LEFT], tally[RIGHT])
+    }
+}
+
+impl Scorer for Agreement {
+    type Case = Placed;
+    type Tally = [f64; 4];
+
+    #[inline(always)]
+    fn empty(&self) -> [f64; 4] {
+        [0.0; 4]
+    }
+
+    #[inline(always)]
+    fn add(&self, tally: &mut [f64], Placed(weight): Placed) {
+        let left = 0.5 * (weight.abs() + weight);
+        tally[ROWS] += 1.0;
+        tally[LEFT] += left;
+        tally[RIGHT] += left - weight;
+    }
+
+    #[inline(always)]
+    fn weight(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        lane(LEFT) + lane(RIGHT)
+    }
+
+    #[inline(always)]
+    fn score(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        let (left, right) = (lane(LEFT), lane(RIGHT));
+        if left > right { left } else { right }
+    }
+
+    fn perfect(&self, tally: &[f64]) -> f64 {
+        self.weight(|i| tally[i])
+    }
+
+    /// The share that went right, so that the part with the lower mean belongs on the left.
+    fn mean(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        lane(RIGHT) / self.weight(&lane)
+    }
+
+    #[inline(always)]
+    fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
+        corner_ceiling(self, before, bin, total)
+    }
+}

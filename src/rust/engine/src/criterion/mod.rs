@@ -1,0 +1,71 @@
+//! What a node predicts, what that costs, and how good a split is.
+//!
+//! A [`Criterion`] fits a node. One whose splits can be judged from running sums is [`Scored`],
+//! and its [`Scorer`] is all that the searches know about it.
+
+mod agreement;
+mod classes;
+mod custom;
+mod impurity;
+mod poisson;
+mod scorer;
+mod squared_error;
+
+pub(crate) use agreement::{Agreement, Placed};
+pub use classes::{ClassResponse, ClassRisk, ClassTies, Rounding};
+pub(crate) use classes::{ClassScorer, Classes};
+pub(crate) use custom::Custom;
+pub use custom::{Callbacks, Goodness};
+pub use impurity::Impurity;
+pub(crate) use impurity::{ManyClasses, TwoClasses};
+pub(crate) use poisson::Poisson;
+pub use poisson::{PoissonError, PoissonResponse};
+pub(crate) use scorer::{Bounds, ROWS, Scorer, accumulate};
+pub(crate) use squared_error::SquaredError;
+
+use crate::{Fit, Result, Row, Weights};
+
+/// Gains within this share of a node's scale differ only by rounding.
+const TIE: f64 = 1e-12;
+
+/// A model for the rows of a node.
+pub(crate) trait Criterion: Sync {
+    /// What the criterion needs to know of one row.
+    type Case: Copy + Send + Sync;
+
+    fn weights(&self) -> Weights<'_>;
+
+    fn case(&self, row: Row) -> Self::Case;
+
+    /// Fits one or more cases of positive weight.
+    fn fit(&self, cases: impl ExactSizeIterator<Item = Self::Case> + Clone) -> Result<Fit>;
+
+    /// The unweighted loss of predicting `value` for each of `rows`, in the units of the risk.
+    fn losses(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>>;
+
+    /// The same for held-out rows, if they are judged in another way.
+    fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
+        self.losses(rows, value)
+    }
+
+    /// Turns a risk or a gain into the response's own units.
+    fn unscale(&self, risk: f64) -> f64 {
+        risk
+    }
+}
+
+/// A criterion that the engine's own searches can serve.
+pub(crate) trait Scored: Criterion + Clone {
+    type Scorer: Scorer<Case = Self::Case>;
+
+    /// A scorer whose sums are most accurate for rows like those of `fit`.
+    fn scorer(&self, fit: &Fit) -> Self::Scorer;
+
+    /// The difference in gain that counts as a tie at a node with this fit.
+    fn tolerance(&self, fit: &Fit) -> f64;
+
+    /// The criterion for a tree that sees only `rows`.
+    fn restricted_to(&self, _rows: &[Row]) -> Self {
+        self.clone()
+    }
+}

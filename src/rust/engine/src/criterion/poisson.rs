@@ -1,0 +1,211 @@
+//! Event rates: a node predicts a rate, at the cost of its Poisson deviance.
+
+use smallvec::smallvec;
+
+use super::{Criterion, ROWS, Scored, Scorer, TIE};
+use crate::error::require;
+use crate::{Fit, Result, Row, Weights};
+
+/// How a held-out row is judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PoissonError {
+    /// By its deviance.
+    Deviance,
+    /// By the squared difference of the square roots of its events and its expected events.
+    SquareRoot,
+}
+
+/// Counts of events over times of exposure. A node's value is its rate, then its events.
+#[derive(Debug, Clone, Copy)]
+pub struct PoissonResponse<'a> {
+    /// The events in each row.
+    pub events: &'a [f64],
+    /// Each row's time at risk.
+    pub exposure: &'a [f64],
+    /// The coefficient of variation of a prior that pulls rates to the overall one; 0 for none.
+    pub shrink: f64,
+    /// How held-out rows are judged.
+    pub error: PoissonError,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Poisson<'a> {
+    response: PoissonResponse<'a>,
+    weights: Weights<'a>,
+    /// The prior, as events and exposure that every node is credited with.
+    prior: (f64, f64),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Count {
+    weight: f64,
+    events: f64,
+    exposure: f64,
+}
+
+/// x·ln(x/y), which tends to 0 with x.
+#[inline(always)]
+fn log_ratio(x: f64, y: f64) -> f64 {
+    if x > 0.0 { x * (x / y).ln() } else { 0.0 }
+}
+
+impl Count {
+    fn deviance(self, rate: f64) -> f64 {
+        let expected = rate * self.exposure;
+        2.0 * (log_ratio(self.events, expected) - (self.events - expected))
+    }
+}
+
+/// The weight, events and exposure of some cases.
+fn totals(cases: impl Iterator<Item = Count>) -> [f64; 3] {
+    cases.fold([0.0; 3], |[weight, events, exposure], case| {
+        [
+            weight + case.weight,
+            events + case.weight * case.events,
+            exposure + case.weight * case.exposure,
+        ]
+    })
+}
+
+impl<'a> Poisson<'a> {
+    pub fn new(response: PoissonResponse<'a>, weights: Weights<'a>) -> Result<Self> {
+        let rows = response.events.len();
+        weights.check(rows)?;
+        require(
+            response.events.iter().all(|e| e.is_finite() && *e >= 0.0),
+            "events must be finite and not negative",
+        )?;
+        require(
+            response.exposure.len() == rows
+                && response.exposure.iter().all(|t| t.is_finite() && *t > 0.0),
+            "each row needs a finite, positive time of exposure",
+        )?;
+        let unshrunk = Poisson { response, weights, prior: (0.0, 0.0) };
+        Ok(unshrunk.shrunk_to(0..rows as Row))
+    }
+
+    fn shrunk_to(self, rows: impl Iterator<Item = Row>) -> Self {
+        let [_, events, exposure] = totals(rows.map(|row| self.case(row)));
+        let prior = if self.response.shrink > 0.0 && events > 0.0 {
+            let prior_events = self.response.shrink.powi(-2);
+            (prior_events, prior_events / (events / exposure))
+        } else {
+            (0.0, 0.0)
+        };
+        Poisson { prior, ..self }
+    }
+}
+
+impl Criterion for Poisson<'_> {
+    type Case = Count;
+
+    fn weights(&self) -> Weights<'_> {
+        self.weights
+    }
+
+    #[inline(always)]
+    fn case(&self, row: Row) -> Count {
+        Count {
+            weight: self.weights.get(row),
+            events: self.response.events[row as usize],
+            exposure: self.response.exposure[row as usize],
+        }
+    }
+
+    fn fit(&self, cases: impl ExactSizeIterator<Item = Count> + Clone) -> Result<Fit> {
+        let [weight, events, exposure] = totals(cases.clone());
+        let rate = (events + self.prior.0) / (exposure + self.prior.1);
+        let risk: f64 = cases.map(|case| case.weight * case.deviance(rate)).sum();
+        Ok(Fit { weight, risk: risk.max(0.0), value: smallvec![rate, events], pure: events == 0.0 })
+    }
+
+    fn losses(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
+        let loss = |&row| self.case(row).deviance(value[0]);
+        Ok(rows.iter().map(loss).collect())
+    }
+
+    fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
+        let root_error =
+            |case: Count| (case.events.sqrt() - (case.exposure * value[0]).sqrt()).powi(2);
+        match self.response.error {
+            PoissonError::Deviance => self.losses(rows, value),
+            PoissonError::SquareRoot => {
+                Ok(rows.iter().map(|&row| root_error(self.case(row))).collect())
+            }
+        }
+    }
+}
+
+impl Scored for Poisson<'_> {
+    type Scorer = Rates;
+
+    fn scorer(&self, fit: &Fit) -> Rates {
+        Rates { unit: fit.value[0] }
+    }
+
+    fn tolerance(&self, fit: &Fit) -> f64 {
+        TIE * (fit.risk + fit.value[1])
+    }
+
+    fn restricted_to(&self, rows: &[Row]) -> Self {
+        self.shrunk_to(rows.iter().copied())
+    }
+}
+
+const EXPECTED: usize = 1;
+const EVENTS: usize = 2;
+const PERFECT: usize = 3;
+
+/// Tallies events, and exposure as the events expected at a unit rate, which keeps logs small.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rates {
+    unit: f64,
+}
+
+impl Scorer for Rates {
+    type Case = Count;
+    type Tally = [f64; 4];
+
+    #[inline(always)]
+    fn empty(&self) -> [f64; 4] {
+        [0.0; 4]
+    }
+
+    #[inline(always)]
+    fn add(&self, tally: &mut [f64], case: Count) {
+        let expected = case.exposure * self.unit;
+        tally[ROWS] += 1.0;
+        tally[EXPECTED] += case.weight * expected;
+        tally[EVENTS] += case.weight * case.events;
+        tally[PERFECT] += case.weight * 2.0 * log_ratio(case.events, expected);
+    }
+
+    fn weight(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        lane(EXPECTED)
+    }
+
+    #[inline(always)]
+    fn score(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        if lane(ROWS) > 0.0 && lane(EXPECTED) > 0.0 {
+            2.0 * log_ratio(lane(EVENTS), lane(EXPECTED))
+        } else {
+            0.0
+        }
+    }
+
+    fn perfect(&self, tally: &[f64]) -> f64 {
+        tally[PERFECT]
+    }
+
+    fn mean(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        lane(EVENTS) / lane(EXPECTED)
+    }
+
+    fn level_key(&self, tally: &[f64]) -> f64 {
+        -self.mean(|i| tally[i])
+    }
+
+    fn magnitude(&self, tally: &[f64]) -> f64 {
+        tally[EXPECTED] + tally[EVENTS]
+    }
+}

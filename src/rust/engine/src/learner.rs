@@ -1,0 +1,197 @@
+//! Binds a response to a grower. Past this point nothing depends on the criterion's type.
+
+use crate::criterion::{
+    Classes, Criterion, Custom, ManyClasses, Poisson, Scored, SquaredError, TwoClasses,
+};
+use crate::error::require;
+use crate::grow::{Grower, Index, Sample};
+use crate::strategy::Histogram;
+use crate::{
+    Callbacks, ClassResponse, Fit, Growth, Job, Model, PoissonResponse, Predictors, Result, Row,
+    Weights, select,
+};
+
+/// What is to be predicted, and how a prediction is judged.
+#[derive(Clone)]
+pub enum Response<'a> {
+    /// A number, by squared error. A node's value is its mean.
+    Numeric(&'a [f64]),
+    /// A class.
+    Class(ClassResponse<'a>),
+    /// A rate of events.
+    Poisson(PoissonResponse<'a>),
+    /// Anything, by the user's functions.
+    Custom(&'a dyn Callbacks),
+}
+
+impl Response<'_> {
+    fn rows(&self) -> Option<usize> {
+        match self {
+            Response::Numeric(values) => Some(values.len()),
+            Response::Class(classes) => Some(classes.labels.len()),
+            Response::Poisson(counts) => Some(counts.events.len()),
+            Response::Custom(_) => None,
+        }
+    }
+}
+
+/// A grower and a criterion, with the criterion's type erased.
+trait Learn: Sync {
+    /// Grows a tree on all training rows but the held-out ones.
+    fn grow(&self, sample: Sample) -> Result<Model>;
+    fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>>;
+    fn unscale(&self, risk: f64) -> f64;
+}
+
+struct Builtin<'a, C: Scored> {
+    grower: Grower<'a>,
+    criterion: C,
+    /// The histogram of all rows. A fold's is this less that of its held-out rows.
+    whole: Option<Histogram<C::Scorer>>,
+}
+
+impl<C: Scored> Learn for Builtin<'_, C> {
+    fn grow(&self, sample: Sample) -> Result<Model> {
+        let mut histogram = self.whole.clone();
+        if sample.held_out.is_empty() {
+            return self.grower.grow(&self.criterion, sample, histogram);
+        }
+        if let (Some(whole), Some(binned)) = (&mut histogram, self.grower.binned()) {
+            let weights = self.criterion.weights();
+            let counted = select(sample.held_out.iter().copied(), |row| weights.get(row) > 0.0);
+            whole.subtract(&binned.histogram(&self.criterion, whole.scorer().clone(), &counted)?);
+        }
+        let criterion = self.criterion.restricted_to(&sample.rows);
+        self.grower.grow(&criterion, sample, histogram)
+    }
+
+    fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
+        self.criterion.errors(rows, value)
+    }
+
+    fn unscale(&self, risk: f64) -> f64 {
+        self.criterion.unscale(risk)
+    }
+}
+
+impl Learn for (Grower<'_>, Custom<'_>) {
+    fn grow(&self, sample: Sample) -> Result<Model> {
+        self.0.grow_custom(&self.1, sample)
+    }
+
+    fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
+        self.1.errors(rows, value)
+    }
+
+    fn unscale(&self, risk: f64) -> f64 {
+        risk
+    }
+}
+
+/// Grows trees for one response, on all rows or without some.
+pub struct Learner<'a> {
+    pub(crate) data: &'a Predictors<'a>,
+    pub(crate) growth: &'a Growth,
+    pub(crate) weights: Weights<'a>,
+    pub(crate) job: &'a Job,
+    /// The fit to all rows.
+    pub(crate) root: Fit,
+    learn: Box<dyn Learn + 'a>,
+}
+
+type Bound<'a> = (Fit, Box<dyn Learn + 'a>);
+
+fn fit_to<C: Criterion>(criterion: &C, rows: &[Row]) -> Result<Fit> {
+    criterion.fit(rows.iter().map(|&row| criterion.case(row)))
+}
+
+fn bind<'a, C: Scored + 'a>(grower: Grower<'a>, criterion: C, rows: &[Row]) -> Result<Bound<'a>> {
+    let root = fit_to(&criterion, rows)?;
+    let whole = grower.binned().filter(|_| !root.pure);
+    let whole = whole.map(|binned| binned.histogram(&criterion, criterion.scorer(&root), rows));
+    let learn = Builtin { whole: whole.transpose()?, grower, criterion };
+    Ok((root, Box::new(learn)))
+}
+
+impl<'a> Learner<'a> {
+    /// Checks the inputs, and does the work that all trees share.
+    pub fn new(
+        data: &'a Predictors<'a>,
+        response: &'a Response<'a>,
+        weights: Weights<'a>,
+        growth: &'a Growth,
+        job: &'a Job,
+    ) -> Result<Self> {
+        let grower = match response {
+            Response::Custom(_) => {
+                growth.check(data).map(|()| Grower { data, growth, index: Index::None, job })
+            }
+            _ => Grower::new(data, growth, job),
+        };
+        Self::with_grower(grower?, response, weights)
+    }
+
+    pub(crate) fn with_grower(
+        grower: Grower<'a>,
+        response: &'a Response<'a>,
+        weights: Weights<'a>,
+    ) -> Result<Self> {
+        let Grower { data, growth, job, .. } = grower;
+        require(
+            response.rows().is_none_or(|rows| rows == data.rows()),
+            "the response and the predictors differ in length",
+        )?;
+        weights.check(data.rows())?;
+        let rows = &select(0..data.rows() as Row, |row| weights.get(row) > 0.0);
+        let (root, learn) = match response {
+            Response::Numeric(values) => bind(grower, SquaredError::new(values, weights)?, rows)?,
+            Response::Class(labels) if labels.classes == 2 => {
+                bind(grower, Classes::<TwoClasses>::new(labels, weights)?, rows)?
+            }
+            Response::Class(labels) => {
+                bind(grower, Classes::<ManyClasses>::new(labels, weights)?, rows)?
+            }
+            Response::Poisson(counts) => bind(grower, Poisson::new(*counts, weights)?, rows)?,
+            &Response::Custom(callbacks) => {
+                let criterion = Custom { callbacks, weights };
+                let learn: Box<dyn Learn> = Box::new((grower, criterion));
+                (fit_to(&criterion, rows)?, learn)
+            }
+        };
+        Ok(Learner { data, growth, weights, job, root, learn })
+    }
+
+    /// Grows the tree on all rows, with reports.
+    pub fn grow(&self) -> Result<Model> {
+        self.job.plan(self.data.rows());
+        let reports = true;
+        self.learn.grow(Sample { reports, ..self.sample(|_| true) })
+    }
+
+    /// The training rows that pass `keep`.
+    pub(crate) fn sample(&self, keep: impl Fn(Row) -> bool) -> Sample {
+        let all = 0..self.data.rows() as Row;
+        let rows = select(all.clone(), |row| keep(row) & (self.weights.get(row) > 0.0));
+        let weightless = match self.weights.0 {
+            Some(weights) => all.filter(|&row| weights[row as usize] == 0.0 && keep(row)).collect(),
+            None => Vec::new(),
+        };
+        Sample { rows, weightless, ..Sample::default() }
+    }
+
+    pub(crate) fn grow_on(&self, sample: Sample) -> Result<Model> {
+        self.learn.grow(sample)
+    }
+
+    /// The unweighted error of predicting `value` for each of some held-out rows.
+    pub(crate) fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
+        self.learn.errors(rows, value)
+    }
+
+    /// Turns one of this learner's risks or gains into the response's own units.
+    ///
+    /// Inside the engine they are scaled, so that their ratios survive a response near 1e±300.
+    pub fn unscale(&self, risk: f64) -> f64 {
+        self.learn.unscale(risk)
+    }
+}

@@ -1,0 +1,238 @@
+//! Sends rows down a tree: the one routine behind fitting, cross-validation and prediction.
+//!
+//! Rows travel as a list that each node partitions in place. A node's kind of rule is then
+//! looked at once and not per row, and the loop over rows has no branch that depends on the side.
+
+use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Split, Tree};
+
+/// Rows are routed in blocks whose lists and column values stay in cache.
+const BLOCK_ROWS: usize = 1 << 14;
+
+/// A list in three parts: the items sent left, those sent right, and those not yet placed.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Placement {
+    pub left: usize,
+    pub right: usize,
+}
+
+impl Placement {
+    pub fn placed(self) -> usize {
+        self.left + self.right
+    }
+
+    /// The left, right and unplaced parts.
+    pub fn parts<T>(self, items: &mut [T]) -> [&mut [T]; 3] {
+        let (left, rest) = items.split_at_mut(self.left);
+        let (right, unplaced) = rest.split_at_mut(self.right);
+        [left, right, unplaced]
+    }
+
+    /// Takes in a placement of the items that were unplaced.
+    fn absorb(&mut self, items: &mut [u32], more: Placement) {
+        if self.right > 0 {
+            items[self.left..self.placed() + more.left].rotate_right(more.left);
+        }
+        self.left += more.left;
+        self.right += more.right;
+    }
+
+    /// Sends all unplaced items to one side.
+    pub fn send_rest(&mut self, items: &mut [u32], side: Side) {
+        let rest = items.len() - self.placed();
+        let left = if side == Side::Left { rest } else { 0 };
+        let right = rest - left;
+        self.absorb(items, Placement { left, right });
+    }
+}
+
+/// A list of items that stand for rows, and as much room again to partition it in.
+pub(crate) struct List<'a> {
+    pub items: &'a mut [u32],
+    pub spare: &'a mut [u32],
+}
+
+impl List<'_> {
+    /// Partitions the items from `start` on, keeping their order within each part.
+    #[inline(always)]
+    fn partition(&mut self, start: usize, side_of: impl Fn(u32) -> Option<Side>) -> Placement {
+        let items = &mut self.items[start..];
+        let spare = &mut self.spare[..items.len()];
+        let (mut left, mut right, mut unplaced) = (0, 0, spare.len());
+        for position in 0..items.len() {
+            let item = items[position];
+            if let Some(side) = side_of(item) {
+                // Writing to both lists and advancing one is faster than a mispredicted branch.
+                items[left] = item;
+                spare[right] = item;
+                left += usize::from(side == Side::Left);
+                right += usize::from(side == Side::Right);
+            } else {
+                unplaced -= 1;
+                spare[unplaced] = item;
+            }
+        }
+        items[left..left + right].copy_from_slice(&spare[..right]);
+        if unplaced < items.len() {
+            spare[unplaced..].reverse();
+            items[unplaced..].copy_from_slice(&spare[unplaced..]);
+        }
+        Placement { left, right }
+    }
+}
+
+/// Applies splits to lists of rows.
+pub(crate) struct Router<'a> {
+    data: &'a Predictors<'a>,
+    /// The side of each level while a rule is being applied, and otherwise all `None`.
+    level_sides: Vec<Option<Side>>,
+}
+
+impl<'a> Router<'a> {
+    pub fn new(data: &'a Predictors<'a>) -> Self {
+        let level_sides = Vec::new();
+        Router { data, level_sides }
+    }
+
+    /// Applies `split` to the unplaced items, and says how many it placed.
+    #[inline]
+    pub fn place(
+        &mut self,
+        split: &Split,
+        list: &mut List,
+        placement: &mut Placement,
+        row_of: impl Fn(u32) -> Row,
+    ) -> usize {
+        let start = placement.placed();
+        if start == list.items.len() {
+            return 0;
+        }
+        let values = self.data.columns()[split.column].values;
+        let more = match &split.rule {
+            &Rule::Cut { cut, below } => list.partition(start, |item| {
+                let value = values.get(row_of(item));
+                (!value.is_nan()).then_some(Side::left_if((value < cut) == (below == Side::Left)))
+            }),
+            Rule::Levels(levels) => {
+                let sides = &mut self.level_sides;
+                let declared = self.data.columns()[split.column].scale.levels();
+                sides.resize(sides.len().max(declared.unwrap_or(0) as usize + 1), None);
+                let mark = |sides: &mut [Option<Side>], in_use: bool| {
+                    for &(level, side) in levels {
+                        if let Some(entry) = sides.get_mut(level as usize) {
+                            *entry = in_use.then_some(side);
+                        }
+                    }
+                };
+                mark(sides, true);
+                // A missing value is cast to 0, which is no level's code.
+                let more = list.partition(start, |item| {
+                    *sides.get(values.get(row_of(item)) as u32 as usize)?
+                });
+                mark(sides, false);
+                more
+            }
+        };
+        placement.absorb(list.items, more);
+        more.placed()
+    }
+
+    #[inline]
+    fn divide(&mut self, branch: &Branch, rows: &mut List) -> Placement {
+        let mut placement = Placement::default();
+        self.place(&branch.primary, rows, &mut placement, |row| row);
+        if placement.placed() < rows.items.len() {
+            for surrogate in &branch.surrogates {
+                self.place(surrogate, rows, &mut placement, |row| row);
+            }
+            if let Some(side) = branch.fallback {
+                placement.send_rest(rows.items, side);
+            }
+        }
+        placement
+    }
+}
+
+impl Tree {
+    /// Sends `rows` down the tree. At each node that any of them reach, in preorder, `visit` gets
+    /// the node, the rows that go on to a child and the rows that end there.
+    pub(crate) fn route(
+        &self,
+        data: &Predictors,
+        rows: &mut [Row],
+        mut visit: impl FnMut(usize, &[Row], &[Row]),
+    ) {
+        let mut router = Router::new(data);
+        let spare = &mut vec![0; rows.len()];
+        let mut pending = vec![(0, rows)];
+        while let Some((node, items)) = pending.pop() {
+            let (Some(branch), Some(children)) = (&self.branches()[node], self.children(node))
+            else {
+                visit(node, &[], items);
+                continue;
+            };
+            let placement = router.divide(branch, &mut List { items, spare });
+            let (passing, ending) = items.split_at(placement.placed());
+            visit(node, passing, ending);
+            let [left, right, _] = placement.parts(items);
+            for (child, items) in [(children[1], right), (children[0], left)] {
+                if !items.is_empty() {
+                    pending.push((child, items));
+                }
+            }
+        }
+    }
+
+    /// Writes `label(node)` for the node at which each row of `data` ends.
+    pub fn locate<T: Copy + Send>(
+        &self,
+        data: &Predictors,
+        labels: &mut [T],
+        label: impl Fn(usize) -> T + Sync,
+        job: &Job,
+    ) -> Result<()> {
+        job.map(labels.chunks_mut(BLOCK_ROWS).enumerate(), |(i, block)| {
+            let first = i * BLOCK_ROWS;
+            let mut rows: Vec<Row> = (first as Row..(first + block.len()) as Row).collect();
+            self.route(data, &mut rows, |node, _, ending| {
+                for &row in ending {
+                    block[row as usize - first] = label(node);
+                }
+            });
+            Ok(())
+        })
+        .map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Column, Scale, Values};
+
+    #[test]
+    fn rows_follow_the_primary_then_surrogates_then_the_fallback() {
+        let number = Column {
+            values: Values::Real(&[1.0, 5.0, f64::NAN, f64::NAN, f64::NAN, f64::NAN, 3.0]),
+            scale: Scale::Numeric,
+        };
+        let factor = Column {
+            values: Values::Integer(&[1, 1, 1, 3, 2, i32::MIN, 3]),
+            scale: Scale::Nominal(3),
+        };
+        let data = Predictors::new(vec![number, factor], 7).unwrap();
+        let locate = |fallback| {
+            let cut = Rule::Cut { cut: 3.0, below: Side::Left };
+            let levels = Rule::Levels(Box::new([(1, Side::Right), (3, Side::Left)]));
+            let [primary, surrogate] =
+                [(0, cut), (1, levels)].map(|(column, rule)| Split { column, rule });
+            let branch = Branch { primary, surrogates: Box::new([surrogate]), fallback };
+            let tree = Tree::from_preorder(vec![Some(branch), None, None]).unwrap();
+            let mut nodes = [9; 7];
+            tree.locate(&data, &mut nodes, |node| node, &Job::default()).unwrap();
+            nodes
+        };
+        assert_eq!(locate(None), [1, 2, 2, 1, 0, 0, 2]);
+        assert_eq!(locate(Some(Side::Left)), [1, 2, 2, 1, 1, 1, 2]);
+        assert_eq!(locate(Some(Side::Right)), [1, 2, 2, 1, 2, 2, 2]);
+    }
+}

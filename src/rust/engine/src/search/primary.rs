@@ -1,0 +1,100 @@
+//! The search for a node's primary split and its competitors.
+
+use smallvec::SmallVec;
+
+use super::contest::{Contest, Least};
+use super::rank::{Division, Goal, Query, Terms, rank};
+use super::{Columns, Levels, subsets};
+use crate::criterion::Scorer;
+use crate::{Candidate, Growth, Job, Predictors, Result, Scale, Side, Sides, Split, Stop};
+
+pub(crate) type Candidates = SmallVec<[Candidate; 1]>;
+
+/// What the grower wants of a node.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub data: &'a Predictors<'a>,
+    pub growth: &'a Growth,
+    /// The columns to search. Ties go to the earlier one.
+    pub columns: &'a [usize],
+    /// The number of splits wanted, at least 1.
+    pub places: usize,
+    /// A split must gain more than this.
+    pub least_gain: f64,
+    pub job: &'a Job,
+}
+
+impl<S: Scorer> Goal<S> for Request<'_> {
+    #[inline(always)]
+    fn terms(&self, scorer: &S, column: usize, present: &[f64], total: &[f64]) -> Terms {
+        let growth = self.growth;
+        Terms {
+            offset: if growth.charge_missing { scorer.misfit(present, total) } else { 0.0 },
+            divisor: growth.costs.as_ref().map_or(1.0, |costs| costs[column]),
+        }
+    }
+
+    #[inline(always)]
+    fn least(&self, scale: Scale) -> Least {
+        let weight = self.growth.min_level_weight.filter(|_| scale != Scale::Numeric);
+        let rows = if weight.is_some() { 1 } else { self.growth.min_leaf_rows.max(1) };
+        Least { rows, weight }
+    }
+
+    fn below(&self, contest: &Contest<S>) -> Side {
+        Side::left_if(self.growth.sides != Sides::LowerMeanLeft || contest.part_is_lower())
+    }
+
+    fn divide(
+        &self,
+        levels: &Levels,
+        scale: Scale,
+        contest: &mut Contest<S>,
+    ) -> Result<Option<(f64, Division)>> {
+        let sides = self.growth.sides;
+        let keeps_order =
+            matches!(scale, Scale::Ordinal(_)) || (sides == Sides::FirstLeft && levels.len() == 2);
+        let part = if keeps_order {
+            levels.best_prefix(&Vec::from_iter(0..levels.len()), contest, |_| true)
+        } else if S::ORDERS_LEVELS {
+            levels.best_by_mean(sides, contest)
+        } else {
+            let last_is_present = levels.codes().last().copied() == scale.levels();
+            subsets::best(levels, sides, last_is_present, contest, self.job)?
+        };
+        Ok(contest.gain().zip(part).map(|(gain, part)| {
+            let side = self.below(contest);
+            let sides = part.iter().map(|&inside| if inside { side } else { side.other() });
+            (gain, Division::Levels(levels.codes().iter().copied().zip(sides).collect()))
+        }))
+    }
+}
+
+/// The best split of each of the best columns, best first.
+#[inline]
+pub(crate) fn best_splits<S: Scorer>(
+    request: &Request,
+    view: &impl Columns<S>,
+    tolerance: f64,
+) -> Result<Candidates> {
+    let takes_any = request.growth.stop == Stop::Pure;
+    let query = Query {
+        data: request.data,
+        columns: request.columns,
+        places: request.places,
+        tolerance,
+        least_gain: if takes_any { f64::NEG_INFINITY } else { tolerance },
+        least_worth: request.least_gain,
+        job: request.job,
+    };
+    let ranking = rank(&query, request, view)?.into_iter();
+    let candidates = ranking.map(|ranked| Candidate {
+        split: Split {
+            column: ranked.column,
+            rule: ranked.division.into_rule(request.growth.midpoint),
+        },
+        rows: ranked.rows,
+        gain: ranked.worth,
+    });
+    Ok(candidates.collect())
+}

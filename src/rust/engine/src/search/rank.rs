@@ -1,0 +1,251 @@
+//! Ranks a node's columns, searching in full only those whose ceiling could earn them a place.
+
+use smallvec::SmallVec;
+
+use super::contest::{Contest, Gap, Least};
+use super::{Columns, Levels};
+use crate::criterion::{Bounds, ROWS, Scorer};
+use crate::{Job, Midpoint, Predictors, Result, Rule, Scale, Side};
+
+/// Turns a column's gains into the worth by which it is ranked.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Terms {
+    pub offset: f64,
+    pub divisor: f64,
+}
+
+impl Terms {
+    fn worth(self, gain: f64) -> f64 {
+        (gain + self.offset) / self.divisor
+    }
+
+    fn gain(self, worth: f64) -> f64 {
+        worth * self.divisor - self.offset
+    }
+}
+
+/// A split whose cut, if it has one, is yet to be placed in its gap.
+#[derive(Debug, Clone)]
+pub(super) enum Division {
+    Cut { gap: Gap<f64>, below: Side },
+    Levels(Box<[(u32, Side)]>),
+}
+
+impl Division {
+    pub fn into_rule(self, midpoint: Midpoint) -> Rule {
+        match self {
+            Division::Cut { gap, below } => Rule::between(gap.low, gap.high, below, midpoint),
+            Division::Levels(levels) => Rule::Levels(levels),
+        }
+    }
+}
+
+/// What a search is for: primary splits or surrogates.
+pub(super) trait Goal<S: Scorer> {
+    fn terms(&self, scorer: &S, column: usize, present: &[f64], total: &[f64]) -> Terms;
+
+    fn least(&self, scale: Scale) -> Least;
+
+    /// The side of the values below the winning cut.
+    fn below(&self, contest: &Contest<S>) -> Side;
+
+    /// The gain of the best division of a factor, and the side of each level.
+    fn divide(
+        &self,
+        levels: &Levels,
+        scale: Scale,
+        contest: &mut Contest<S>,
+    ) -> Result<Option<(f64, Division)>>;
+}
+
+/// The question put to a node.
+pub(super) struct Query<'a> {
+    pub data: &'a Predictors<'a>,
+    /// The columns to search. Ties go to the earlier one.
+    pub columns: &'a [usize],
+    /// The number of columns wanted.
+    pub places: usize,
+    pub tolerance: f64,
+    /// A split must exceed both of these.
+    pub least_gain: f64,
+    pub least_worth: f64,
+    pub job: &'a Job,
+}
+
+/// The best split of a column that has a place.
+#[derive(Debug, Clone)]
+pub(super) struct Ranked {
+    position: usize,
+    pub column: usize,
+    pub rows: usize,
+    pub terms: Terms,
+    pub worth: f64,
+    pub division: Division,
+}
+
+pub(super) type Ranking = SmallVec<[Ranked; 1]>;
+
+/// A column that has been looked at but not yet searched.
+struct Prospect<T> {
+    position: usize,
+    /// The most that it can be worth.
+    promise: f64,
+    floor: f64,
+    terms: Terms,
+    present: Option<T>,
+}
+
+struct Ranker<'a, G, V> {
+    query: &'a Query<'a>,
+    goal: &'a G,
+    view: &'a V,
+    levels: Levels,
+    ranking: Ranking,
+}
+
+/// The best columns for `goal`, best first.
+#[inline]
+pub(super) fn rank<S: Scorer>(
+    query: &Query,
+    goal: &impl Goal<S>,
+    view: &impl Columns<S>,
+) -> Result<Ranking> {
+    let mut ranker = Ranker {
+        query,
+        goal,
+        view,
+        levels: Levels::new(view.scorer().width()),
+        ranking: Ranking::new(),
+    };
+    let mut prospects = SmallVec::<[Prospect<S::Tally>; 8]>::with_capacity(query.columns.len());
+    for position in 0..query.columns.len() {
+        query.job.check()?;
+        if let Some(prospect) = ranker.survey(position) {
+            prospects.push(prospect);
+        }
+    }
+    // The most promising column usually rules out all the others, which then need no sorting.
+    let by_promise = |a: &Prospect<_>, b: &Prospect<_>| {
+        (b.promise.total_cmp(&a.promise)).then(a.position.cmp(&b.position))
+    };
+    if let Some(first) =
+        (0..prospects.len()).min_by(|&a, &b| by_promise(&prospects[a], &prospects[b]))
+    {
+        ranker.search(&prospects.swap_remove(first))?;
+    }
+    prospects.retain(|prospect| ranker.could_place::<S>(prospect));
+    prospects.sort_unstable_by(by_promise);
+    for prospect in &prospects {
+        if ranker.could_place::<S>(prospect) {
+            ranker.search(prospect)?;
+        }
+    }
+    Ok(ranker.ranking)
+}
+
+impl<G, V> Ranker<'_, G, V> {
+    #[inline(always)]
+    fn survey<S: Scorer>(&mut self, position: usize) -> Option<Prospect<S::Tally>>
+    where
+        G: Goal<S>,
+        V: Columns<S>,
+    {
+        let (query, view) = (self.query, self.view);
+        let column = query.columns[position];
+        let scale = query.data.columns()[column].scale;
+        let present = view.present(column);
+        let total = present.as_ref().map_or(view.total(), AsRef::as_ref);
+        let min_rows = self.goal.least(scale).rows;
+        if total[ROWS] < 2.0 * min_rows as f64 {
+            return None;
+        }
+        let bounds = if scale == Scale::Numeric {
+            view.bounds(column, total, min_rows)
+        } else {
+            view.levels(column, &mut self.levels);
+            Bounds::below(self.levels.ceiling(view.scorer(), total))
+        };
+        let terms = self.goal.terms(view.scorer(), column, total, view.total());
+        let promise = terms.worth(bounds.ceiling);
+        (bounds.ceiling > query.least_gain && promise > query.least_worth).then_some(Prospect {
+            position,
+            promise,
+            floor: bounds.floor,
+            terms,
+            present,
+        })
+    }
+
+    /// The column that holds the last place, once all places are taken.
+    fn last(&self) -> Option<&Ranked> {
+        self.ranking.get(self.query.places - 1)
+    }
+
+    /// Whether a column at `position` with this worth comes before `other`.
+    fn beats(position: usize, worth: f64, margin: f64, other: &Ranked) -> bool {
+        if position < other.position {
+            worth >= other.worth - margin
+        } else {
+            worth > other.worth + margin
+        }
+    }
+
+    fn could_place<S: Scorer>(&self, prospect: &Prospect<S::Tally>) -> bool
+    where
+        V: Columns<S>,
+    {
+        let margin = self.query.tolerance / prospect.terms.divisor;
+        self.last().is_none_or(|last| {
+            if self.view.scorer().settles_ties() {
+                prospect.promise >= last.worth - margin
+            } else {
+                Self::beats(prospect.position, prospect.promise, margin, last)
+            }
+        })
+    }
+
+    fn search<S: Scorer>(&mut self, prospect: &Prospect<S::Tally>) -> Result<()>
+    where
+        G: Goal<S>,
+        V: Columns<S>,
+    {
+        let (query, view, terms) = (self.query, self.view, prospect.terms);
+        query.job.check()?;
+        let column = query.columns[prospect.position];
+        let scale = query.data.columns()[column].scale;
+        let total = prospect.present.as_ref().map_or(view.total(), AsRef::as_ref);
+        let mut contest =
+            Contest::new(view.scorer(), total, self.goal.least(scale), query.tolerance);
+        let to_beat = self.last().map_or(query.least_worth, |last| last.worth);
+        contest.require(terms.gain(to_beat).max(prospect.floor));
+        contest.require(query.least_gain + query.tolerance);
+
+        let found = if scale == Scale::Numeric {
+            let gap = view.sweep(column, &mut contest)?;
+            contest.gain().zip(gap).map(|(gain, gap)| {
+                let below = self.goal.below(&contest);
+                (gain, Division::Cut { gap, below })
+            })
+        } else {
+            view.levels(column, &mut self.levels);
+            self.goal.divide(&self.levels, scale, &mut contest)?
+        };
+        let Some((gain, division)) = found else {
+            return Ok(());
+        };
+        let (position, worth) = (prospect.position, terms.worth(gain));
+        if gain > query.least_gain && worth > query.least_worth {
+            let settled = view.scorer().settles_ties();
+            let margin = if settled { 0.0 } else { query.tolerance / terms.divisor };
+            let ahead = |other: &&Ranked| !Self::beats(position, worth, margin, other);
+            let place = self.ranking.iter().take_while(ahead).count();
+            if place < query.places {
+                self.ranking.truncate(query.places - 1);
+                let ranked =
+                    Ranked { position, column, rows: total[ROWS] as usize, terms, worth, division };
+                self.ranking.insert(place, ranked);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! The search for splits that imitate the primary one, to place the rows that it cannot.
+
+use super::contest::{Contest, Least};
+use super::rank::{Division, Goal, Query, Terms, rank};
+use super::{Columns, Levels};
+use crate::criterion::{Agreement, Scorer};
+use crate::{Growth, Job, Predictors, Result, Row, Scale, Side, Split, Surrogate, SurrogateBase};
+
+/// A surrogate must avoid more than this share of the majority rule's errors.
+const LEAST_ADJUSTED: f64 = 1e-10;
+
+/// What the grower wants of a node whose primary split is known.
+#[derive(Clone, Copy)]
+pub(crate) struct Imitation<'a> {
+    pub data: &'a Predictors<'a>,
+    pub growth: &'a Growth,
+    /// The column of the primary split.
+    pub primary: usize,
+    /// The node's rows that cast no vote: they lack the primary, or weigh nothing.
+    pub bystanders: &'a [Row],
+    pub job: &'a Job,
+}
+
+impl Goal<Agreement> for Imitation<'_> {
+    fn terms(&self, scorer: &Agreement, _: usize, present: &[f64], total: &[f64]) -> Terms {
+        let base = match self.growth.surrogate_base {
+            SurrogateBase::Primary => total,
+            SurrogateBase::Both => present,
+        };
+        Terms { offset: scorer.score(|i| present[i]), divisor: scorer.weight(|i| base[i]) }
+    }
+
+    fn least(&self, scale: Scale) -> Least {
+        let rows = if scale == Scale::Numeric { 2 } else { 1 };
+        Least { rows, weight: None }
+    }
+
+    fn below(&self, contest: &Contest<Agreement>) -> Side {
+        Side::left_if(contest.part_is_lower())
+    }
+
+    /// Each level goes where most of its weight went.
+    fn divide(
+        &self,
+        levels: &Levels,
+        _: Scale,
+        contest: &mut Contest<Agreement>,
+    ) -> Result<Option<(f64, Division)>> {
+        let usual = Agreement::majority(contest.total).unwrap_or(Side::Right);
+        let sides = levels.tallies().map(|tally| Agreement::majority(tally).unwrap_or(usual));
+        let sides = levels.codes().iter().copied().zip(sides).collect();
+        let gain = levels.gain_if_all_apart(&Agreement, contest.total);
+        Ok(Some((gain, Division::Levels(sides))))
+    }
+}
+
+/// The best surrogates, best first.
+pub(crate) fn best_surrogates(
+    imitation: &Imitation,
+    view: &impl Columns<Agreement>,
+) -> Result<Vec<Surrogate>> {
+    let Imitation { data, growth, .. } = *imitation;
+    let total = view.total();
+    let weight = Agreement.weight(|i| total[i]);
+    let overall_majority = match growth.surrogate_base {
+        SurrogateBase::Primary => Some(Agreement.score(|i| total[i]) / weight),
+        SurrogateBase::Both => None,
+    };
+    let others = (0..data.columns().len()).filter(|&column| column != imitation.primary);
+    let tolerance = Agreement::tolerance(weight);
+    let query = Query {
+        data,
+        columns: &Vec::from_iter(others),
+        places: growth.surrogates,
+        tolerance,
+        least_gain: tolerance,
+        least_worth: overall_majority.unwrap_or(0.0),
+        job: imitation.job,
+    };
+    let surrogates = rank(&query, imitation, view)?.into_iter().map(|mut ranked| {
+        if let Division::Cut { gap, .. } = &mut ranked.division {
+            // The cut lies just above its low neighbour, even if a bystander comes next.
+            let values = data.columns()[ranked.column].values;
+            let values = imitation.bystanders.iter().map(|&row| values.get(row));
+            let above = values.map(|value| if value > gap.low { value } else { gap.high });
+            gap.high = above.fold(gap.high, f64::min);
+        }
+        let majority = overall_majority.unwrap_or(ranked.terms.offset / ranked.terms.divisor);
+        Surrogate {
+            split: Split {
+                column: ranked.column,
+                rule: ranked.division.into_rule(growth.midpoint),
+            },
+            placed: 0,
+            agreement: ranked.worth,
+            adjusted: (ranked.worth - majority) / (1.0 - majority),
+        }
+    });
+    Ok(surrogates.filter(|surrogate| surrogate.adjusted > LEAST_ADJUSTED).collect())
+}

@@ -1,0 +1,144 @@
+//! The settings by which one engine grows the trees of different front ends.
+
+use crate::error::require;
+use crate::{Predictors, Result};
+
+/// When a node that could be split is left alone.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Stop {
+    /// When no subtree below it can lower the risk by this share of the root's risk per split.
+    Complexity(f64),
+    /// When its best split gains no more than this share of the root's risk.
+    Gain(f64),
+    /// Only when it is pure: a split that gains nothing is taken too.
+    Pure,
+}
+
+/// What becomes of a row that neither the primary split nor a surrogate places.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unplaced {
+    /// It stays at the node.
+    Stay,
+    /// It follows the heavier child, and stays if the two weigh the same.
+    Heavier,
+    /// It follows the heavier child, or else the left.
+    HeavierOrLeft,
+}
+
+/// The rows over which a surrogate's agreement is a share.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SurrogateBase {
+    /// Those that the primary places.
+    Primary,
+    /// Those that also have the surrogate's column.
+    Both,
+}
+
+/// Which part of a split is the left child. It also fixes the order in which sets of levels are
+/// tried, and so which of two tied sets wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sides {
+    /// The part with the lower mean response. Sets are tried in Gray-code order.
+    LowerMeanLeft,
+    /// Low values, or the levels that come first. Sets are tried in binary order.
+    FirstLeft,
+    /// Low values. Any of tied sets may win, which spares listing them.
+    LowLeft,
+}
+
+/// Where a value exactly midway between two training values belongs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Midpoint {
+    /// With the higher one.
+    Above,
+    /// With the lower one.
+    Below,
+}
+
+/// How to grow a tree.
+#[derive(Debug, Clone)]
+pub struct Growth {
+    /// The stopping rule.
+    pub stop: Stop,
+    /// The fewest rows, weightless ones included, in a node that is split.
+    pub min_split_rows: usize,
+    /// The least weight of a node that is split.
+    pub min_split_weight: f64,
+    /// The fewest rows of positive weight on each side of a split.
+    pub min_leaf_rows: usize,
+    /// If set, a factor's split needs this weight on each side instead.
+    pub min_level_weight: Option<f64>,
+    /// The depth of the deepest leaf, the root's being 0.
+    pub max_depth: usize,
+    /// Whether to search nodes at `max_depth`, to learn if that limit stopped a split.
+    pub probe_max_depth: bool,
+    /// Per column, a divisor of its gains.
+    pub costs: Option<Vec<f64>>,
+    /// If set, each node searches only this many columns, drawn at random.
+    pub columns_per_node: Option<usize>,
+    /// Whether rows that lack a column count against it, by their loss at the node.
+    pub charge_missing: bool,
+    /// The number of runners-up to report.
+    pub competitors: usize,
+    /// The most surrogates per split.
+    pub surrogates: usize,
+    /// Whether surrogates place rows, or are only reported.
+    pub use_surrogates: bool,
+    /// How surrogates are ranked.
+    pub surrogate_base: SurrogateBase,
+    /// What becomes of rows that nothing places.
+    pub unplaced: Unplaced,
+    /// Which child is the left one.
+    pub sides: Sides,
+    /// Where a value on a cut belongs.
+    pub midpoint: Midpoint,
+}
+
+impl Default for Growth {
+    /// A tree grown to purity, with no surrogates.
+    fn default() -> Self {
+        Growth {
+            stop: Stop::Pure,
+            min_split_rows: 2,
+            min_split_weight: 0.0,
+            min_leaf_rows: 1,
+            min_level_weight: None,
+            max_depth: usize::MAX,
+            probe_max_depth: false,
+            costs: None,
+            columns_per_node: None,
+            charge_missing: false,
+            competitors: 0,
+            surrogates: 0,
+            use_surrogates: true,
+            surrogate_base: SurrogateBase::Primary,
+            unplaced: Unplaced::HeavierOrLeft,
+            sides: Sides::LowLeft,
+            midpoint: Midpoint::Above,
+        }
+    }
+}
+
+impl Growth {
+    /// The complexity rule recurses over the tree, so its depth must be bounded.
+    const MAX_COMPLEXITY_DEPTH: usize = 64;
+
+    pub(crate) fn check(&self, data: &Predictors) -> Result<()> {
+        let columns = data.columns().len();
+        require(
+            self.costs
+                .as_ref()
+                .is_none_or(|costs| costs.len() == columns && costs.iter().all(|&cost| cost > 0.0)),
+            "there must be one positive cost per predictor",
+        )?;
+        require(
+            self.columns_per_node.is_none_or(|drawn| drawn <= columns),
+            "a node cannot draw more predictors than there are",
+        )?;
+        require(
+            !matches!(self.stop, Stop::Complexity(_))
+                || self.max_depth <= Self::MAX_COMPLEXITY_DEPTH,
+            "the complexity rule needs a limit on the depth",
+        )
+    }
+}

@@ -1,0 +1,148 @@
+//! Asks a user's function to judge the splits of each column.
+
+use super::sort::{sorted, without_missing};
+use super::{Strategy, direct};
+use crate::criterion::{Custom, Goodness};
+use crate::error::require;
+use crate::route::Placement;
+use crate::search::{Candidates, Imitation, Request};
+use crate::{Candidate, Fit, Result, Row, Rule, Scale, Side, Split, Surrogate};
+
+/// Goodness under this share of the best so far in the tree is rounding noise.
+const NOISE: f64 = 1e-10;
+
+#[derive(Default)]
+pub(crate) struct Delegated {
+    largest_goodness: f64,
+}
+
+impl Strategy<Custom<'_>> for Delegated {
+    type State = ();
+
+    fn splits(
+        &mut self,
+        criterion: &Custom,
+        (): &mut (),
+        rows: &[Row],
+        _: &Fit,
+        request: &Request,
+    ) -> Result<Candidates> {
+        let mut candidates = Candidates::new();
+        for &column in request.columns {
+            let Some(mut candidate) = ask(criterion, rows, column, request)? else {
+                continue;
+            };
+            self.largest_goodness = self.largest_goodness.max(candidate.gain);
+            if candidate.gain > NOISE * self.largest_goodness {
+                candidate.gain /= request.growth.costs.as_ref().map_or(1.0, |costs| costs[column]);
+                candidates.push(candidate);
+            }
+        }
+        candidates.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        candidates.truncate(request.places);
+        Ok(candidates)
+    }
+
+    fn surrogates(
+        &mut self,
+        criterion: &Custom,
+        (): &(),
+        rows: &[Row],
+        placement: Placement,
+        imitation: &Imitation,
+    ) -> Result<Vec<Surrogate>> {
+        direct::surrogates(criterion, rows, placement, imitation)
+    }
+}
+
+/// The first of the best cuts, each given as its position and the number of rows before it.
+fn best_cut(
+    cuts: impl Iterator<Item = (usize, usize)>,
+    goodness: &[f64],
+    rows: usize,
+    min_rows: usize,
+) -> Option<usize> {
+    let allowed = cuts.filter(|&(_, before)| before.min(rows - before) >= min_rows);
+    let useful = allowed.map(|(cut, _)| cut).filter(|&cut| goodness[cut] > 0.0);
+    useful.reduce(|best, cut| if goodness[cut] > goodness[best] { cut } else { best })
+}
+
+fn ask(
+    criterion: &Custom,
+    rows: &[Row],
+    column: usize,
+    request: &Request,
+) -> Result<Option<Candidate>> {
+    let source = request.data.columns()[column];
+    let mut rows = rows.to_vec();
+    rows.sort_unstable();
+    let values: Vec<f64> = rows.iter().map(|&row| source.values.get(row)).collect();
+    let mut order = without_missing(&sorted(&values)).to_vec();
+    if order.first() == order.last() {
+        return Ok(None);
+    }
+    let continuous = source.scale == Scale::Numeric;
+    order.sort_unstable_by_key(|entry| (continuous.then_some(entry.rank), entry.item));
+    let positions = order.iter().map(|entry| entry.item as usize);
+    let (rows, values): (Vec<Row>, Vec<f64>) = positions.map(|i| (rows[i], values[i])).unzip();
+
+    let verdict = criterion.callbacks.split(&rows, &values, continuous)?;
+    let found = if continuous {
+        cut_rule(&values, &verdict, request)?
+    } else {
+        level_rule(&values, &verdict, request)?
+    };
+    Ok(found.map(|(cut, rule)| Candidate {
+        split: Split { column, rule },
+        rows: rows.len(),
+        gain: verdict.goodness[cut],
+    }))
+}
+
+fn cut_rule(
+    values: &[f64],
+    verdict: &Goodness,
+    request: &Request,
+) -> Result<Option<(usize, Rule)>> {
+    let (cuts, growth) = (values.len() - 1, request.growth);
+    require(
+        verdict.goodness.len() == cuts && verdict.direction.len() == cuts,
+        "the split function must give one goodness and one direction per cut",
+    )?;
+    let between_values = (0..cuts).filter(|&cut| values[cut] < values[cut + 1]);
+    let cuts = between_values.map(|cut| (cut, cut + 1));
+    let best = best_cut(cuts, &verdict.goodness, values.len(), growth.min_leaf_rows);
+    Ok(best.map(|cut| {
+        let below = Side::left_if(verdict.direction[cut] < 0.0);
+        (cut, Rule::between(values[cut], values[cut + 1], below, growth.midpoint))
+    }))
+}
+
+fn level_rule(
+    codes: &[f64],
+    verdict: &Goodness,
+    request: &Request,
+) -> Result<Option<(usize, Rule)>> {
+    let mut counts = std::collections::BTreeMap::<u32, usize>::new();
+    codes.iter().for_each(|&code| *counts.entry(code as u32).or_default() += 1);
+    let order: Vec<u32> = verdict.direction.iter().map(|&code| code as u32).collect();
+    let mut listed = order.clone();
+    listed.sort_unstable();
+    require(
+        listed.iter().eq(counts.keys()) && verdict.goodness.len() + 1 == order.len(),
+        "for a factor, the split function must give each level of the node once as its \
+         direction, and one goodness fewer",
+    )?;
+    let before = order[..order.len() - 1].iter().scan(0, |before, code| {
+        *before += counts[code];
+        Some(*before)
+    });
+    let min_rows = request.growth.min_leaf_rows;
+    let best = best_cut(before.enumerate(), &verdict.goodness, codes.len(), min_rows);
+    Ok(best.map(|cut| {
+        let sides = (0..).map(|position| Side::left_if(position <= cut));
+        let mut levels: Box<[(u32, Side)]> = order.iter().copied().zip(sides).collect();
+        levels.sort_unstable_by_key(|&(code, _)| code);
+        (cut, Rule::Levels(levels))
+    }))
+}

@@ -1,0 +1,93 @@
+//! A tally for every bin of every column, over one node's rows.
+
+use multiversion::multiversion;
+
+use super::Bins;
+use crate::criterion::{Scorer, accumulate};
+use crate::{Job, Result, Row};
+
+/// Rows and columns are added in tiles, so that a tile's tallies stay in cache.
+const TILE_ROWS: usize = 1 << 14;
+const TILE_COLUMNS: usize = 32;
+
+#[derive(Clone)]
+pub(crate) struct Histogram<S: Scorer> {
+    pub(super) scorer: S,
+    tallies: Vec<f64>,
+    pub(super) total: S::Tally,
+    /// The magnitude of the sums that the tallies come from, by subtraction or not.
+    pub(super) magnitude: f64,
+}
+
+impl<S: Scorer> Histogram<S> {
+    /// Tallies `rows`. `case` is given a position in that list, and the row there.
+    pub fn new(
+        bins: &Bins,
+        scorer: S,
+        rows: &[Row],
+        case: impl Fn(usize, Row) -> S::Case + Copy + Sync,
+        job: &Job,
+    ) -> Result<Self> {
+        let width = scorer.width();
+        let mut tallies = vec![0.0; bins.count() * width];
+        for first_column in (0..bins.columns.len()).step_by(TILE_COLUMNS) {
+            let columns = first_column..bins.columns.len().min(first_column + TILE_COLUMNS);
+            for (tile, rows) in rows.chunks(TILE_ROWS).enumerate() {
+                job.check()?;
+                let case = |position, row| case(tile * TILE_ROWS + position, row);
+                add_tile(bins, &scorer, columns.clone(), rows, case, &mut tallies);
+            }
+        }
+        let mut total = scorer.empty();
+        for tally in
+            tallies.chunks_exact(width).take(bins.starts.get(1).map_or(0, |&end| end as usize))
+        {
+            accumulate(total.as_mut(), tally);
+        }
+        Ok(Histogram { magnitude: scorer.magnitude(total.as_ref()), scorer, tallies, total })
+    }
+
+    /// Takes away the histogram of some of the rows.
+    pub fn subtract(&mut self, part: &Histogram<S>) {
+        let subtract = |whole: &mut [f64], part: &[f64]| {
+            whole.iter_mut().zip(part).for_each(|(sum, term)| *sum -= term);
+        };
+        subtract(&mut self.tallies, &part.tallies);
+        subtract(self.total.as_mut(), part.total.as_ref());
+    }
+
+    pub fn scorer(&self) -> &S {
+        &self.scorer
+    }
+
+    /// Whether rounding in the tallies is too small to upset a tie of this width. It is not once
+    /// the node's sums are dwarfed by those that they were subtracted from.
+    pub(super) fn is_accurate_to(&self, tolerance: f64) -> bool {
+        8.0 * f64::EPSILON * self.magnitude <= tolerance
+    }
+
+    /// The tallies of some bins, end to end.
+    #[inline(always)]
+    pub(super) fn tallies(&self, bins: std::ops::Range<usize>) -> &[f64] {
+        let width = self.scorer.width();
+        &self.tallies[bins.start * width..bins.end * width]
+    }
+}
+
+/// With AVX, one instruction adds a whole tally. The lanes' sums are the same either way.
+#[multiversion(targets("x86_64+avx"))]
+fn add_tile<S: Scorer, F: Fn(usize, Row) -> S::Case>(
+    bins: &Bins,
+    scorer: &S,
+    columns: std::ops::Range<usize>,
+    rows: &[Row],
+    case: F,
+    tallies: &mut [f64],
+) {
+    let (stride, starts) = (bins.columns.len(), &bins.starts[columns.clone()]);
+    for (position, &row) in rows.iter().enumerate() {
+        let codes = &bins.by_row[row as usize * stride + columns.start..][..starts.len()];
+        let at = starts.iter().zip(codes).map(|(&start, &code)| start as usize + usize::from(code));
+        scorer.add_to_each(tallies, at, case(position, row));
+    }
+}

@@ -1,0 +1,271 @@
+//! Keeps every column of a node in order, by partitioning sorted lists at each split.
+//!
+//! A node's lists lie end to end in one block, so that one loop partitions them all and a small
+//! node stays within a few cache lines. Children take their parent's place in a second buffer.
+
+use super::sort::{Entry, sort_into, without_missing};
+use super::{Child, Strategy, votes};
+use crate::criterion::{Agreement, Bounds, Placed, Scored, Scorer};
+use crate::route::Placement;
+use crate::search::{
+    Candidates, Columns, Contest, Gap, Imitation, Levels, Request, Sweep, best_splits,
+    best_surrogates,
+};
+use crate::{Fit, Job, Predictors, Result, Row, Surrogate};
+
+/// For each column, the positions of some rows in order of value.
+pub(crate) struct Orders(Vec<Entry>);
+
+impl Orders {
+    pub const BYTES_PER_VALUE: usize = size_of::<Entry>();
+
+    pub fn new(data: &Predictors, rows: &[Row], job: &Job) -> Result<Orders> {
+        let mut entries = vec![Entry::default(); rows.len() * data.columns().len()];
+        let lists = entries.chunks_exact_mut(rows.len()).zip(data.columns());
+        job.map(lists, |(list, column)| {
+            sort_into(&Vec::from_iter(rows.iter().map(|&row| column.values.get(row))), list);
+            Ok(())
+        })?;
+        Ok(Orders(entries))
+    }
+
+    /// The orders of `rows` alone, from those of all rows.
+    pub fn select(&self, data: &Predictors, rows: &[Row]) -> Orders {
+        let mut positions: Vec<Option<u32>> = vec![None; data.rows()];
+        (0..).zip(rows).for_each(|(position, &row)| positions[row as usize] = Some(position));
+        let mut entries = vec![Entry::default(); rows.len() * data.columns().len() + 1];
+        let mut kept = 0;
+        for entry in &self.0 {
+            let position = positions[entry.item as usize];
+            entries[kept] = Entry { item: position.unwrap_or_default(), rank: entry.rank };
+            kept += usize::from(position.is_some());
+        }
+        entries.truncate(kept);
+        Orders(entries)
+    }
+}
+
+/// The strategy for one subtree. Its items are positions in the subtree's list of rows.
+pub(crate) struct Presorted<'a, C: Scored> {
+    data: &'a Predictors<'a>,
+    rows: &'a [Row],
+    cases: Vec<C::Case>,
+    buffers: [Vec<Entry>; 2],
+    /// Per item, at the node in hand: its part of the split (left, right, neither), and its vote.
+    parts: Vec<u8>,
+    votes: Vec<Placed>,
+}
+
+/// Where a node's lists lie.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Block {
+    buffer: usize,
+    start: usize,
+}
+
+impl<'a, C: Scored> Presorted<'a, C> {
+    pub fn new(criterion: &C, data: &'a Predictors<'a>, rows: &'a [Row], orders: Orders) -> Self {
+        let second = vec![Entry::default(); orders.0.len()];
+        Presorted {
+            data,
+            rows,
+            cases: rows.iter().map(|&row| criterion.case(row)).collect(),
+            buffers: [orders.0, second],
+            parts: vec![0; rows.len()],
+            votes: Vec::new(),
+        }
+    }
+
+    fn entries(&self, block: Block, items: &[u32]) -> &[Entry] {
+        &self.buffers[block.buffer][block.start..][..items.len() * self.data.columns().len()]
+    }
+
+    #[inline(always)]
+    fn view<'v, S: Scorer>(
+        &'v self,
+        scorer: &'v S,
+        cases: &'v [S::Case],
+        entries: &'v [Entry],
+        items: &[u32],
+    ) -> SortedLists<'v, S> {
+        SortedLists {
+            data: self.data,
+            rows: self.rows,
+            scorer,
+            cases,
+            entries,
+            length: items.len(),
+            total: scorer.tally(items.iter().map(|&item| cases[item as usize])),
+        }
+    }
+}
+
+impl<C: Scored> Strategy<C> for Presorted<'_, C> {
+    type State = Block;
+
+    #[inline(always)]
+    fn row(&self, item: u32) -> Row {
+        self.rows[item as usize]
+    }
+
+    #[inline(always)]
+    fn case(&self, _: &C, item: u32) -> C::Case {
+        self.cases[item as usize]
+    }
+
+    fn splits(
+        &mut self,
+        criterion: &C,
+        block: &mut Block,
+        items: &[u32],
+        fit: &Fit,
+        request: &Request,
+    ) -> Result<Candidates> {
+        let scorer = criterion.scorer(fit);
+        let view = self.view(&scorer, &self.cases, self.entries(*block, items), items);
+        best_splits(request, &view, criterion.tolerance(fit))
+    }
+
+    fn surrogates(
+        &mut self,
+        criterion: &C,
+        block: &Block,
+        items: &[u32],
+        placement: Placement,
+        imitation: &Imitation,
+    ) -> Result<Vec<Surrogate>> {
+        let (placed, unplaced) = items.split_at(placement.placed());
+        let vote = votes(criterion.weights(), placement);
+        self.votes.resize(self.rows.len(), Placed::default());
+        for (position, &item) in placed.iter().enumerate() {
+            self.votes[item as usize] = vote(position, self.rows[item as usize]);
+        }
+        unplaced.iter().for_each(|&item| self.votes[item as usize] = Placed::default());
+        let mut entries = self.entries(*block, items);
+        let voters: Vec<Entry>;
+        if !unplaced.is_empty() {
+            let all = entries.iter().copied();
+            voters = crate::select(all, |entry| self.votes[entry.item as usize].is_placed());
+            entries = &voters;
+        }
+        best_surrogates(imitation, &self.view(&Agreement, &self.votes, entries, placed))
+    }
+
+    fn divide(
+        &mut self,
+        _: &C,
+        block: Block,
+        [left, right]: [Child; 2],
+        staying: &[u32],
+    ) -> Result<[Block; 2]> {
+        let parts = [left.items, right.items, staying];
+        let [lefts, rights, others] = parts.map(|items| items.len() * self.data.columns().len());
+        if left.is_open || right.is_open {
+            for (part, items) in (0..).zip(parts) {
+                items.iter().for_each(|&item| self.parts[item as usize] = part);
+            }
+            let [first, second] = &mut self.buffers;
+            let (from, to) = if block.buffer == 0 { (first, second) } else { (second, first) };
+            let range = block.start..block.start + lefts + rights + others;
+            partition(&from[range.clone()], &mut to[range], &self.parts, lefts, others > 0);
+        }
+        let buffer = 1 - block.buffer;
+        Ok([block.start, block.start + lefts].map(|start| Block { buffer, start }))
+    }
+}
+
+/// Copies the `lefts` entries of part 0, then those of part 1, keeping their order.
+fn partition(from: &[Entry], to: &mut [Entry], parts: &[u8], lefts: usize, any_stay: bool) {
+    let (mut left, mut right) = (0, lefts);
+    let mut copy = |entry: Entry, part: usize| {
+        to[if part == 0 { left } else { right }] = entry;
+        left += 1 - part;
+        right += part;
+    };
+    let labelled = from.iter().map(|&entry| (entry, usize::from(parts[entry.item as usize])));
+    if any_stay {
+        labelled.filter(|&(_, part)| part < 2).for_each(|(entry, part)| copy(entry, part));
+    } else {
+        labelled.for_each(|(entry, part)| copy(entry, part));
+    }
+}
+
+/// One node's lists.
+struct SortedLists<'a, S: Scorer> {
+    data: &'a Predictors<'a>,
+    rows: &'a [Row],
+    scorer: &'a S,
+    cases: &'a [S::Case],
+    entries: &'a [Entry],
+    length: usize,
+    total: S::Tally,
+}
+
+impl<S: Scorer> SortedLists<'_, S> {
+    #[inline(always)]
+    fn list(&self, column: usize) -> &[Entry] {
+        without_missing(&self.entries[column * self.length..][..self.length])
+    }
+
+    #[inline(always)]
+    fn case(&self, entry: &Entry) -> S::Case {
+        self.cases[entry.item as usize]
+    }
+
+    fn tally(&self, entries: &[Entry]) -> S::Tally {
+        self.scorer.tally(entries.iter().map(|entry| self.case(entry)))
+    }
+
+    fn value(&self, column: usize, entry: Entry) -> f64 {
+        self.data.columns()[column].values.get(self.rows[entry.item as usize])
+    }
+}
+
+impl<S: Scorer> Columns<S> for SortedLists<'_, S> {
+    #[inline(always)]
+    fn scorer(&self) -> &S {
+        self.scorer
+    }
+
+    #[inline(always)]
+    fn total(&self) -> &[f64] {
+        self.total.as_ref()
+    }
+
+    #[inline(always)]
+    fn present(&self, column: usize) -> Option<S::Tally> {
+        let list = self.list(column);
+        (list.len() < self.length).then(|| self.tally(list))
+    }
+
+    #[inline(always)]
+    fn bounds(&self, column: usize, present: &[f64], min_rows: usize) -> Bounds {
+        let list = self.list(column);
+        let (first, last) = (min_rows - 1, list.len() - min_rows);
+        if list[first] == list[last] {
+            return Bounds::below(f64::NEG_INFINITY);
+        }
+        let pairs = list[..=last].windows(2).enumerate();
+        let cases = pairs.map(|(i, pair)| (self.case(&pair[0]), i >= first && pair[0] != pair[1]));
+        self.scorer.peak(present, cases)
+    }
+
+    #[inline]
+    fn sweep(&self, column: usize, contest: &mut Contest<S>) -> Result<Option<Gap<f64>>> {
+        let mut sweep = Sweep::new(contest);
+        for entry in self.list(column) {
+            sweep.row(*entry, self.case(entry));
+        }
+        Ok(sweep.gap.map(|gap| Gap {
+            low: self.value(column, gap.low),
+            high: self.value(column, gap.high),
+        }))
+    }
+
+    fn levels(&self, column: usize, levels: &mut Levels) {
+        levels.clear();
+        for run in self.list(column).chunk_by(|a, b| a == b) {
+            levels.push(self.value(column, run[0]) as u32, self.tally(run).as_ref());
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Seeded property tests of whole trees.
+
+use super::Table;
+use super::brute_force::{all_rules, divide, impurity, side};
+use crate::grow::{Grower, Index};
+use crate::strategy::{Bins, Orders};
+use crate::*;
+
+/// Calls `test` with each built-in criterion.
+fn for_each_response(table: &Table, mut test: impl FnMut(&Response)) {
+    test(&Response::Numeric(&table.signal));
+    for (classes, impurity) in
+        [2, 4].into_iter().flat_map(|k| [(k, Impurity::Gini), (k, Impurity::Entropy)])
+    {
+        test(&Response::Class(ClassResponse {
+            labels: &table.labels(classes),
+            classes,
+            impurity,
+            prior: None,
+            loss: None,
+            risk: ClassRisk::Loss,
+            ties: ClassTies::First,
+            rounding: Some(Rounding::OfShares),
+        }));
+    }
+    test(&Response::Poisson(PoissonResponse {
+        events: &Vec::from_iter(table.labels(5).into_iter().map(f64::from)),
+        exposure: &Vec::from_iter((0..table.signal.len()).map(|i| 1.0 + (i % 7) as f64)),
+        shrink: 1.0,
+        error: PoissonError::Deviance,
+    }));
+}
+
+fn growth(seed: u64, max_depth: usize) -> Growth {
+    Growth {
+        stop: Stop::Complexity(-1.0),
+        min_leaf_rows: [1, 1, 6, 1][seed as usize % 4],
+        max_depth,
+        competitors: 3,
+        surrogates: 3,
+        unplaced: [Unplaced::Stay, Unplaced::Heavier][seed as usize % 2],
+        sides: [Sides::LowerMeanLeft, Sides::FirstLeft][seed as usize / 2 % 2],
+        ..Growth::default()
+    }
+}
+
+/// The tree that each strategy grows, with its gains in the response's units.
+fn grow_each_way(table: &Table, response: &Response, growth: &Growth) -> [Model; 3] {
+    let (data, job) = (&table.predictors(), &Job::default());
+    let orders = Orders::new(data, &Vec::from_iter(0..data.rows() as Row), job).unwrap();
+    [Index::None, Index::Orders(orders), Index::Bins(Bins::new(data, job).unwrap())].map(|index| {
+        let grower = Grower { data, growth, index, job };
+        let learner =
+            Learner::with_grower(grower, response, Weights(table.weights.as_deref())).unwrap();
+        let mut model = learner.grow().unwrap();
+        for report in model.nodes.iter_mut().filter_map(|node| node.report.as_mut()) {
+            report.candidates.iter_mut().for_each(|c| c.gain = learner.unscale(c.gain));
+        }
+        model
+    })
+}
+
+/// Calls `test` with each inner node's report and its rows of positive weight.
+fn for_each_split(table: &Table, model: &Model, mut test: impl FnMut(&Report, &[Row])) {
+    let (data, weights) = (table.predictors(), Weights(table.weights.as_deref()));
+    let mut rows = Vec::from_iter(0..data.rows() as Row);
+    model.tree.route(&data, &mut rows, |node, passing, ending| {
+        assert_eq!(passing.len() + ending.len(), model.nodes[node].rows);
+        let rows = passing.iter().chain(ending).copied().filter(|&row| weights.get(row) > 0.0);
+        if let Some(report) = &model.nodes[node].report {
+            test(report, &Vec::from_iter(rows));
+        }
+    });
+}
+
+fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() < 1e-8, "{found} is not {expected}");
+}
+
+/// The largest of each column's best values, in descending order.
+fn leaders(best: impl Iterator<Item = f64>, above: f64, places: usize) -> Vec<f64> {
+    let mut best = Vec::from_iter(best.filter(|&value| value > above + 1e-9));
+    best.sort_by(|a, b| b.total_cmp(a));
+    best.truncate(places);
+    best
+}
+
+#[test]
+fn splits_and_competitors_are_the_best_there_are() {
+    for seed in [0, 1, 3, 4, 5, 7, 8, 9] {
+        // No leaf size binds here: under one, the best set of levels need not be a prefix.
+        let (table, growth) = (Table::random(seed, 150), growth(seed, 4));
+        let (data, weights) = (table.predictors(), Weights(table.weights.as_deref()));
+        for_each_response(&table, |response| {
+            let gain = |rule: &Rule, column: &Column, rows: &[Row]| {
+                let [left, right] = divide(rule, column, rows);
+                let of = |rows: &[Row]| impurity(response, weights, rows);
+                let is_split = !left.is_empty() && !right.is_empty();
+                if is_split {
+                    of(&[&left[..], &right].concat()) - of(&left) - of(&right)
+                } else {
+                    0.0
+                }
+            };
+            let [model, ..] = grow_each_way(&table, response, &growth);
+            assert!(model.tree.size() > 3);
+            for_each_split(&table, &model, |report, rows| {
+                let best = data.columns().iter().map(|column| {
+                    let rules = all_rules(column, rows);
+                    rules.iter().map(|rule| gain(rule, column, rows)).fold(0.0, f64::max)
+                });
+                let expected = leaders(best, 0.0, 4);
+                assert_eq!(report.candidates.len(), expected.len());
+                for (Candidate { split, gain: found, .. }, expected) in
+                    report.candidates.iter().zip(expected)
+                {
+                    assert_close(*found, expected);
+                    assert_close(gain(&split.rule, &data.columns()[split.column], rows), expected);
+                }
+            });
+        });
+    }
+}
+
+#[test]
+fn surrogates_are_the_best_there_are() {
+    for seed in 0..12 {
+        let table = Table::random(seed, 150);
+        let (data, weights) = (table.predictors(), Weights(table.weights.as_deref()));
+        let [model, ..] =
+            grow_each_way(&table, &Response::Numeric(&table.signal), &growth(seed, 4));
+        for_each_split(&table, &model, |report, rows| {
+            let primary = &report.candidates[0].split;
+            let sides = divide(&primary.rule, &data.columns()[primary.column], rows);
+            let (placed, whole) = (sides.concat(), weights.sum(&sides.concat()));
+            let agreement = |rule: &Rule, column: &Column, left: Side| {
+                let agreeing = |rows: &[Row], to: Side| -> f64 {
+                    let agree =
+                        rows.iter().filter(|&&row| side(rule, column.values.get(row)) == Some(to));
+                    agree.map(|&row| weights.get(row)).sum()
+                };
+                (agreeing(&sides[0], left) + agreeing(&sides[1], left.other())) / whole
+            };
+            let others = data.columns().iter().enumerate().filter(|&(i, _)| i != primary.column);
+            let best = others.map(|(_, column)| {
+                // Any set of a factor's levels may be a surrogate, whatever their order.
+                let scale = column.scale.levels().map_or(Scale::Numeric, Scale::Nominal);
+                let column = &Column { scale, ..*column };
+                let least = if scale == Scale::Numeric { 2 } else { 1 };
+                let mut rules = all_rules(column, &placed);
+                rules.retain(|rule| {
+                    divide(rule, column, &placed).iter().all(|side| side.len() >= least)
+                });
+                let both_ways =
+                    |rule| [Side::Left, Side::Right].map(|left| agreement(rule, column, left));
+                rules.iter().flat_map(both_ways).fold(0.0, f64::max)
+            });
+            let majority = weights.sum(&sides[0]).max(weights.sum(&sides[1])) / whole;
+            let expected = leaders(best, majority, 3);
+            assert_eq!(report.surrogates.len(), expected.len());
+            for (Surrogate { split, agreement: found, .. }, expected) in
+                report.surrogates.iter().zip(expected)
+            {
+                assert_close(*found, expected);
+                assert_close(
+                    agreement(&split.rule, &data.columns()[split.column], Side::Left),
+                    expected,
+                );
+            }
+        });
+    }
+}
+
+#[test]
+fn all_strategies_find_the_same_splits() {
+    let splits = |model: &Model| -> Vec<Split> {
+        let reports = model.nodes.iter().filter_map(|node| node.report.as_deref());
+        let of_node = |report: &Report| {
+            let candidates = report.candidates.iter().map(|c| c.split.clone());
+            Vec::from_iter(candidates.chain(report.surrogates.iter().map(|s| s.split.clone())))
+        };
+        reports.flat_map(of_node).collect()
+    };
+    for seed in 0..16 {
+        let mut table = Table::random(seed, if seed < 4 { 6000 } else { 900 });
+        if seed % 5 == 0 {
+            // Histograms that once held this row must not keep its rounding errors.
+            table.signal[17] = 1e12;
+        }
+        for_each_response(&table, |response| {
+            let [direct, others @ ..] = grow_each_way(&table, response, &growth(seed, 8));
+            for other in others {
+                assert!(
+                    direct.tree == other.tree && splits(&direct) == splits(&other),
+                    "seed {seed}"
+                );
+            }
+        });
+    }
+}
+
+#[test]
+fn the_thread_count_changes_nothing() {
+    let table = Table::random(2, 8000);
+    let (data, weights) = (table.predictors(), Weights(table.weights.as_deref()));
+    let growth = Growth { stop: Stop::Complexity(1e-3), ..growth(1, 30) };
+    let labels = Vec::from_iter((0..8000).map(|row| row % 4 + 1));
+    for_each_response(&table, |response| {
+        let work = |job: &Job| {
+            let learner = Learner::new(&data, response, weights, &growth, job)?;
+            let (pruned, table) = learner.grow_with_table(Some(&Folds::new(&labels)?))?;
+            Ok((pruned.model, table))
+        };
+        assert!(work(&Job::default()).unwrap() == Job::run(3, |_| true, work).unwrap());
+    });
+}
+
+#[test]
+fn the_table_agrees_with_each_pruning_worked_out_alone() {
+    for seed in 0..6 {
+        let table = Table::random(seed, 300);
+        let (data, weights, y) =
+            (table.predictors(), Weights(table.weights.as_deref()), &table.signal);
+        let (response, job) = (Response::Numeric(y), Job::default());
+        let growth = Growth { stop: Stop::Complexity(0.002), ..growth(seed, 30) };
+        let learner = Learner::new(&data, &response, weights, &growth, &job).unwrap();
+        let (pruned, prunings) = learner.grow_with_table(None).unwrap();
+        for pruning in prunings {
+            let (model, _) =
+                pruned.model.clone().snip(|node| pruned.complexity[node] <= pruning.complexity);
+            let mut means = vec![0.0; y.len()];
+            model
+                .tree
+                .locate(&data, &mut means, |node| model.nodes[node].fit.value[0], &job)
+                .unwrap();
+            let errors = (0..)
+                .zip(y)
+                .zip(means)
+                .map(|((row, y), mean)| weights.get(row) * (y - mean).powi(2));
+            assert_close(learner.unscale(pruning.risk), errors.sum());
+            assert_eq!(pruning.splits, model.tree.size() / 2);
+        }
+    }
+}
