@@ -1,0 +1,184 @@
+//! The routines that grow single trees.
+
+use extendr_api::prelude::*;
+use ironbark_engine::{
+    Folds, Growth, Job, Learner, Model, Predictors, Pruning, Response, Result, Stop,
+};
+use ndarray::{ArrayViewMut3, Axis};
+
+use crate::boundary::{guard, run};
+use crate::inputs::{self, PredictorInput, ResponseInput};
+use crate::tree_writer::write_tree;
+use crate::vectors::{allocate, borrow, elements, matrix, vector, with_dim};
+
+/// With more levels than this and several classes, a factor's search can dwarf all else.
+const QUICK_LEVELS: u32 = 10;
+
+/// A fit's inputs, borrowed from R.
+pub struct Problem<'a> {
+    pub data: Predictors<'a>,
+    pub input: &'a ResponseInput,
+    pub response: Response<'a>,
+    pub growth: Growth,
+    labels: Option<&'a [i32]>,
+    session: &'a List,
+}
+
+impl Problem<'_> {
+    /// Reads the inputs, and gives them to `routine`.
+    pub fn with(
+        [predictors, response, growth, session]: [&List; 4],
+        folds: &Robj,
+        routine: impl FnOnce(&Problem) -> Result<Robj>,
+    ) -> List {
+        guard(|| {
+            let (growth, ordered_as) = inputs::growth(growth)?;
+            let (predictors, input) =
+                (PredictorInput::new(predictors)?, ResponseInput::new(response)?);
+            routine(&Problem {
+                data: predictors.borrow(ordered_as)?,
+                response: input.borrow()?,
+                input: &input,
+                growth,
+                labels: borrow(folds),
+                session,
+            })
+        })
+    }
+
+    fn effort(&self) -> f64 {
+        let columns = self.data.columns();
+        let has_large_factor = columns.iter().any(|c| c.scale.levels() > Some(QUICK_LEVELS));
+        let trees =
+            1 + self.labels.and_then(|labels| labels.iter().max()).map_or(0, |&k| k as usize);
+        match &self.response {
+            // Callbacks need R's thread, where R itself notices an interrupt.
+            Response::Custom(_) => 0.0,
+            Response::Class(labels) if labels.classes > 2 && has_large_factor => f64::INFINITY,
+            _ => (self.data.rows() * columns.len().max(1)) as f64 * trees as f64,
+        }
+    }
+
+    /// Runs `work` as a job, with a learner and the folds.
+    pub fn solve<T: Send>(
+        &self,
+        work: impl FnOnce(&Learner, Option<&Folds>, &Job) -> Result<T> + Send,
+    ) -> Result<T> {
+        let (data, response, growth) = (&self.data, &self.response, &self.growth);
+        let (weights, labels) = (self.input.weights()?, self.labels);
+        run(self.session, self.effort(), |job| {
+            let folds = labels.map(Folds::new).transpose()?;
+            work(&Learner::new(data, response, weights, growth, job)?, folds.as_ref(), job)
+        })
+    }
+}
+
+/// A tree, its nodes' complexities and its table, the last two under the complexity rule only.
+type Grown = (Model, Option<(Vec<f64>, Vec<Pruning>)>);
+
+fn grow(learner: &Learner, folds: Option<&Folds>, stop: Stop) -> Result<Grown> {
+    if let Stop::Complexity(_) = stop {
+        let (pruned, table) = learner.grow_with_table(folds)?;
+        Ok((pruned.model, Some((pruned.complexity, table))))
+    } else {
+        Ok((learner.grow()?, None))
+    }
+}
+
+/// The nodes' complexities and the table, as shares of the root's risk.
+fn write_prunings(
+    complexity: &[f64],
+    table: &[Pruning],
+    root_risk: f64,
+    stop: Stop,
+) -> Result<[Robj; 2]> {
+    // A root without risk has no shares, and shows what any other unsplit root would.
+    let share = |amount: f64, otherwise| {
+        if root_risk > 0.0 { amount * (1.0 / root_risk) } else { otherwise }
+    };
+    let cp = if let Stop::Complexity(cp) = stop { cp } else { 0.0 };
+    let columns = if table[0].validated.is_some() { 5 } else { 3 };
+    let entry = |row: usize, column: usize| {
+        let pruning = &table[row];
+        let (error, spread) = pruning.validated.unwrap_or_default();
+        match column {
+            0 => share(pruning.complexity, cp),
+            1 => pruning.splits as f64,
+            2 => share(pruning.risk, 1.0),
+            3 => share(error, 0.0),
+            _ => share(spread, 0.0),
+        }
+    };
+    let complexity = vector(complexity.iter().map(|&amount| share(amount, cp)))?;
+    Ok([complexity, matrix([table.len(), columns], entry)?])
+}
+
+fn fit(problem: &Problem) -> Result<Robj> {
+    let (data, stop) = (&problem.data, problem.growth.stop);
+    let mut leaves = allocate::<i32>(data.rows())?;
+    let slots = elements::<i32>(&mut leaves);
+    let (model, prunings, risks) = problem.solve(|learner, folds, job| {
+        let (model, prunings) = grow(learner, folds, stop)?;
+        model.tree.locate(data, slots, |node| node as i32 + 1, job)?;
+        let risks = Vec::from_iter(model.nodes.iter().map(|node| learner.unscale(node.fit.risk)));
+        Ok((model, prunings, risks))
+    })?;
+
+    let nodes = &model.nodes;
+    let prunings = prunings
+        .map(|(complexity, table)| write_prunings(&complexity, &table, model.root_risk(), stop));
+    let [complexity, table] = prunings.transpose()?.unwrap_or_default();
+    let offset = problem.input.value_offset();
+    let value = matrix([nodes.len(), problem.input.value_length()?], |node, entry| {
+        nodes[node].fit.value[entry] + if entry == 0 { offset } else { 0.0 }
+    })?;
+    let gains_are_shares = matches!(problem.response, Response::Numeric(_));
+    let parts = [
+        ("tree", write_tree(&model, data, gains_are_shares)?),
+        ("rows", vector(nodes.iter().map(|node| node.rows as i32))?),
+        ("risk", vector(risks.into_iter())?),
+        ("value", value),
+        ("complexity", complexity),
+        ("where", leaves),
+        ("table", table),
+        ("depth_limited", nodes.iter().any(|node| node.cut_short).into()),
+    ];
+    Ok(List::from_pairs(parts).into())
+}
+
+#[extendr]
+fn rust_fit(predictors: List, response: List, growth: List, folds: Robj, session: List) -> List {
+    Problem::with([&predictors, &response, &growth, &session], &folds, fit)
+}
+
+#[extendr]
+fn rust_cross_predict(
+    predictors: List,
+    response: List,
+    growth: List,
+    folds: Robj,
+    cp: &[f64],
+    all_values: bool,
+    session: List,
+) -> List {
+    Problem::with([&predictors, &response, &growth, &session], &folds, |problem| {
+        let rows = problem.data.rows();
+        let entries = if all_values { problem.input.value_length()? } else { 1 };
+        let mut array = allocate::<f64>(rows.saturating_mul(cp.len()).saturating_mul(entries))?;
+        let mut view = ArrayViewMut3::from_shape((entries, cp.len(), rows), elements(&mut array))
+            .expect("the array was allocated with this shape");
+        let offset = problem.input.value_offset();
+        problem.solve(|learner, folds, _| {
+            learner.cross_predict(folds.expect("R gives folds"), cp, view.view_mut())?;
+            view.axis_iter_mut(Axis(0)).take(1).for_each(|mut first| first += offset);
+            Ok(())
+        })?;
+        with_dim(array, &[rows, cp.len(), entries][..2 + usize::from(all_values)])
+    })
+}
+
+extendr_module! {
+    mod fit;
+    fn rust_fit;
+    fn rust_cross_predict;
+}

@@ -1,0 +1,205 @@
+//! Reads the predictors, the response and the settings of a fit.
+
+use extendr_api::prelude::*;
+use ironbark_engine::{
+    ClassResponse, ClassRisk, ClassTies, Column, Growth, Impurity, Midpoint, PoissonError,
+    PoissonResponse, Predictors, Response, Result, Rounding, Scale, Sides, Stop, SurrogateBase,
+    Unplaced, Values, Weights,
+};
+use ndarray::{Array2, ShapeBuilder};
+
+use crate::callbacks::RCallbacks;
+use crate::vectors::{Record, borrow};
+
+/// Node numbers double with each level, and must stay R integers.
+pub const MAX_DEPTH: usize = 30;
+
+pub const UNPLACED: [(&str, Unplaced); 2] =
+    [("stay", Unplaced::Stay), ("heavier", Unplaced::Heavier)];
+
+/// How ordered factors are split.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ordered {
+    /// At a cut in their codes.
+    AsNumbers,
+    /// Into the earlier and later of the levels that a node holds.
+    AsLevels,
+}
+
+/// R's predictors. New data leaves out the columns that a fit does not use.
+pub struct PredictorInput {
+    record: Record,
+    columns: Vec<Robj>,
+}
+
+impl PredictorInput {
+    pub fn new(predictors: &List) -> Result<Self> {
+        let record = Record::new(predictors);
+        let columns = record.list("columns")?;
+        Ok(PredictorInput { record, columns })
+    }
+
+    /// Per column of R's, its position among those that were not left out.
+    pub fn positions(&self) -> Vec<Option<usize>> {
+        let mut given = 0..;
+        let position = |column: &Robj| if column.is_null() { None } else { given.next() };
+        self.columns.iter().map(position).collect()
+    }
+
+    pub fn borrow(&self, ordered_as: Ordered) -> Result<Predictors<'_>> {
+        let (levels, ordered) = (self.record.list("levels")?, self.record.slice::<i32>("ordered")?);
+        let described = self.columns.iter().zip(levels).zip(ordered);
+        let given = described.filter(|((column, _), _)| !column.is_null());
+        let columns = given.map(|((column, levels), &ordered)| {
+            let values = borrow(column).map(Values::Real).or(borrow(column).map(Values::Integer));
+            let count = levels.len() as u32;
+            let scale = match (levels.is_null(), ordered == 1, ordered_as) {
+                (true, ..) | (_, true, Ordered::AsNumbers) => Scale::Numeric,
+                (_, true, Ordered::AsLevels) => Scale::Ordinal(count),
+                (_, false, _) => Scale::Nominal(count),
+            };
+            let values = values.ok_or_else(|| self.record.invalid("columns"))?;
+            Ok(Column { values, scale })
+        });
+        Predictors::new(columns.collect::<Result<_>>()?, self.record.count("n_rows")?)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    SquaredError,
+    Class(Impurity),
+    Poisson,
+    Custom,
+}
+
+/// R's response, and what had to be converted for the engine to borrow it.
+pub struct ResponseInput {
+    record: Record,
+    kind: Kind,
+    labels: Vec<u32>,
+    callbacks: Option<RCallbacks>,
+}
+
+impl ResponseInput {
+    pub fn new(response: &List) -> Result<Self> {
+        let record = Record::new(response);
+        let kinds = [
+            ("squared_error", Kind::SquaredError),
+            ("gini", Kind::Class(Impurity::Gini)),
+            ("entropy", Kind::Class(Impurity::Entropy)),
+            ("poisson", Kind::Poisson),
+            ("custom", Kind::Custom),
+        ];
+        let kind = record.choice("criterion", &kinds)?;
+        let codes = if let Kind::Class(_) = kind { record.slice::<i32>("y")? } else { &[] };
+        Ok(ResponseInput {
+            labels: codes.iter().map(|&code| (code as u32).wrapping_sub(1)).collect(),
+            callbacks: matches!(kind, Kind::Custom)
+                .then(|| RCallbacks::new(&record))
+                .transpose()?,
+            kind,
+            record,
+        })
+    }
+
+    pub fn weights(&self) -> Result<Weights<'_>> {
+        self.record.optional("weights", Record::slice).map(Weights)
+    }
+
+    /// The length of a node's value.
+    pub fn value_length(&self) -> Result<usize> {
+        match self.kind {
+            Kind::SquaredError => Ok(1),
+            Kind::Class(_) => Ok(1 + self.record.count("n_classes")?),
+            Kind::Poisson => Ok(2),
+            Kind::Custom => self.record.count("n_values"),
+        }
+    }
+
+    /// What turns the first entry of a value into R's: its class codes start at 1.
+    pub fn value_offset(&self) -> f64 {
+        f64::from(matches!(self.kind, Kind::Class(_)))
+    }
+
+    pub fn borrow(&self) -> Result<Response<'_>> {
+        let record = &self.record;
+        Ok(match (self.kind, &self.callbacks) {
+            (_, Some(callbacks)) => Response::Custom(callbacks),
+            (Kind::Class(impurity), _) => Response::Class(self.classes(impurity)?),
+            (Kind::Poisson, _) => Response::Poisson(PoissonResponse {
+                events: record.slice("y")?,
+                exposure: record.slice("exposure")?,
+                shrink: record.number("shrink")?,
+                error: record.choice(
+                    "error",
+                    &[("deviance", PoissonError::Deviance), ("sqrt", PoissonError::SquareRoot)],
+                )?,
+            }),
+            _ => Response::Numeric(record.slice("y")?),
+        })
+    }
+
+    fn classes(&self, impurity: Impurity) -> Result<ClassResponse<'_>> {
+        let record = &self.record;
+        let classes = record.count("n_classes")?;
+        let loss = record.optional("loss", Record::numbers)?;
+        let loss = loss.map(|entries| Array2::from_shape_vec((classes, classes).f(), entries));
+        let (risk, rounding) = record.choice(
+            "risk",
+            &[
+                ("loss", (ClassRisk::Loss, Rounding::OfShares)),
+                ("deviance", (ClassRisk::Deviance, Rounding::OfCounts)),
+            ],
+        )?;
+        Ok(ClassResponse {
+            labels: &self.labels,
+            classes,
+            impurity,
+            prior: record.optional("prior", Record::slice)?,
+            loss: loss.transpose().map_err(|_| record.invalid("loss"))?,
+            risk,
+            ties: record.choice(
+                "class_ties",
+                &[("first", ClassTies::First), ("rarest", ClassTies::Rarest)],
+            )?,
+            rounding: Some(rounding),
+        })
+    }
+}
+
+/// The settings of a single tree.
+pub fn growth(growth: &List) -> Result<(Growth, Ordered)> {
+    let record = Record::new(growth);
+    let max_depth = record.count("max_depth")?.min(MAX_DEPTH);
+    let growth = Growth {
+        stop: match record.optional("cp", Record::number)? {
+            Some(share) => Stop::Complexity(share),
+            None => Stop::Gain(record.number("min_gain")?),
+        },
+        min_split_rows: record.count("min_split_rows")?,
+        min_split_weight: record.number("min_split_weight")?,
+        min_leaf_rows: record.count("min_leaf_rows")?,
+        min_level_weight: record.optional("min_level_weight", Record::number)?,
+        max_depth,
+        probe_max_depth: max_depth == MAX_DEPTH,
+        costs: record.optional("costs", Record::numbers)?,
+        columns_per_node: None,
+        charge_missing: record.flag("charge_missing")?,
+        competitors: record.count("competitors")?,
+        surrogates: record.count("surrogates")?,
+        use_surrogates: record.flag("use_surrogates")?,
+        surrogate_base: record.choice(
+            "surrogate_base",
+            &[("primary", SurrogateBase::Primary), ("both", SurrogateBase::Both)],
+        )?,
+        unplaced: record.choice("unplaced", &UNPLACED)?,
+        sides: record.choice(
+            "sides",
+            &[("lower_mean_left", Sides::LowerMeanLeft), ("first_left", Sides::FirstLeft)],
+        )?,
+        midpoint: Midpoint::Above,
+    };
+    let ordered = [("numbers", Ordered::AsNumbers), ("levels", Ordered::AsLevels)];
+    Ok((growth, record.choice("ordered_as", &ordered)?))
+}

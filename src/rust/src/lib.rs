@@ -1,0 +1,20 @@
+//! R's binding to the engine. It converts between R's objects and the engine's, and does no
+//! statistics. `R/engine.R` is its only caller, and documents what each routine takes.
+
+// The items that extendr generates have no docs.
+#![allow(missing_docs)]
+
+mod boundary;
+mod callbacks;
+mod fit;
+mod inputs;
+mod stored;
+mod tree_reader;
+mod tree_writer;
+mod vectors;
+
+extendr_api::extendr_module! {
+    mod ironbark;
+    use fit;
+    use stored;
+}
