@@ -1,0 +1,109 @@
+# New values, put in the codes and units that the same column had in training.
+
+#' Code factors by their training levels, and put times in their training units
+#'
+#' @param columns Named list.
+#' @param positions Integer vector: the columns to convert.
+#' @param levels List: the training levels of each column, `NULL` for a number.
+#' @param units Character vector: the `time_unit()` of each column, or empty if none has one.
+#' @param call Call: the user's.
+#' @return Named list.
+#' @noRd
+conform_columns <- function(columns, positions, levels, units, call) {
+  unseen <- character()
+  for (j in positions) {
+    x <- columns[[j]]
+    name <- names(columns)[j]
+    check_column_type(x, name, call)
+    if (NCOL(x) != 1L) {
+      abort("data", "`", name, "` had one column in training, but has ", NCOL(x), " in `newdata`.",
+        call = call
+      )
+    }
+    if (is.null(levels[[j]])) {
+      columns[[j]] <- conform_numbers(x, name, units[j], call)
+    } else if (!is.factor(x) || !identical(attr(x, "levels"), levels[[j]])) {
+      columns[[j]] <- level_codes(x, levels[[j]])
+      labels <- unseen_labels(x, columns[[j]])
+      if (length(labels) > 0L) {
+        unseen <- c(unseen, paste0(enumerate(labels, "\""), " in `", name, "`"))
+      }
+    }
+  }
+  if (length(unseen) > 0L) {
+    warn("levels", "Levels not seen in training are treated as missing: ",
+      paste(unseen, collapse = "; "), ".",
+      call = call
+    )
+  }
+  columns
+}
+
+#' Match values to levels by label
+#'
+#' @param x Vector or factor.
+#' @param levels Character vector. If `NA` is among them, as after `addNA()`, it takes the missing
+#'   values, unless `x` tells the two apart as well.
+#' @return Integer vector.
+#' @noRd
+level_codes <- function(x, levels) {
+  if (!is.factor(x)) {
+    return(match(as.character(x), levels))
+  }
+  codes <- match(levels(x), levels)[x]
+  if (anyNA(levels) && !anyNA(levels(x))) {
+    codes[is.na(x)] <- match(NA, levels)
+  }
+  codes
+}
+
+#' The labels that no level matched
+#'
+#' @param x Vector or factor.
+#' @param codes Integer vector from `level_codes()`.
+#' @return Character vector or `NULL`.
+#' @noRd
+unseen_labels <- function(x, codes) {
+  if (anyNA(codes)) {
+    labels <- as.character(unique(x[is.na(codes) & !is.na(x)]))
+    labels[!is.na(labels)]
+  }
+}
+
+#' Read a column that was a number or a time in training
+#'
+#' @param x Vector or factor.
+#' @param name String: the column's name.
+#' @param unit String: its `time_unit()` in training.
+#' @param call Call: the user's.
+#' @return Double, integer or logical vector.
+#' @noRd
+conform_numbers <- function(x, name, unit, call) {
+  is_text <- is.character(x) || is.factor(x)
+  given <- time_unit(x)
+  if (!is_text && identical(given, unit)) {
+    return(x)
+  }
+  if (all(is.na(x))) {
+    return(rep.int(NA, length(x)))
+  }
+  if (describe_unit(given) == describe_unit(unit) && !is_text) {
+    return(as.double(x, units = unit))
+  }
+  abort("data", "`", name, "` held ", describe_unit(unit), " in training, but holds ",
+    if (is_text) "text" else describe_unit(given), " in `newdata`.",
+    call = call
+  )
+}
+
+#' What a column with some unit holds, in words
+#'
+#' @param unit String from `time_unit()`.
+#' @return String.
+#' @noRd
+describe_unit <- function(unit) {
+  if (is.na(unit)) {
+    return("numbers")
+  }
+  switch(unit, Date = "dates", POSIXct = "date-times", "time differences")
+}

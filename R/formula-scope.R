@@ -1,0 +1,148 @@
+# What a fit remembers of the place where it was made: the variables that it uses, and no others.
+
+#' The names that an expression looks up
+#'
+#' Unlike `all.vars()`, this leaves out fields, packages and the arguments of inline functions.
+#'
+#' @param expr Expression.
+#' @param functions Flag: include the names of the functions called?
+#' @return Character vector.
+#' @noRd
+free_names <- function(expr, functions = FALSE) {
+  if (!is.call(expr)) {
+    return(if (is.name(expr) && nzchar(expr)) as.character(expr) else character())
+  }
+  operator <- call_name(expr)
+  parts <- switch(operator,
+    "::" = ,
+    ":::" = list(),
+    "$" = ,
+    "@" = list(expr[[2L]]),
+    "function" = c(as.list(expr[[2L]]), list(expr[[3L]])),
+    if (functions) as.list(expr) else as.list(expr)[-1L]
+  )
+  found <- unique(as.character(unlist(lapply(parts, free_names, functions))))
+  if (operator == "function") found[!found %in% names(expr[[2L]])] else found
+}
+
+#' The frames from an environment up to, but without, the workspace or package around it
+#'
+#' @param env Environment.
+#' @return List of environments, innermost first.
+#' @noRd
+local_frames <- function(env) {
+  top <- topenv(env, NULL)
+  frames <- list()
+  while (!identical(env, top) && !identical(env, emptyenv())) {
+    frames[[length(frames) + 1L]] <- env
+    env <- parent.env(env)
+  }
+  frames
+}
+
+#' The values that some names have in some frames
+#'
+#' @param names Character vector. Those that no frame holds are skipped.
+#' @param frames List of environments, innermost first.
+#' @return Named list.
+#' @noRd
+local_values <- function(names, frames) {
+  values <- list()
+  for (frame in frames) {
+    here <- names[vapply(names, exists, NA, envir = frame, inherits = FALSE)]
+    values <- c(values, mget(here, frame))
+    names <- names[!names %in% here]
+  }
+  values
+}
+
+#' A small environment in which a fit's formula and call can be evaluated again
+#'
+#' @param formula_names,call_names Character vectors: what the formula and the call look up.
+#' @param formula_env,env Environments: the formula's and the caller's.
+#' @return Environment: the workspace or package itself if nothing local is used.
+#' @noRd
+fit_scope <- function(formula_names, formula_env, call_names, env) {
+  top <- topenv(formula_env, NULL)
+  formula_frames <- local_frames(formula_env)
+  frames <- c(local_frames(env), formula_frames)
+  if (length(frames) == 0L) {
+    return(top)
+  }
+  scope <- dots_scope(call_names, env, top)
+  keep_variables(scope, formula_names, formula_frames, frames)
+  keep_variables(scope, call_names, frames, frames)
+  if (length(scope) == 0L) top else scope
+}
+
+#' A new environment that holds the elements of `...` that a call refers to
+#'
+#' `lapply(formulas, rpart, data = d)` makes a call that reads `data = ..1`.
+#'
+#' @param names Character vector.
+#' @param env,parent Environments: the caller's, and the new one's parent.
+#' @noRd
+dots_scope <- function(names, env, parent) {
+  dots <- names[is_dots_element(names)]
+  if (length(dots) == 0L) {
+    return(new.env(parent = parent))
+  }
+  positions <- as.integer(substring(dots, 3L))
+  values <- vector("list", max(positions))
+  values[positions] <- lapply(lapply(dots, as.name), eval, env)
+  capture <- function(...) environment()
+  environment(capture) <- parent
+  do.call(capture, values, quote = TRUE, envir = baseenv())
+}
+
+#' Which names are of the form `..1`
+#'
+#' @param names Character vector.
+#' @noRd
+is_dots_element <- function(names) {
+  dotted <- startsWith(names, "..")
+  if (any(dotted)) grepl("^[.][.][0-9]+$", names) else dotted
+}
+
+#' Copy local variables into a scope, along with what the local functions among them use
+#'
+#' @param scope Environment, which is changed.
+#' @param names Character vector.
+#' @param frames List of environments: where to look.
+#' @param private List of environments that no kept function may hold on to.
+#' @noRd
+keep_variables <- function(scope, names, frames, private) {
+  values <- local_values(names[!names %in% names(scope)], frames)
+  list2env(values, scope)
+  for (name in names(values)[vapply(values, is.function, NA)]) {
+    helper <- values[[name]]
+    home <- if (!is.primitive(helper)) local_frames(environment(helper))
+    if (any(vapply(home, function(frame) any(vapply(private, identical, NA, frame)), NA))) {
+      # A function from a factory has variables of its own, which may share a name with others.
+      is_own <- !any(vapply(private, identical, NA, home[[1L]]))
+      inner <- if (is_own) new.env(parent = scope) else scope
+      environment(scope[[name]]) <- inner
+      uses <- free_names(call("function", formals(helper), body(helper)), functions = TRUE)
+      keep_variables(inner, uses[uses != name], home, c(private, home[1L]))
+    }
+  }
+}
+
+#' A call that is fit to be stored
+#'
+#' `do.call()` puts objects in a call: the function itself, and a formula that holds the whole
+#' frame of its maker.
+#'
+#' @param call Call: the user's, matched.
+#' @param name String: the function's name.
+#' @return Call.
+#' @noRd
+portable_call <- function(call, name) {
+  if (is.function(call[[1L]])) {
+    call[[1L]] <- as.name(name)
+  }
+  for (position in seq_along(call)) {
+    if (inherits(call[[position]], "formula")) attributes(call[[position]]) <- NULL
+  }
+  call
+}

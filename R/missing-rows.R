@@ -1,0 +1,160 @@
+# Which rows a fit leaves out because values are missing.
+
+#' Read an `na.action`
+#'
+#' @param action Any: a function, its name, `NULL` or "keep_partial" if it is valid.
+#' @param env Environment: the caller's.
+#' @param call Call: the user's.
+#' @return A function, or "keep_partial" for rpart's default rule.
+#' @noRd
+as_na_action <- function(action, env, call) {
+  if (identical(action, "keep_partial")) {
+    return(action)
+  }
+  found <- if (is.null(action)) {
+    stats::na.pass
+  } else if (is.character(action) && length(action) == 1L && nzchar(action)) {
+    get0(action, env, mode = "function")
+  } else {
+    action
+  }
+  if (!is.function(found)) {
+    abort_argument(action, "na.action", "a function such as `na.omit`, or its name", call)
+  }
+  if (identical(found, rpart::na.rpart)) "keep_partial" else found
+}
+
+#' Apply an `na.action`. Whatever it is, no row without a response remains.
+#'
+#' @param frame Model frame.
+#' @param action Function, or "keep_partial".
+#' @param call Call: the user's.
+#' @return Model frame, with the attribute `na.action` if rows were dropped.
+#' @noRd
+drop_missing_rows <- function(frame, action, call) {
+  if (is.function(action)) {
+    frame <- apply_na_action(frame, action, call)
+    return(omit_rows(frame, rows_without_response(frame), "omit"))
+  }
+  rows <- c(rows_without_response(frame), rows_without_predictors(frame))
+  omit_rows(frame, rows, c("na.rpart", "omit"))
+}
+
+#' The rows that lack the response, a part of it, or an offset
+#'
+#' @param frame Model frame.
+#' @return Integer vector, perhaps with repeats, or `NULL`.
+#' @noRd
+rows_without_response <- function(frame) {
+  rows <- NULL
+  for (values in .subset(frame, c(1L, attr(attr(frame, "terms"), "offset")))) {
+    if (has_missing(values)) {
+      rows <- c(rows, (which(is.na(unclass(values))) - 1L) %% NROW(values) + 1L)
+    }
+  }
+  rows
+}
+
+#' The rows that have nothing but a response. As in rpart, a weight or an offset is something.
+#'
+#' @inheritParams rows_without_response
+#' @return Integer vector or `NULL`.
+#' @noRd
+rows_without_predictors <- function(frame) {
+  rows <- NULL
+  for (values in .subset(frame, -c(1L, unused_positions(attr(frame, "terms"))))) {
+    if (!is.null(rows)) {
+      values <- if (is.matrix(values)) values[rows, , drop = FALSE] else values[rows]
+    }
+    if (!has_missing(values)) {
+      return(NULL)
+    }
+    absent <- is.na(unclass(values))
+    absent <- which(if (is.matrix(absent)) rowSums(!absent) == 0 else absent)
+    rows <- if (is.null(rows)) absent else rows[absent]
+  }
+  rows
+}
+
+#' Whether any value is missing
+#'
+#' `anyNA()` on a classed vector would build the whole of `is.na()`.
+#'
+#' @param values Vector or matrix.
+#' @noRd
+has_missing <- function(values) {
+  anyNA(unclass(values))
+}
+
+#' Drop rows, and record them as `na.omit()` does
+#'
+#' @inheritParams rows_without_response
+#' @param rows Integer vector or `NULL`.
+#' @param class Character vector: the class of the record, unless there is one already.
+#' @return Model frame.
+#' @noRd
+omit_rows <- function(frame, rows, class) {
+  if (length(rows) == 0L) {
+    return(frame)
+  }
+  rows <- sort(unique(as.integer(rows)))
+  omitted <- stats::setNames(rows, attr(frame, "row.names")[rows])
+  earlier <- attr(frame, "na.action")
+  if (!is.null(earlier)) {
+    omitted[] <- seq_len(nrow(frame) + length(earlier))[-earlier][rows]
+    omitted <- sort(c(unclass(earlier), omitted))
+    class <- class(earlier)
+  }
+  structure(frame[-rows, , drop = FALSE], na.action = structure(omitted, class = class))
+}
+
+#' Call an `na.action` function on the variables that the model uses
+#'
+#' @inheritParams drop_missing_rows
+#' @return Model frame.
+#' @noRd
+apply_na_action <- function(frame, action, call) {
+  if (identical(action, stats::na.pass)) {
+    return(frame)
+  }
+  terms <- attr(frame, "terms")
+  # A missing weight is an error, and no reason to drop a row.
+  hidden <- c(unused_positions(terms), which(names(frame) == "(weights)"))
+  stock <- c(stats::na.omit, stats::na.exclude, stats::na.fail)
+  if (any(vapply(stock, identical, NA, action))) {
+    incomplete <- vapply(.subset(frame, setdiff(seq_along(frame), hidden)), has_missing, NA)
+    if (!any(incomplete)) {
+      return(frame)
+    }
+    if (identical(action, stats::na.fail)) {
+      abort("data", "`na.action` is `na.fail`, and there are missing values in ",
+        enumerate(names(which(incomplete))), ".",
+        call = call
+      )
+    }
+  }
+  # Row numbers stand in for the hidden variables, and tell afterwards which rows are left.
+  result <- action(replace_columns(frame, hidden, list(seq_len(nrow(frame)))))
+  if (!is.data.frame(result) || !identical(names(result), names(frame))) {
+    abort("argument", "`na.action` must return a data frame with the same columns.", call = call)
+  }
+  attr(result, "terms") <- terms
+  if (length(hidden) == 0L) {
+    return(result)
+  }
+  replace_columns(result, hidden, frame[result[[hidden[1L]]], hidden, drop = FALSE])
+}
+
+#' Replace columns without the checks and copies of `[<-.data.frame`
+#'
+#' @param frame Data frame.
+#' @param positions Integer vector.
+#' @param columns List.
+#' @return Data frame.
+#' @noRd
+replace_columns <- function(frame, positions, columns) {
+  frame <- unclass(frame)
+  frame[positions] <- columns
+  class(frame) <- "data.frame"
+  frame
+}

@@ -1,0 +1,270 @@
+# The model frame of a call. It equals `stats::model.frame()`'s, but copies no column unless rows
+# are dropped, and takes time in proportion to the columns.
+
+#' The model frame of a fit
+#'
+#' @param fit List with `terms` and `call`, and perhaps `model`.
+#' @param ... `data`, `subset`, `weights` or `na.action`, to replace those of the fit's call.
+#' @inheritParams formula_data
+#' @return Data frame.
+#' @noRd
+fit_model_frame <- function(fit, ..., na_action = "keep_partial") {
+  changes <- list(...)
+  changes <- changes[names(changes) %in% c("data", "subset", "weights", "na.action")]
+  if (length(changes) == 0L && is.data.frame(fit[["model"]])) {
+    return(fit[["model"]])
+  }
+  user_call <- sys.call(-1L)
+  terms <- fit_terms(fit, user_call)
+  arguments <- as.list(fit[["call"]])
+  arguments[names(changes)] <- changes
+  env <- terms_scope(terms)
+  data <- data_argument(arguments[["data"]], env, user_call)
+  evaluate_frame(terms, data, arguments, env, na_action, user_call)
+}
+
+#' The model frame of a front end's call
+#'
+#' @inheritParams formula_data
+#' @return Data frame.
+#' @noRd
+call_model_frame <- function(call, env, na_action) {
+  formula <- evaluate(call[["formula"]], NULL, env, "`formula`", call)
+  data <- if (is.data.frame(formula) && is.null(call[["data"]])) {
+    unclass(formula)
+  } else {
+    data_argument(call[["data"]], env, call)
+  }
+  formula <- as_model_formula(formula, env, call)
+  terms <- formula_terms(formula, if (is.list(data)) names(data), call)
+  frame <- evaluate_frame(terms, data, call, env, na_action, call)
+  attr(frame, "terms") <- detach_terms(attr(frame, "terms"), data, call, env)
+  frame
+}
+
+#' Evaluate the user's code, and report a failure as an error in their call
+#'
+#' @param expr Expression.
+#' @param data List, environment or `NULL`: where names are looked up first.
+#' @param env Environment: where they are looked up next.
+#' @param what String: what `expr` is, for the message.
+#' @param call Call: the user's.
+#' @noRd
+evaluate <- function(expr, data, env, what, call) {
+  withCallingHandlers(eval(expr, data, env), error = function(error) {
+    abort("data", "Can't evaluate ", what, ": ", conditionMessage(error), call = call)
+  })
+}
+
+#' Evaluate the `data` argument
+#'
+#' @inheritParams evaluate
+#' @return A bare list of columns, an environment or `NULL`.
+#' @noRd
+data_argument <- function(expr, env, call) {
+  data <- evaluate(expr, NULL, env, "`data`", call)
+  if (is.null(data) || is.environment(data)) {
+    return(data)
+  }
+  decode_columns(as_column_list(data, "data", call))
+}
+
+#' Evaluate `weights` or `subset`: in the data, the caller's own variables, then the formula's
+#'
+#' @inheritParams evaluate
+#' @param formula_env Environment: the formula's.
+#' @noRd
+row_argument <- function(expr, data, env, formula_env, what, call) {
+  if (!is.language(expr)) {
+    return(expr)
+  }
+  if (!identical(env, formula_env)) {
+    names <- argument_names(expr, data)
+    scope <- dots_scope(names, env, formula_env)
+    env <- list2env(local_values(names, local_frames(env)), scope)
+  }
+  evaluate(expr, data, env, what, call)
+}
+
+#' The names that an expression looks up outside the data
+#'
+#' @inheritParams evaluate
+#' @return Character vector.
+#' @noRd
+argument_names <- function(expr, data) {
+  names <- free_names(expr, functions = TRUE)
+  names[!names %in% names(data)]
+}
+
+#' Evaluate a model's variables, and drop the rows that it does not use
+#'
+#' @param terms A `terms` object.
+#' @param data List, environment or `NULL`.
+#' @param arguments Call or list with the expressions `weights`, `subset` and `na.action`.
+#' @inheritParams formula_data
+#' @return Data frame.
+#' @noRd
+evaluate_frame <- function(terms, data, arguments, env, na_action, call) {
+  formula_env <- terms_scope(terms)
+  variables <- evaluate_variables(terms, data, formula_env, call)
+  weights <- row_argument(arguments[["weights"]], data, env, formula_env, "`weights`", call)
+  frame <- new_model_frame(terms, variables, weights, data, call)
+  subset <- row_argument(arguments[["subset"]], data, env, formula_env, "`subset`", call)
+  if (!is.null(subset)) {
+    frame <- subset_rows(frame, subset, call)
+  }
+  if ("na.action" %in% names(arguments)) {
+    na_action <- evaluate(arguments[["na.action"]], NULL, env, "`na.action`", call)
+  }
+  drop_missing_rows(frame, as_na_action(na_action, env, call), call)
+}
+
+#' The values of a model's variables
+#'
+#' @inheritParams evaluate_frame
+#' @param env Environment: the formula's.
+#' @return List, named as a model frame is.
+#' @noRd
+evaluate_variables <- function(terms, data, env, call) {
+  written <- as.vector(attr(terms, "variables"), "list")[-1L]
+  is_name <- vapply(written, is.name, NA)
+  names <- character(length(written))
+  names[is_name] <- vapply(written[is_name], as.character, "")
+  names[!is_name] <- vapply(written[!is_name], variable_label, "")
+
+  # Columns are matched in one go, as `eval()` would search all of them for each.
+  column <- match(names, if (is.list(data)) names(data))
+  is_column <- is_name & !is.na(column)
+  values <- vector("list", length(written))
+  if (any(is_column)) {
+    values[is_column] <- data[column[is_column]]
+  }
+  if (!all(is_column)) {
+    predvars <- attr(terms, "predvars")
+    exprs <- if (is.null(predvars)) written else as.vector(predvars, "list")[-1L]
+    others <- evaluate(as.call(c(list, exprs[!is_column])), data, env, "the formula", call)
+    values[!is_column] <- decode_columns(others)
+  }
+  names(values) <- names
+  values
+}
+
+#' Make a model frame of variables, and record in its terms what new data must be like
+#'
+#' @inheritParams evaluate_frame
+#' @param variables Named list, the response first.
+#' @param weights Vector or `NULL`.
+#' @return Data frame.
+#' @noRd
+new_model_frame <- function(terms, variables, weights, data, call) {
+  if (!is.null(weights)) {
+    variables <- c(variables, decode_columns(list(`(weights)` = weights)))
+  }
+  classes <- rep.int("numeric", length(variables))
+  names(classes) <- names(variables)
+  special <- which(!are_bare_numbers(variables))
+  classes[special] <- vapply(variables[special], stats::.MFclass, "")
+  for (j in special[!special %in% unused_positions(terms)]) {
+    check_column_type(variables[[j]], names(variables)[j], call)
+  }
+  n_rows <- NROW(variables[[1L]])
+  check_row_counts(variables, n_rows, call)
+  if (is.null(attr(terms, "predvars"))) {
+    attr(terms, "dataClasses") <- classes # nolint: object_name_linter. R's own name.
+    terms <- describe_variables(terms, variables, special, data)
+  }
+  attributes(variables) <- list(
+    names = names(variables),
+    terms = terms,
+    row.names = frame_row_names(data, variables[[1L]], n_rows),
+    class = "data.frame"
+  )
+  variables
+}
+
+#' The positions of the variables that the formula takes away, as `key` in `y ~ . - key`
+#'
+#' @param terms A `terms` object.
+#' @return Integer vector.
+#' @noRd
+unused_positions <- function(terms) {
+  n_variables <- length(attr(terms, "variables")) - 1L
+  offsets <- attr(terms, "offset")
+  if (n_variables == 1L + length(offsets) + length(attr(terms, "term.labels"))) {
+    return(integer())
+  }
+  seq_len(n_variables)[-c(1L, offsets, term_positions(terms))]
+}
+
+#' The row names of a model frame: the data's, else the response's, else automatic ones
+#'
+#' @inheritParams evaluate_frame
+#' @param response Vector or matrix.
+#' @param n_rows Integer.
+#' @return The `row.names` attribute, in its compact form where it has one.
+#' @noRd
+frame_row_names <- function(data, response, n_rows) {
+  if (is.list(data) && .row_names_info(data, 2L) == n_rows && n_rows > 0L) {
+    return(.row_names_info(data, 0L))
+  }
+  names <- if (is.matrix(response)) rownames(response) else names(response)
+  if (is.null(names)) .set_row_names(n_rows) else names
+}
+
+#' Apply the `subset` argument
+#'
+#' @param frame Data frame.
+#' @param subset Any: logical values, row numbers or row names if it is valid.
+#' @param call Call: the user's.
+#' @return Data frame.
+#' @noRd
+subset_rows <- function(frame, subset, call) {
+  n_rows <- nrow(frame)
+  is_valid <- if (is.logical(subset)) {
+    length(subset) == n_rows || isTRUE(n_rows %% length(subset) == 0L)
+  } else if (is.numeric(subset)) {
+    all(subset >= 0 & subset <= n_rows, na.rm = TRUE) || isTRUE(all(subset <= 0))
+  } else {
+    is.character(subset) && all(subset %in% row.names(frame))
+  }
+  if (!is_valid) {
+    abort("argument", "`subset` must pick among the ", n_rows,
+      " rows, by a logical value for each, by number or by name.",
+      call = call
+    )
+  }
+  frame[as.vector(subset), , drop = FALSE]
+}
+
+#' Give terms an environment that holds nothing but what the fit uses
+#'
+#' @inheritParams evaluate_frame
+#' @return A `terms` object.
+#' @noRd
+detach_terms <- function(terms, data, call, env) {
+  looked_up <- function(name, data) argument_names(call[[name]], data)
+  scope <- fit_scope(
+    formula_names = formula_names(terms, data),
+    formula_env = environment(terms),
+    call_names = unique(c(
+      looked_up("data", NULL), looked_up("na.action", NULL),
+      looked_up("weights", data), looked_up("subset", data)
+    )),
+    env = env
+  )
+  environment(terms) <- scope
+  terms
+}
+
+#' The names that a formula looks up outside the data
+#'
+#' @inheritParams evaluate_frame
+#' @return Character vector.
+#' @noRd
+formula_names <- function(terms, data) {
+  variables <- as.vector(attr(terms, "variables"), "list")[-1L]
+  is_call <- vapply(variables, is.call, NA)
+  in_calls <- unlist(lapply(variables[is_call], free_names, functions = TRUE))
+  names <- c(names(attr(terms, "dataClasses"))[which(!is_call)], in_calls)
+  unique(names[!names %in% names(data)])
+}

@@ -1,0 +1,162 @@
+# What the `terms` of a fit say about its predictors. R's own attributes are enough for ordinary
+# data. Three more appear where they are needed:
+# * `time_units`: per variable, see `time_unit()`.
+# * `matrix_columns`: per variable, the column names of a matrix that has its own.
+# * `constants`: the values that the formula took from outside the data, such as `k` in `I(x / k)`.
+
+#' Record in terms how to compute and read the same variables from new data
+#'
+#' @param terms A `terms` object with `dataClasses`.
+#' @param variables Named list: the values, the response first.
+#' @param special Integer vector: the positions of those that are not bare numbers.
+#' @param data List, environment or `NULL`.
+#' @return A `terms` object.
+#' @noRd
+describe_variables <- function(terms, variables, special, data) {
+  predvars <- attr(terms, "variables")
+  exprs <- as.vector(predvars, "list")[-1L]
+  calls <- which(vapply(exprs, is.call, NA))
+  if (length(calls) > 0L) {
+    exprs[calls] <- Map(stats::makepredictcall, variables[calls], exprs[calls])
+    predvars <- as.call(c(quote(list), exprs))
+    attr(terms, "constants") <-
+      formula_constants(exprs[calls], data, environment(terms), NROW(variables[[1L]]))
+  }
+  attr(terms, "predvars") <- predvars
+
+  for (j in special[special > 1L & special <= length(exprs)]) {
+    values <- variables[[j]]
+    unit <- time_unit(values)
+    if (!is.na(unit)) {
+      attr(terms, "time_units")[as.character(j)] <- unit
+    }
+    if (is.matrix(values) && is.atomic(values)) {
+      numbers <- as.character(seq_len(ncol(values)))
+      own <- if (is.null(colnames(values))) numbers else colnames(values)
+      if (!is.numeric(values) || !identical(own, numbers)) {
+        attr(terms, "matrix_columns")[as.character(j)] <- list(own)
+      }
+    }
+  }
+  terms
+}
+
+#' The values that some expressions take from outside the data, other than one for each row
+#'
+#' @param exprs List of calls.
+#' @inheritParams describe_variables
+#' @param env Environment: the formula's.
+#' @param n_rows Integer.
+#' @return Named list, or `NULL`. A function is listed as `NULL`, and stays in the environment.
+#' @noRd
+formula_constants <- function(exprs, data, env, n_rows) {
+  names <- unique(unlist(lapply(exprs, free_names)))
+  if (is.environment(data)) {
+    env <- data
+  } else {
+    names <- names[!names %in% names(data)]
+  }
+  values <- mget(names, env, ifnotfound = list(NULL), inherits = TRUE)
+  values[vapply(values, is.function, NA)] <- list(NULL)
+  values <- values[vapply(values, NROW, 0) != n_rows | n_rows == 1L]
+  if (length(values) > 0L) values
+}
+
+#' The terms of a fit, checked as far as prediction relies on them
+#'
+#' @param fit List.
+#' @param call Call: the user's.
+#' @return A `terms` object.
+#' @noRd
+fit_terms <- function(fit, call) {
+  terms <- if (is.list(fit)) .subset2(fit, "terms")
+  predvars <- attr(terms, "predvars")
+  classes <- attr(terms, "dataClasses")
+  is_whole <- is.call(predvars) && is.character(classes) && !anyNA(classes) &&
+    length(names(classes)) >= length(predvars) - 1L &&
+    isTRUE(all(c(term_positions(terms), attr(terms, "offset")) < length(predvars)))
+  if (!is_whole) {
+    abort("fit", "The fit is damaged: `terms` is missing or invalid.", call = call)
+  }
+  terms
+}
+
+#' The environment in which to evaluate a model's variables
+#'
+#' @param terms A `terms` object.
+#' @noRd
+terms_scope <- function(terms) {
+  env <- attr(terms, ".Environment")
+  # butcher leaves the base environment, from which not even `poly()` is found.
+  is_emptied <- identical(env, baseenv()) || identical(env, emptyenv())
+  if (!is.environment(env) || is_emptied) {
+    env <- globalenv()
+  }
+  constants <- attr(terms, "constants")
+  if (is.null(constants)) env else list2env(Filter(Negate(is.null), constants), parent = env)
+}
+
+#' Where each predictor comes from
+#'
+#' @param terms A `terms` object from a model frame.
+#' @return List with an element per predictor in each of `name` (all distinct), `variable` (its
+#'   position in the model frame) and `column` (its column in a matrix, else 0).
+#' @noRd
+predictor_layout <- function(terms) {
+  variable <- term_positions(terms)
+  classes <- attr(terms, "dataClasses")[variable]
+  name <- as.character(names(classes))
+  column <- integer(length(variable))
+  is_matrix <- startsWith(classes, "nmatrix.")
+  if (any(is_matrix) || !is.null(attr(terms, "matrix_columns"))) {
+    suffixes <- matrix_suffixes(terms, variable, classes)
+    is_matrix <- !vapply(suffixes, is.null, NA)
+    widths <- ifelse(is_matrix, lengths(suffixes), 1L)
+    suffixes[widths == 1L] <- ""
+    name <- paste0(rep.int(name, widths), unlist(suffixes))
+    column <- sequence(widths) * rep.int(is_matrix, widths)
+    variable <- rep.int(variable, widths)
+  }
+  list(name = distinct_names(name, column > 0L), variable = variable, column = column)
+}
+
+#' What each column of a matrix variable adds to its name
+#'
+#' @inheritParams predictor_layout
+#' @param variable Integer vector: positions in the model frame.
+#' @param classes Character vector: their `dataClasses`.
+#' @return List of character vectors, with `NULL` for a variable that is no matrix.
+#' @noRd
+matrix_suffixes <- function(terms, variable, classes) {
+  suffixes <- vector("list", length(variable))
+  numbered <- startsWith(classes, "nmatrix.")
+  widths <- as.integer(substring(classes[numbered], nchar("nmatrix.") + 1L))
+  suffixes[numbered] <- lapply(widths, seq_len)
+  own <- attr(terms, "matrix_columns")
+  at <- match(variable, as.integer(names(own)))
+  suffixes[!is.na(at)] <- own[at[!is.na(at)]]
+  suffixes
+}
+
+#' Make names differ from each other and from the mark of a leaf
+#'
+#' @param names Character vector.
+#' @param yields Logical: which names give way to the others.
+#' @return Character vector.
+#' @noRd
+distinct_names <- function(names, yields) {
+  if (anyDuplicated.default(c("<leaf>", names)) > 0L) {
+    priority <- order(yields)
+    names[priority] <- make.unique(c("<leaf>", names[priority]))[-1L]
+  }
+  names
+}
+
+#' The names of a fit's predictors, in the order of the engine's columns
+#'
+#' @inheritParams fit_terms
+#' @return Character vector.
+#' @noRd
+predictor_names <- function(fit, call) {
+  predictor_layout(fit_terms(fit, call))$name
+}
