@@ -102,3 +102,12 @@ engine_importance <- function(tree, scale, n_columns, call) {
     rust_importance(tree, as.double(scale), as.integer(n_columns))
   }, call)
 }
+
+#' The hazard that each row accumulates while at risk, under a piecewise-exponential fit
+#'
+#' @param spells List of doubles, one per row: `start`, `stop` and `status` (1 for an event).
+#' @param call Call: the user's.
+#' @noRd
+engine_cumulative_hazard <- function(spells, call) {
+  with_engine(function(session) rust_cumulative_hazard(spells, session), call)
+}

@@ -5,4 +5,5 @@ rust_cross_predict <- function(predictors, response, growth, folds, cp, all_valu
 rust_route <- function(tree, predictors, options, session) .Call(wrap__rust_route, tree, predictors, options, session)
 rust_snip <- function(tree, collapse) .Call(wrap__rust_snip, tree, collapse)
 rust_importance <- function(tree, scale, columns) .Call(wrap__rust_importance, tree, scale, columns)
+rust_cumulative_hazard <- function(spells, session) .Call(wrap__rust_cumulative_hazard, spells, session)
 # nolint end

@@ -9,6 +9,7 @@ mod callbacks;
 mod fit;
 mod inputs;
 mod stored;
+mod survival;
 mod tree_reader;
 mod tree_writer;
 mod vectors;
@@ -17,4 +18,5 @@ extendr_api::extendr_module! {
     mod ironbark;
     use fit;
     use stored;
+    use survival;
 }

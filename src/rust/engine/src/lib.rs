@@ -10,6 +10,7 @@ mod cross_validate;
 mod data;
 mod error;
 mod grow;
+mod hazard;
 mod importance;
 mod job;
 mod learner;
@@ -34,6 +35,7 @@ pub use criterion::{
 pub use cross_validate::Folds;
 pub use data::{Column, Predictors, Row, Scale, Values, Weights};
 pub use error::{Error, Result, require_memory};
+pub use hazard::cumulative_hazard;
 pub use importance::Importance;
 pub use job::Job;
 pub use learner::{Learner, Response};
