@@ -1,0 +1,180 @@
+# Lays the engine's result out as rpart's object. R/rpart-tree.R reads it back.
+
+#' A fit of class `ironbark_rpart`
+#'
+#' @param grown List from `engine_fit()`.
+#' @param training List from the data layer.
+#' @param method List from `rpart_method()`.
+#' @param control List from `rpart_settings()`.
+#' @param cost Double or `NULL`.
+#' @param keep Named flags: keep `model`, `x` and `y`?
+#' @param call Call: the user's, matched.
+#' @noRd
+as_rpart <- function(grown, training, method, control, cost, keep, call) {
+  predictors <- training$predictors
+  variables <- as.character(names(predictors$columns))
+  if (method$method == "class") {
+    method <- with_default_prior(method, grown$value[1L, -1L])
+  }
+  cptable <- grown$table
+  dimnames(cptable)[[1L]] <- as.character(seq_len(nrow(cptable)))
+  fit <- list(
+    frame = rpart_frame(grown, method, variables),
+    where = name_rows(grown$where, training$row_names),
+    call = portable_call(call, "rpart"), terms = with_extras(training, method, cost),
+    cptable = cptable, method = method$method, parms = method$parms, control = control,
+    functions = method$functions, numresp = method$numresp
+  )
+  if (length(grown$rows) > 1L) {
+    fit <- c(fit, rpart_splits(grown$tree, predictors))
+    fit$variable.importance <- rpart_importance(fit, grown$tree, variables, call)
+  }
+  fit <- c(fit, kept_data(training, method, keep))
+  fit$ordered <- predictors$ordered
+  fit$na.action <- training$na_action
+  attr(fit, "xlevels") <- training_xlevels(training)
+  attr(fit, "ylevels") <- method$ylevels
+  class(fit) <- c("ironbark_rpart", "rpart")
+  fit
+}
+
+#' The terms, carrying what later calls need and rpart's object has no place for
+#'
+#' @inheritParams as_rpart
+#' @noRd
+with_extras <- function(training, method, cost) {
+  terms <- training$terms
+  attr(terms, "ironbark_cost") <- cost
+  attr(terms, "ironbark_offset") <- if (method$method == "anova") training$offset
+  terms
+}
+
+#' Name the elements of a vector, or the rows of a matrix
+#'
+#' @param x Vector or matrix.
+#' @param names Character or `NULL`.
+#' @noRd
+name_rows <- function(x, names) {
+  if (is.matrix(x)) dimnames(x) <- list(names, colnames(x)) else names(x) <- names
+  x
+}
+
+#' The table of nodes
+#'
+#' @inheritParams as_rpart
+#' @param variables Character: the predictors' names.
+#' @noRd
+rpart_frame <- function(grown, method, variables) {
+  tree <- grown$tree
+  columns <- list(
+    var = c(leaf_label, variables)[tree$column + 1L], n = grown$rows, wt = tree$weight,
+    dev = grown$risk, yval = grown$value[, 1L], complexity = grown$complexity,
+    ncompete = tree$n_competitors, nsurrogate = tree$n_surrogates
+  )
+  if (method$method == "class") {
+    columns$yval2 <- class_values(grown$value, method$parms$prior)
+  } else if (method$numresp > 1L) {
+    columns$yval2 <- grown$value
+  }
+  new_node_frame(columns, tree$number)
+}
+
+leaf_label <- "<leaf>"
+
+#' A data frame of nodes, without the cost of `data.frame()`
+#'
+#' @param columns Named list of vectors and matrices.
+#' @param numbers Integer: the nodes' numbers.
+#' @noRd
+new_node_frame <- function(columns, numbers) {
+  attributes(columns) <- list(names = names(columns), row.names = numbers, class = "data.frame")
+  columns
+}
+
+#' The components `splits` and, if any split is on a factor, `csplit`
+#'
+#' @param tree List: the engine's routing table.
+#' @param predictors List from the data layer.
+#' @noRd
+rpart_splits <- function(tree, predictors) {
+  splits <- tree$splits
+  dimnames(splits)[[1L]] <- names(predictors$columns)[tree$split_column]
+  on_ordered <- which(predictors$ordered[tree$split_column])
+  if (is.null(tree$level_sides) && length(on_ordered) == 0L) {
+    return(list(splits = splits))
+  }
+  n_levels <- lengths(predictors$levels)
+  width <- max(n_levels[!predictors$ordered | length(on_ordered) > 0L])
+  n_unordered <- NROW(tree$level_sides)
+  csplit <- matrix(2L, n_unordered + length(on_ordered), width)
+  if (n_unordered > 0L) {
+    csplit[seq_len(n_unordered), seq_len(ncol(tree$level_sides))] <- tree$level_sides
+  }
+  if (length(on_ordered) > 0L) {
+    rows <- n_unordered + seq_along(on_ordered)
+    n_levels <- n_levels[tree$split_column[on_ordered]]
+    csplit[rows, ] <- ordered_sides(splits[on_ordered, , drop = FALSE], n_levels, width)
+    splits[on_ordered, "ncat"] <- n_levels
+    splits[on_ordered, "index"] <- rows
+  }
+  list(splits = splits, csplit = csplit)
+}
+
+#' Cuts in ordered factors' codes as rows of `csplit`: 1 for left, 3 for right, 2 for no level
+#'
+#' @param cuts Matrix: rows of `splits`.
+#' @param n_levels Integer: each cut's count of levels.
+#' @param width Count of columns.
+#' @noRd
+ordered_sides <- function(cuts, n_levels, width) {
+  code <- .col(c(nrow(cuts), width))
+  goes_left <- (code <= cuts[, "index"]) == (cuts[, "ncat"] < 0)
+  sides <- 3L - 2L * goes_left
+  sides[code > n_levels] <- 2L
+  sides
+}
+
+#' The importance of the predictors that earn any, in descending order
+#'
+#' @param fit List with `frame` and `method`.
+#' @param tree List: its routing table.
+#' @param variables Character: the names of the table's columns.
+#' @param call Call: the user's.
+#' @noRd
+rpart_importance <- function(fit, tree, variables, call) {
+  scale <- if (identical(fit$method, "anova")) fit$frame$dev else 1
+  importance <- engine_importance(tree, scale, length(variables), call)
+  names(importance) <- variables
+  importance <- importance[!is.na(importance)]
+  if (anyDuplicated.default(importance)) {
+    importance <- importance[order(names(importance))]
+  }
+  importance[order(importance, decreasing = TRUE, method = "radix")]
+}
+
+#' The components `model`, `y`, `x` and `wt`, as far as they are wanted
+#'
+#' @inheritParams as_rpart
+#' @noRd
+kept_data <- function(training, method, keep) {
+  kept <- list()
+  if (keep[["model"]]) {
+    kept$model <- training$frame
+  }
+  if (keep[["y"]]) {
+    kept$y <- kept_response(method, training)
+  }
+  if (keep[["x"]]) {
+    kept$x <- structure(predictor_matrix(training), class = c("rpart.matrix", "matrix", "array"))
+    kept$wt <- weights_or_ones(training$weights, training$predictors$n_rows)
+  }
+  kept
+}
+
+#' The component `y`
+#'
+#' @inheritParams as_rpart
+#' @noRd
+kept_response <- function(method, training) {
+  if (method$method %in% c("class", "user")) method$y else name_rows(method$y, training$row_names)
+}

@@ -1,0 +1,143 @@
+#' Predict from an `rpart()` tree
+#'
+#' Sends each row down the tree, and gives the value of the node where it ends.
+#'
+#' A row that lacks a split's predictor is treated as in fitting: see `usesurrogate` in
+#' [rpart.control()]. So is a level that was absent from the node, and, with a warning, a level
+#' that was never seen in training. Levels are matched by label, and columns that no split or
+#' surrogate uses are not needed.
+#'
+#' @param object A fit from [rpart()].
+#' @param newdata Data frame of predictors. By default, the rows that the tree was grown on.
+#' @param type String:
+#'   * `"vector"`: the node's mean (plus any offset), rate or class number. This is the default,
+#'     except in classification.
+#'   * `"prob"`: a matrix of class probabilities. This is the default in classification.
+#'   * `"class"`: a factor.
+#'   * `"matrix"`: the node's row of `frame$yval2`, or as `"vector"` if there is no such column.
+#'   * `"node"`: the node's number, as `print()` shows it.
+#' @param na.action Function applied to the predictors in `newdata`. By default all rows are kept.
+#' @param ... `data` is taken as `newdata`. Anything else is ignored, with a warning.
+#' @return A vector, factor or matrix with an element or row for each row of `newdata`.
+#' @examples
+#' fit <- rpart(Species ~ ., iris)
+#' flowers <- iris[c(1, 51, 101), ]
+#' predict(fit, flowers)
+#' predict(fit, flowers, type = "class")
+#' predict(fit, flowers, type = "node")
+#' @importFrom stats predict na.pass
+#' @export
+predict.ironbark_rpart <- function(object, newdata,
+                                   type = c("vector", "prob", "class", "matrix", "node"),
+                                   na.action = na.pass, ...) { # nolint: object_name_linter.
+  call <- sys.call()
+  call[[1L]] <- quote(predict)
+  check_rpart(object, "object", call)
+  type <- if (!missing(type)) {
+    check_choice(type, "type", c("vector", "prob", "class", "matrix", "node"), call)
+  } else if (is.null(attr(object, "ylevels"))) {
+    "vector"
+  } else {
+    "prob"
+  }
+  newdata <- prediction_data(
+    if (!missing(newdata)) newdata, list(...), c("newdata", "type", "na.action"), call
+  )
+  if (is.null(newdata)) {
+    nodes <- training_nodes(object, call)
+    offset <- attr(object$terms, "ironbark_offset")
+    fitted <- node_predictions(object, nodes, names(nodes), offset, type, call)
+    return(stats::naresid(object$na.action, fitted))
+  }
+  with_offset <- identical(object$method, "anova") && type != "node"
+  rows <- locate_rows(object, newdata, na.action, with_offset, call)
+  node_predictions(object, rows$nodes, rows$names, rows$offset, type, call)
+}
+
+#' Send new rows down the tree
+#'
+#' @param fit A fit.
+#' @param newdata Data frame.
+#' @param na_action Function, its name, or `NULL`.
+#' @param with_offset Flag: read the offset too?
+#' @param call Call: the user's.
+#' @return A list of the rows' `nodes` (by position), `names` and `offset`.
+#' @noRd
+locate_rows <- function(fit, newdata, na_action, with_offset, call) {
+  tree <- rpart_tree(fit, call)
+  routing <- fit_routing(fit, call)
+  keeps_all <- is.null(na_action) || identical(na_action, na.pass)
+  needed <- !keeps_all | routing_columns(tree, routing$use_surrogates, length(fit$ordered))
+  predictors <- new_predictors(fit, newdata, needed, call, with_offset)
+  rows <- list(
+    nodes = engine_route(tree, predictors, routing$use_surrogates, routing$unplaced, call),
+    # rpart does not name the predictions of a tree without splits.
+    names = if (length(tree$number) > 1L) predictors$row_names,
+    offset = predictors$offset
+  )
+  if (keeps_all) {
+    return(rows)
+  }
+  na_action <- match.fun(na_action)
+  kept <- na_action(list2DF(predictors$columns, predictors$n_rows))
+  lapply(rows, `[`, attr(kept, "row.names"))
+}
+
+#' Which columns a row may be asked for on its way down
+#'
+#' @param tree List: a routing table.
+#' @param use_surrogates Flag.
+#' @param n_columns Count of predictors.
+#' @return Logical, one per predictor.
+#' @noRd
+routing_columns <- function(tree, use_surrogates, n_columns) {
+  # Surrogates, and they alone, have an adjusted agreement.
+  surrogates <- if (use_surrogates) tree$split_column[tree$splits[, 5L] > 0]
+  tabulate(c(tree$column, surrogates), n_columns) > 0L
+}
+
+#' The predictions at some nodes
+#'
+#' @inheritParams locate_rows
+#' @param nodes Integer: positions in the frame.
+#' @param names Character or `NULL`: a name for each.
+#' @param offset Double or `NULL`: an amount to add to each.
+#' @param type String.
+#' @noRd
+node_predictions <- function(fit, nodes, names, offset, type, call) {
+  if (type == "matrix" && is.null(.subset2(fit$frame, "yval2"))) {
+    type <- "vector"
+  }
+  predictions <- switch(type,
+    vector = node_column(fit, "yval", call)[nodes],
+    node = as.integer(attr(fit$frame, "row.names"))[nodes],
+    matrix = unname(node_column(fit, "yval2", call))[nodes, , drop = FALSE],
+    class_predictions(fit, nodes, type, call)
+  )
+  if (type == "vector" && !is.null(offset)) {
+    predictions <- predictions + offset
+  }
+  name_rows(predictions, names)
+}
+
+#' The classes, or their probabilities, at some nodes
+#'
+#' @inheritParams node_predictions
+#' @noRd
+class_predictions <- function(fit, nodes, type, call) {
+  classes <- attr(fit, "ylevels")
+  if (is.null(classes)) {
+    abort("argument", "`type = \"", type, "\"` needs a classification tree.", call = call)
+  }
+  if (type == "class") {
+    codes <- match(node_column(fit, "yval", call), seq_along(classes))
+    if (anyNA(codes)) abort_damaged_rpart("frame$yval", call)
+    predicted <- codes[nodes]
+    attributes(predicted) <- list(levels = as.character(classes), class = "factor")
+    return(predicted)
+  }
+  probabilities <- class_columns(node_column(fit, "yval2", call), "probabilities")
+  if (ncol(probabilities) != length(classes)) abort_damaged_rpart("frame$yval2", call)
+  dimnames(probabilities) <- list(NULL, classes)
+  probabilities[nodes, , drop = FALSE]
+}

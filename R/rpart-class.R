@@ -1,0 +1,182 @@
+# method = "class": priors, losses and class probabilities.
+
+#' The method for classification
+#'
+#' Unless `parms` gives a prior, the method has none until `with_default_prior()`.
+#'
+#' @inheritParams rpart_method
+#' @noRd
+class_method <- function(training, parms, call) {
+  if (!is.null(training$offset)) {
+    abort("data", "Classification cannot use an offset.", call = call)
+  }
+  y <- as_classes(training$response)
+  classes <- levels(y)
+  codes <- as.integer(y)
+  given <- name_parms(parms, c("prior", "loss", "split"), call)
+  split <- rule_number(given$split, "split", c("gini", "information"), call)
+  list(
+    method = "class", y = codes,
+    parms = list(
+      prior = if (!is.null(given$prior)) check_prior(given$prior, classes, max(codes), call),
+      loss = check_loss(given$loss, classes, max(codes), call),
+      split = if (is.null(parms)) 1 else split
+    ),
+    numresp = length(classes) + 2L,
+    functions = list(
+      summary = summarise_class_node, print = print_class_node, text = label_class_node
+    ),
+    ylevels = classes
+  )
+}
+
+#' A response as a factor, without turning every number into text
+#'
+#' @param y Vector or factor.
+#' @noRd
+as_classes <- function(y) {
+  if (is.factor(y)) {
+    return(y)
+  }
+  distinct <- unique(y)
+  factor(distinct)[match(y, distinct)]
+}
+
+#' The position of each class among some labelled values
+#'
+#' @param labels Character or `NULL`. Labels that name no class, or just count, are ignored.
+#' @param classes Character: as many of the response's levels.
+#' @param name String: the parameter's name.
+#' @param call Call: the user's.
+#' @noRd
+match_classes <- function(labels, classes, name, call) {
+  position <- match(classes, labels)
+  if (!anyNA(position)) {
+    return(position)
+  }
+  if (!all(is.na(position)) && !identical(labels, as.character(seq_along(classes)))) {
+    abort("argument", "The names in `", name, "` must be the classes: ", enumerate(classes), ".",
+      call = call
+    )
+  }
+  seq_along(classes)
+}
+
+#' Check a prior, and put it in the order of the classes
+#'
+#' @param prior Any.
+#' @param classes Character: the response's levels.
+#' @param last_used Integer: the last class that has rows. Later ones may be left out.
+#' @param call Call: the user's.
+#' @noRd
+check_prior <- function(prior, classes, last_used, call) {
+  n_classes <- length(classes)
+  if (!is.numeric(prior) || !length(prior) %in% last_used:n_classes ||
+        !all(is.finite(prior) & prior >= 0)) {
+    expected <- paste("a probability for each of the", n_classes, "classes")
+    abort_argument(prior, "prior", expected, call)
+  }
+  if (abs(sum(prior) - 1) > sqrt(.Machine$double.eps)) {
+    abort("argument", "`prior` must sum to 1, not ", sum(prior), ".", call = call)
+  }
+  prior <- prior[match_classes(names(prior), classes[seq_along(prior)], "prior", call)]
+  if (length(prior) == n_classes) prior else c(unname(prior), numeric(n_classes - length(prior)))
+}
+
+#' Check a loss matrix, and put it in the order of the classes
+#'
+#' @param loss Any; `NULL` means that every mistake costs 1.
+#' @inheritParams check_prior
+#' @noRd
+check_loss <- function(loss, classes, last_used, call) {
+  n_classes <- length(classes)
+  if (is.null(loss)) {
+    return(1 - diag(n_classes))
+  }
+  size <- sqrt(length(loss))
+  if (!is.numeric(loss) || !size %in% last_used:n_classes || !all(is.finite(loss) & loss >= 0)) {
+    expected <- paste("a", n_classes, "by", n_classes, "matrix of numbers of at least 0")
+    abort_argument(loss, "loss", expected, call)
+  }
+  given <- seq_len(size)
+  rows <- match_classes(rownames(loss), classes[given], "loss", call)
+  columns <- match_classes(colnames(loss), classes[given], "loss", call)
+  loss <- matrix(loss, size)[rows, columns, drop = FALSE]
+  if (any(diag(loss) != 0) || (size > 1 && any(rowSums(loss) == 0))) {
+    abort("argument", "`loss` must have zeros on its diagonal, and no row of zeros.", call = call)
+  }
+  if (size == n_classes) loss else pad_loss(loss, n_classes)
+}
+
+#' Extend a loss matrix to unused classes, which are then never worth predicting
+#'
+#' @param loss Square matrix.
+#' @param n_classes Count, above its size.
+#' @noRd
+pad_loss <- function(loss, n_classes) {
+  padded <- matrix(max(loss, 1), n_classes, n_classes)
+  diag(padded) <- 0
+  padded[seq_len(nrow(loss)), seq_len(nrow(loss))] <- loss
+  padded
+}
+
+#' The engine's response for classes, less the weights
+#'
+#' @inheritParams rpart_response
+#' @noRd
+class_response <- function(method) {
+  parms <- method$parms
+  list(
+    criterion = c("gini", "entropy")[parms$split], y = method$y, n_classes = nrow(parms$loss),
+    prior = if (!is.null(parms$prior)) as.double(parms$prior),
+    loss = array(as.double(parms$loss), dim(parms$loss)), risk = "loss", class_ties = "first"
+  )
+}
+
+#' Give a method that has no prior the classes' shares of the weight
+#'
+#' @param method A method for classes.
+#' @param totals Double: each class's weight.
+#' @noRd
+with_default_prior <- function(method, totals) {
+  if (is.null(method$parms$prior)) {
+    # rpart names them by code. Where that would read as other classes, use the classes' names.
+    codes <- as.character(seq_along(totals))
+    labels <- if (all(codes %in% method$ylevels)) method$ylevels else codes
+    prior <- array(totals / sum(totals), length(totals), list(labels))
+    # rpart's is a table only if there were no `parms`, which leaves `split` a double.
+    method$parms$prior <- if (is.double(method$parms$split)) prior else c(prior)
+  }
+  method
+}
+
+#' The `yval2` matrix: class, weight per class, probability per class, and the node's probability
+#'
+#' @param value Matrix with a row per node, the root first: class, weight per class.
+#' @param prior Numeric, one per class.
+#' @noRd
+class_values <- function(value, prior) {
+  weights <- value[, -1L, drop = FALSE]
+  totals <- weights[1L, ]
+  per_weight <- as.double(prior) / totals
+  per_weight[totals == 0] <- 0
+  joint <- weights * rep(per_weight, each = nrow(value))
+  node <- .rowSums(joint, nrow(joint), ncol(joint))
+  probabilities <- joint / node
+  # A node whose classes all have prior 0 can only go by its own rows.
+  impossible <- node == 0
+  if (any(impossible)) {
+    probabilities[impossible, ] <- (weights / rowSums(weights))[impossible, ]
+  }
+  cbind(value, probabilities, nodeprob = pmin.int(node, 1), deparse.level = 0L)
+}
+
+#' The columns of `yval2` that hold the classes' weights or probabilities
+#'
+#' @param yval2 Matrix from `class_values()`.
+#' @param part String: `"weights"` or `"probabilities"`.
+#' @noRd
+class_columns <- function(yval2, part) {
+  n_classes <- (ncol(yval2) - 1L) %/% 2L
+  yval2[, 1L + (part == "probabilities") * n_classes + seq_len(n_classes), drop = FALSE]
+}

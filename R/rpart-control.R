@@ -1,0 +1,190 @@
+# rpart()'s nine settings, and what they mean to the engine.
+
+#' Settings for `rpart()`
+#'
+#' Collects and checks the settings that limit a tree's growth. Each may also be given
+#' straight to [rpart()], where it overrides the same setting in `control`.
+#'
+#' @param minsplit Number: a node with fewer rows is not split. If only `minbucket` is given,
+#'   it is three times that.
+#' @param minbucket Number: the fewest rows in a child. 0 acts as 1.
+#' @param cp Number: the complexity parameter. A split is kept only if it, with the splits below
+#'   it, lowers the risk by more than this share of the root's risk per split. A negative value
+#'   keeps every split that the other settings allow.
+#' @param maxcompete Count: how many runners-up to record beside each split.
+#' @param maxsurrogate Count: how many surrogates to keep for each split. A surrogate is a split
+#'   on another predictor that stands in where a row lacks the split's own.
+#' @param usesurrogate What becomes of a row that lacks a split's predictor. With 0 it stays at
+#'   the node. With 1 it follows the first surrogate that it has, or else stays. With 2 a row
+#'   that has no surrogate either follows the heavier child, and stays if the two are equal.
+#' @param xval Count of cross-validation folds (0 for none), or a vector with a label for each
+#'   row, in which each distinct label is a fold.
+#' @param surrogatestyle How a surrogate's agreement is measured: as a share of the rows that
+#'   have the split's predictor (0), or of those that have both predictors (1).
+#' @param maxdepth Count from 1 to 30: the greatest depth of a node, the root's being 0.
+#' @param ... Must be empty: a misspelt setting is an error.
+#' @return A list of the nine settings.
+#' @examples
+#' rpart(mpg ~ ., mtcars, control = rpart.control(minsplit = 10, cp = 0.05))
+#' @export
+rpart.control <- function(minsplit = 20L, # nolint: object_name_linter.
+                          minbucket = round(minsplit / 3), cp = 0.01, maxcompete = 4L,
+                          maxsurrogate = 5L, usesurrogate = 2L, xval = 10L, surrogatestyle = 0L,
+                          maxdepth = 30L, ...) {
+  given <- intersect(names(match.call()), names(rpart_defaults))
+  given <- given[!vapply(given, is_missing_in, logical(1), environment())]
+  rpart_settings(c(mget(given), list(...)), sys.call())
+}
+
+#' Whether an argument was left out, perhaps by a caller that passed its own on
+#'
+#' @param name String.
+#' @param frame Environment of a function's call.
+#' @noRd
+is_missing_in <- function(name, frame) {
+  eval(call("missing", as.name(name)), frame)
+}
+
+rpart_defaults <- list(
+  minsplit = 20L, minbucket = 7, cp = 0.01, maxcompete = 4L, maxsurrogate = 5L, usesurrogate = 2L,
+  surrogatestyle = 0L, maxdepth = 30L, xval = 10L
+)
+
+# Deeper nodes would have numbers beyond R's integers.
+rpart_max_depth <- 30L
+
+#' Check some settings, and fill in the others
+#'
+#' @param given Named list. Of two settings with one name, the later counts.
+#' @param call Call: the user's.
+#' @return A list like `rpart_defaults`.
+#' @noRd
+rpart_settings <- function(given, call) {
+  settings <- rpart_defaults
+  if (length(given) == 0L) {
+    return(settings)
+  }
+  names <- check_known(if (is.null(names(given))) "" else names(given), names(settings), call)
+  for (i in which(!duplicated(names, fromLast = TRUE))) {
+    settings[[names[i]]] <- check_rpart_setting(given[[i]], names[i], call)
+  }
+  if (!"minbucket" %in% names) {
+    settings$minbucket <- round(settings$minsplit / 3)
+  } else if (!"minsplit" %in% names) {
+    settings$minsplit <- settings$minbucket * 3
+  }
+  settings
+}
+
+#' Check one setting
+#'
+#' @param value Any.
+#' @param name String: one of the nine.
+#' @param call Call: the user's.
+#' @return The value to use.
+#' @noRd
+check_rpart_setting <- function(value, name, call) {
+  switch(name,
+    cp = check_finite_number(value, name, call = call),
+    maxdepth = check_number(value, name, 1, rpart_max_depth, call),
+    usesurrogate = check_rpart_code(value, name, 2L, call),
+    surrogatestyle = check_rpart_code(value, name, 1L, call),
+    xval = if (length(value) > 1L) value else check_count(value, name, call = call),
+    check_number(value, name, min = 0, call = call)
+  )
+}
+
+#' Check for one finite number
+#'
+#' @inheritParams check_number
+#' @noRd
+check_finite_number <- function(x, name, min = -Inf, call) {
+  check_number(x, name, min = min, call = call)
+  if (is.infinite(x)) abort_argument(x, name, "finite", call)
+  x
+}
+
+#' Check a setting that is a code from 0. As in rpart, one that is too high means the default
+#'
+#' @inheritParams check_rpart_setting
+#' @param highest Integer: the highest code.
+#' @noRd
+check_rpart_code <- function(value, name, highest, call) {
+  if (is.logical(value)) {
+    check_flag(value, name, call)
+  } else if (check_count(value, name, call = call) > highest) {
+    value <- rpart_defaults[[name]]
+    warn("argument", "`", name, "` is above ", highest, ", so ", value, " is used.", call = call)
+  }
+  value
+}
+
+#' The engine's growth settings
+#'
+#' @param control List from `rpart_settings()`.
+#' @param cost Double, one per predictor, or `NULL`.
+#' @return A list: see `engine_fit()`.
+#' @noRd
+rpart_growth <- function(control, cost = NULL) {
+  c(
+    list(
+      min_split_rows = control$minsplit, min_split_weight = 0,
+      min_leaf_rows = max(control$minbucket, 1), max_depth = control$maxdepth, costs = cost,
+      competitors = control$maxcompete, surrogates = control$maxsurrogate,
+      surrogate_base = if (control$surrogatestyle == 0) "primary" else "both",
+      ordered_as = "numbers", sides = "lower_mean_left", charge_missing = FALSE, cp = control$cp
+    ),
+    rpart_routing(control$usesurrogate)
+  )
+}
+
+#' What the engine does with a row that lacks a split's predictor
+#'
+#' @param usesurrogate 0, 1 or 2.
+#' @return A list of `use_surrogates` and `unplaced`.
+#' @noRd
+rpart_routing <- function(usesurrogate) {
+  list(use_surrogates = usesurrogate > 0, unplaced = if (usesurrogate == 2) "heavier" else "stay")
+}
+
+#' Check the predictors' costs
+#'
+#' @param cost Any: one positive number per predictor, or `NULL`.
+#' @param n_columns Count of predictors.
+#' @param call Call: the user's.
+#' @return Double or `NULL`.
+#' @noRd
+check_rpart_cost <- function(cost, n_columns, call) {
+  if (is.null(cost)) {
+    return(NULL)
+  }
+  if (!is.numeric(cost) || length(cost) != n_columns || !all(is.finite(cost) & cost > 0)) {
+    expected <- paste("one positive number for each of the", n_columns, "predictors")
+    abort_argument(cost, "cost", expected, call)
+  }
+  as.double(cost)
+}
+
+#' Each row's fold
+#'
+#' A count draws the folds exactly as rpart does, so one seed gives one table in both packages.
+#'
+#' @param xval A count, or a label per row, with or without the rows that `na.action` dropped.
+#' @param n_rows Count of rows.
+#' @param dropped Integer positions of the dropped rows, or `NULL`.
+#' @param call Call: the user's.
+#' @return Integers from 1, or `NULL` for fewer than two folds.
+#' @noRd
+rpart_folds <- function(xval, n_rows, dropped, call) {
+  if (length(xval) > 1L) {
+    if (length(dropped) > 0L && length(xval) == n_rows + length(dropped)) {
+      xval <- xval[-dropped]
+    }
+    return(as_folds(xval, n_rows, "xval", call))
+  }
+  if (xval == 0) {
+    return(NULL)
+  }
+  folds <- (sample.int(n_rows) - 1L) %% as.integer(min(xval, n_rows)) + 1L
+  if (xval > 1) folds
+}

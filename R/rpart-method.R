@@ -1,0 +1,119 @@
+# rpart()'s methods. Each checks the response and `parms`, and gives a "method": a list of
+# `method` (its name), `y`, `parms`, `numresp`, `functions` and, for classes, `ylevels`, all as a
+# fit holds them.
+
+rpart_method_names <- c("anova", "poisson", "class", "exp")
+
+#' Set up a method for some data
+#'
+#' @param method Any: a method's name, a list of functions, or `NULL` to go by the response.
+#' @param training List from the data layer.
+#' @param parms Any: the method's parameters, or `NULL`.
+#' @param call Call: the user's.
+#' @return A method.
+#' @noRd
+rpart_method <- function(method, training, parms, call) {
+  if (is.list(method)) {
+    return(user_method(method, training, parms, call))
+  }
+  method <- if (is.null(method)) {
+    default_rpart_method(training$response)
+  } else {
+    check_choice(method, "method", rpart_method_names, call)
+  }
+  if (is.matrix(training$response) && method %in% c("anova", "class")) {
+    abort("data", "Method \"", method, "\" needs a response of one column, not ",
+      ncol(training$response), ".",
+      call = call
+    )
+  }
+  switch(method,
+    anova = anova_method(training),
+    class = class_method(training, parms, call),
+    poisson = poisson_method(training, parms, call),
+    exp = survival_method(training, parms, call)
+  )
+}
+
+#' The name of the method that suits a response
+#'
+#' @param y Vector, factor or matrix.
+#' @noRd
+default_rpart_method <- function(y) {
+  if (is.factor(y)) {
+    "class"
+  } else if (inherits(y, "Surv")) {
+    "exp"
+  } else if (is.matrix(y)) {
+    "poisson"
+  } else {
+    "anova"
+  }
+}
+
+#' The method for regression
+#'
+#' @inheritParams rpart_method
+#' @noRd
+anova_method <- function(training) {
+  y <- training$response
+  if (!is.null(training$offset)) {
+    y <- as.double(y) - training$offset
+  }
+  functions <- list(summary = summarise_mean_node, text = label_mean_node)
+  list(method = "anova", y = y, parms = NULL, numresp = 1L, functions = functions)
+}
+
+#' The engine's response
+#'
+#' @param method A method, or a fit that holds `y`.
+#' @param weights Double or `NULL`.
+#' @return A list: see `engine_fit()`.
+#' @noRd
+rpart_response <- function(method, weights) {
+  response <- switch(method$method,
+    anova = list(criterion = "squared_error", y = as.double(method$y)),
+    class = class_response(method),
+    poisson = ,
+    exp = poisson_response(method),
+    user = user_response(method, weights)
+  )
+  c(response, list(weights = weights))
+}
+
+#' A method's parameters, under their full names
+#'
+#' @param parms Any: a named list or vector, whose names may be shortened, or `NULL`.
+#' @param known Character: the parameters' names.
+#' @param call Call: the user's.
+#' @return A list.
+#' @noRd
+name_parms <- function(parms, known, call) {
+  if (length(parms) == 0L) {
+    return(list())
+  }
+  if (is.null(names(parms))) {
+    abort_argument(parms, "parms", paste("a list with names among", enumerate(known)), call)
+  }
+  position <- pmatch(names(parms), known, duplicates.ok = TRUE)
+  check_known(names(parms)[is.na(position)], known, call)
+  stats::setNames(as.list(parms), known[position])
+}
+
+#' The number of a rule, given by name or, as a fit holds it, by number
+#'
+#' @param rule Any; `NULL` means the first.
+#' @param name String: the parameter's name.
+#' @param rules Character: the rules' names.
+#' @param call Call: the user's.
+#' @return Integer.
+#' @noRd
+rule_number <- function(rule, name, rules, call) {
+  if (is.null(rule)) {
+    1L
+  } else if (is.numeric(rule) && length(rule) == 1L && rule %in% seq_along(rules)) {
+    as.integer(rule)
+  } else {
+    match(check_choice(rule, name, rules, call), rules)
+  }
+}

@@ -1,0 +1,71 @@
+#' Residuals of an `rpart()` tree
+#'
+#' @param object A fit from [rpart()].
+#' @param type String: `"usual"`, `"pearson"` or `"deviance"`.
+#'   * In regression, and for a method of your own, all three are the response less the node's
+#'     value.
+#'   * In classification, with `p` the probability that the node gives to the row's class, they
+#'     are the loss of the predicted class, `(1 - p) / p` and `-2 * log(p)`.
+#'   * For rates and survival, with `o` events observed and `e` expected, they are `o - e`,
+#'     `(o - e) / sqrt(e)` and the signed square root of `2 * (o * log(o / e) - (o - e))`.
+#' @param ... Ignored.
+#' @return A numeric vector, with an element for each training row.
+#' @examples
+#' fit <- rpart(breaks ~ wool + tension, warpbreaks, method = "poisson")
+#' sum(residuals(fit, type = "deviance")^2)
+#' @importFrom stats residuals
+#' @export
+residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "deviance"), ...) {
+  call <- sys.call()
+  call[[1L]] <- quote(residuals)
+  check_rpart(object, "object", call)
+  type <- check_choice(type, "type", c("usual", "pearson", "deviance"), call)
+  y <- object[["y"]]
+  if (is.null(y)) {
+    training <- rpart_training(object, call)
+    y <- kept_response(fit_method(object, training, call), training)
+  }
+  nodes <- training_nodes(object, call)
+  if (NROW(y) != length(nodes)) abort_damaged_rpart("y", call)
+  fitted <- node_column(object, "yval", call)[nodes]
+  residuals <- switch(fit_method_name(object, call),
+    class = class_residuals(object, y, fitted, nodes, type, call),
+    poisson = ,
+    exp = poisson_residuals(as.double(y[, 2L]), as.double(y[, 1L]) * fitted, type),
+    (if (is.object(y)) stats::setNames(as.double(y), names(y)) else y) - fitted
+  )
+  stats::naresid(object$na.action, residuals)
+}
+
+#' Residuals of classes
+#'
+#' @param fit A fit.
+#' @param observed,predicted Numeric: each row's class codes.
+#' @param nodes Integer: each row's node.
+#' @param type String.
+#' @param call Call: the user's.
+#' @noRd
+class_residuals <- function(fit, observed, predicted, nodes, type, call) {
+  if (type == "usual") {
+    return(fit$parms$loss[cbind(observed, predicted)])
+  }
+  p <- class_columns(node_column(fit, "yval2", call), "probabilities")[cbind(nodes, observed)]
+  if (type == "pearson") (1 - p) / p else -2 * log(p)
+}
+
+#' Residuals of counts
+#'
+#' @param observed,expected Double: each row's events.
+#' @param type String.
+#' @noRd
+poisson_residuals <- function(observed, expected, type) {
+  excess <- observed - expected
+  switch(type,
+    usual = excess,
+    pearson = ifelse(excess == 0, 0, excess / sqrt(expected)),
+    deviance = {
+      surprise <- ifelse(observed == 0, 0, observed * log(observed / expected))
+      sign(excess) * sqrt(2 * pmax(surprise - excess, 0))
+    }
+  )
+}

@@ -1,0 +1,83 @@
+# Recovers from a fit what it was grown on, for the functions that need more than its tree.
+
+#' The data that a fit was grown on
+#'
+#' @param fit A fit, ours or the original's.
+#' @param call Call: the user's.
+#' @return A list as from the data layer. It has no `response` if the fit holds `x` and `y`.
+#' @noRd
+rpart_training <- function(fit, call) {
+  training <- if (is.null(fit[["x"]]) || is.null(fit[["y"]])) {
+    frame <- withCallingHandlers(fit_model_frame(fit), ironbark_error = function(error) {
+      error$call <- call
+      stop(error)
+    })
+    frame_data(frame, call)
+  } else {
+    stored_training(fit)
+  }
+  if (training$predictors$n_rows != length(fit$where)) {
+    abort("data", "The data had ", length(fit$where), " usable rows when the tree was grown, but ",
+      "now has ", training$predictors$n_rows, ". Fit with `model = TRUE` to keep it.",
+      call = call
+    )
+  }
+  training
+}
+
+#' The predictors and weights that `x = TRUE` kept
+#'
+#' @inheritParams rpart_training
+#' @noRd
+stored_training <- function(fit) {
+  x <- unname(unclass(fit$x))
+  variables <- colnames(fit$x)
+  levels <- stats::setNames(as.list(attr(fit, "xlevels"))[variables], variables)
+  columns <- lapply(seq_along(variables), function(j) {
+    if (is.null(levels[[j]])) x[, j] else as.integer(x[, j])
+  })
+  names(columns) <- variables
+  list(
+    predictors = list(columns = columns, levels = levels, ordered = fit$ordered, n_rows = nrow(x)),
+    weights = if (any(fit$wt != 1)) as.double(fit$wt), row_names = rownames(fit$x)
+  )
+}
+
+#' The name of a fit's method
+#'
+#' @inheritParams rpart_training
+#' @noRd
+fit_method_name <- function(fit, call) {
+  if (!is.character(fit$method) || !isTRUE(fit$method %in% c(rpart_method_names, "user"))) {
+    abort_damaged_rpart("method", call)
+  }
+  fit$method
+}
+
+#' A fit's method, with its response
+#'
+#' @inheritParams rpart_training
+#' @param training List from `rpart_training()`.
+#' @return A list as from `rpart_method()`.
+#' @noRd
+fit_method <- function(fit, training, call) {
+  name <- fit_method_name(fit, call)
+  if (!is.null(fit[["y"]])) {
+    return(unclass(fit)[c("method", "y", "parms", "numresp", "functions")])
+  }
+  rpart_method(if (name == "user") fit$functions else name, training, fit$parms, call)
+}
+
+#' The predictors' costs in a fit
+#'
+#' @inheritParams rpart_training
+#' @return Double or `NULL`.
+#' @noRd
+fit_cost <- function(fit, call) {
+  cost <- if (inherits(fit, "ironbark_rpart")) {
+    attr(fit$terms, "ironbark_cost")
+  } else {
+    eval(fit$call$cost, environment(fit$terms))
+  }
+  check_rpart_cost(cost, length(fit$ordered), call)
+}

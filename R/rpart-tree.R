@@ -1,0 +1,100 @@
+# Reads an rpart fit back for the engine. Users and packages edit fits, so the list is the model:
+# nothing is cached, and nothing in it is trusted.
+
+#' Stop because a fit is not as `rpart()` left it
+#'
+#' @param part String: the component at fault.
+#' @param call Call: the user's.
+#' @noRd
+abort_damaged_rpart <- function(part, call) {
+  abort("fit", "The fit is damaged: `", part, "` is missing or invalid.", call = call)
+}
+
+#' Check that an argument is a fit, from this package or the original
+#'
+#' @param fit Any.
+#' @param name String: the argument's name.
+#' @param call Call: the user's.
+#' @noRd
+check_rpart <- function(fit, name, call) {
+  if (!inherits(fit, "rpart") || !is.list(fit)) {
+    abort_argument(fit, name, "a fit from `rpart()`", call)
+  }
+  if (!is.data.frame(fit$frame)) abort_damaged_rpart("frame", call)
+}
+
+#' A fit's routing table, whose contents the engine checks
+#'
+#' @param fit A fit that passed `check_rpart()`.
+#' @param call Call: the user's.
+#' @param variables Character: the names by which the table's columns are numbered.
+#' @return A list: see `engine_fit()`.
+#' @noRd
+rpart_tree <- function(fit, call, variables = names(fit$ordered)) {
+  frame <- unclass(fit$frame)
+  splits <- fit[["splits"]]
+  if (!is.null(splits) && !(is.matrix(splits) && is.double(splits) && ncol(splits) == 5L)) {
+    abort_damaged_rpart("splits", call)
+  }
+  csplit <- fit[["csplit"]]
+  if (is.double(csplit)) storage.mode(csplit) <- "integer"
+  list(
+    number = as.integer(attr(fit$frame, "row.names")),
+    column = match(frame$var, c(leaf_label, variables)) - 1L, weight = frame$wt,
+    n_competitors = frame$ncompete, n_surrogates = frame$nsurrogate,
+    split_column = match(dimnames(splits)[[1L]], variables), splits = splits, level_sides = csplit
+  )
+}
+
+#' How a fit treats rows that lack a predictor
+#'
+#' @inheritParams rpart_tree
+#' @return A list from `rpart_routing()`.
+#' @noRd
+fit_routing <- function(fit, call) {
+  usesurrogate <- if (is.list(fit$control)) fit$control$usesurrogate
+  if (!is.atomic(usesurrogate) || !isTRUE(usesurrogate %in% 0:2)) {
+    abort_damaged_rpart("control$usesurrogate", call)
+  }
+  rpart_routing(as.integer(usesurrogate))
+}
+
+#' A numeric column of a fit's frame
+#'
+#' @inheritParams rpart_tree
+#' @param name String.
+#' @return A vector with an element per node or, for `"yval2"`, a matrix with a row per node.
+#' @noRd
+node_column <- function(fit, name, call) {
+  column <- .subset2(fit$frame, name)
+  n_nodes <- .row_names_info(fit$frame, 2L)
+  if (!is.numeric(column) || NROW(column) != n_nodes || is.matrix(column) != (name == "yval2")) {
+    abort_damaged_rpart(paste0("frame$", name), call)
+  }
+  column
+}
+
+#' The position of each training row's node
+#'
+#' @inheritParams rpart_tree
+#' @noRd
+training_nodes <- function(fit, call) {
+  where <- fit$where
+  n_nodes <- .row_names_info(fit$frame, 2L)
+  if (!is.numeric(where) || !isTRUE(min(where, 1L) >= 1L && max(where, 1L) <= n_nodes)) {
+    abort_damaged_rpart("where", call)
+  }
+  where
+}
+
+#' A fit's table of complexities
+#'
+#' @inheritParams rpart_tree
+#' @noRd
+fit_cptable <- function(fit, call) {
+  cptable <- fit$cptable
+  if (!is.matrix(cptable) || !is.numeric(cptable) || length(cptable) == 0L) {
+    abort_damaged_rpart("cptable", call)
+  }
+  cptable
+}

@@ -1,0 +1,64 @@
+#' Cross-validated predictions from an `rpart()` tree
+#'
+#' Grows the fit's tree again without each fold, prunes it to several sizes, and predicts the rows
+#' of that fold. With these you can cross-validate by any measure of error.
+#'
+#' The data comes from the fit if it was made with `model = TRUE` or `x = TRUE`, and is otherwise
+#' looked up again through its call.
+#'
+#' @param fit A fit from [rpart()], or from the rpart package.
+#' @param xval Count of folds, at least 2, or a vector with a fold label for each row.
+#' @param cp Numeric: the complexities to prune at. By default there is one for each row of the
+#'   fit's `cptable`, inside the range that gives that row's tree.
+#' @param return.all Flag: give each node's whole value, not only its first number? That is the
+#'   class, the weight of each class and the node's weight; the rate and the events; or the label
+#'   of a method of your own.
+#' @return A matrix with a row for each training row and a column for each `cp`, holding means
+#'   (plus any offset), class numbers or rates. With `return.all`, values of several numbers lie
+#'   along a third dimension.
+#' @examples
+#' fit <- rpart(mpg ~ ., mtcars, minsplit = 5)
+#' held_out <- xpred.rpart(fit)
+#' colMeans(abs(held_out - mtcars$mpg))
+#' @export
+xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE) { # nolint: object_name_linter.
+  call <- sys.call()
+  check_rpart(fit, "fit", call)
+  all_values <- check_flag(return.all, "return.all", call)
+  if (length(xval) <= 1L) check_count(xval, "xval", min = 2, call = call)
+  if (missing(cp)) {
+    cp <- typical_cp(fit_cptable(fit, call))
+  } else if (!is.numeric(cp) || length(cp) == 0L || anyNA(cp)) {
+    abort_argument(cp, "cp", "a vector of numbers", call)
+  }
+  training <- rpart_training(fit, call)
+  method <- fit_method(fit, training, call)
+  growth <- rpart_growth(merge_rpart_control(fit$control, list(), call), fit_cost(fit, call))
+  folds <- rpart_folds(xval, training$predictors$n_rows, fit$na.action, call)
+
+  all_values <- all_values && method$numresp > 1L
+  response <- rpart_response(method, training$weights)
+  values <- engine_cross_predict(training$predictors, response, growth, folds, cp, all_values, call)
+  if (all_values && method$method == "class") {
+    totals <- rowSums(values[, , -1L, drop = FALSE], dims = 2L)
+    values <- array(c(values, totals), dim(values) + c(0L, 0L, 1L))
+  }
+  offset <- attr(fit$terms, "ironbark_offset")
+  if (!is.null(offset)) {
+    values <- values + offset
+  }
+  dimnames(values) <- c(list(training$row_names, format(cp)), if (all_values) list(NULL))
+  values
+}
+
+#' For each row of a `cptable`, a complexity inside the range that gives its tree
+#'
+#' @param cptable Matrix.
+#' @noRd
+typical_cp <- function(cptable) {
+  bounds <- stats::setNames(cptable[, 1L], rownames(cptable))
+  floored <- pmax(bounds, 0)
+  typical <- sqrt(floored * c(0, floored[-length(floored)]))
+  typical[1L] <- (1 + bounds[1L]) / 2
+  typical
+}
