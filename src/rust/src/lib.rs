@@ -8,6 +8,7 @@ mod boundary;
 mod callbacks;
 mod fit;
 mod inputs;
+mod links;
 mod stored;
 mod survival;
 mod tree_reader;
@@ -17,6 +18,7 @@ mod vectors;
 extendr_api::extendr_module! {
     mod ironbark;
     use fit;
+    use links;
     use stored;
     use survival;
 }

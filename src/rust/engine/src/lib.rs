@@ -4,7 +4,9 @@
 //! [`Learner`]. The resulting [`Model`] holds a [`Tree`], which can [`Tree::locate`] new rows.
 //! A [`Job`] supplies threads and cancellation. `docs/architecture.md` explains the design.
 
+mod blend;
 mod complexity;
+mod cost;
 mod criterion;
 mod cross_validate;
 mod data;
@@ -26,8 +28,10 @@ mod table;
 #[cfg(test)]
 mod testing;
 mod tree;
+mod weakest_link;
 
 pub use complexity::Pruned;
+pub use cost::{Charge, NodeCost, Observed};
 pub use criterion::{
     Callbacks, ClassResponse, ClassRisk, ClassTies, Goodness, Impurity, PoissonError,
     PoissonResponse, Rounding,
@@ -45,3 +49,4 @@ pub use settings::{Growth, Midpoint, Sides, Stop, SurrogateBase, Unplaced};
 pub use snip::Snip;
 pub use table::Pruning;
 pub use tree::{Branch, Rule, Side, Split, Tree};
+pub use weakest_link::WeakestLinks;

@@ -159,11 +159,22 @@ impl Tree {
         &self,
         data: &Predictors,
         rows: &mut [Row],
+        visit: impl FnMut(usize, &[Row], &[Row]),
+    ) {
+        self.route_from(0, data, rows, visit);
+    }
+
+    /// The same, from any node.
+    pub(crate) fn route_from(
+        &self,
+        start: usize,
+        data: &Predictors,
+        rows: &mut [Row],
         mut visit: impl FnMut(usize, &[Row], &[Row]),
     ) {
         let mut router = Router::new(data);
         let spare = &mut vec![0; rows.len()];
-        let mut pending = vec![(0, rows)];
+        let mut pending = vec![(start, rows)];
         while let Some((node, items)) = pending.pop() {
             let (Some(branch), Some(children)) = (&self.branches()[node], self.children(node))
             else {

@@ -104,6 +104,12 @@ impl ClassResponse<'_> {
     }
 }
 
+fn rarest_first(weights: &[f64]) -> Vec<usize> {
+    let mut classes = Vec::from_iter(0..weights.len());
+    classes.sort_by(|&a, &b| weights[a].total_cmp(&weights[b]));
+    classes
+}
+
 fn ratio((amount, share): (f64, f64)) -> f64 {
     if share > 0.0 { amount / share } else { 0.0 }
 }
@@ -144,10 +150,10 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
         shares.iter_mut().for_each(|share| *share /= total);
         let prior = response.prior.unwrap_or(&shares);
 
-        let mut preference: Vec<usize> = (0..response.classes).collect();
-        if response.ties == ClassTies::Rarest {
-            preference.sort_by(|&a, &b| shares[a].total_cmp(&shares[b]));
-        }
+        let preference = match response.ties {
+            ClassTies::First => (0..response.classes).collect(),
+            ClassTies::Rarest => rarest_first(&shares),
+        };
         let measure = Arc::new(Measure::new(
             response.impurity,
             response.masses(prior, &shares),
@@ -235,5 +241,14 @@ impl<S: ClassScorer> Scored for Classes<'_, S> {
 
     fn tolerance(&self, fit: &Fit) -> f64 {
         TIE * self.measure.mass(|i| fit.value[i])
+    }
+
+    fn restricted_to(&self, rows: &[Row]) -> Self {
+        let mut restricted = self.clone();
+        if self.response.ties == ClassTies::Rarest {
+            let tally = self.scorer.tally(rows.iter().map(|&row| self.case(row)));
+            restricted.preference = rarest_first(&tally.as_ref()[1..=self.response.classes]);
+        }
+        restricted
     }
 }
