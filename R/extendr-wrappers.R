@@ -2,6 +2,10 @@
 # nolint start
 rust_fit <- function(predictors, response, growth, folds, session) .Call(wrap__rust_fit, predictors, response, growth, folds, session)
 rust_cross_predict <- function(predictors, response, growth, folds, cp, all_values, session) .Call(wrap__rust_cross_predict, predictors, response, growth, folds, cp, all_values, session)
+rust_node_costs <- function(tree, charge, observed) .Call(wrap__rust_node_costs, tree, charge, observed)
+rust_weakest_links <- function(tree, costs, reported, k) .Call(wrap__rust_weakest_links, tree, costs, reported, k)
+rust_cross_links <- function(predictors, response, growth, folds, scoring, session) .Call(wrap__rust_cross_links, predictors, response, growth, folds, scoring, session)
+rust_blend <- function(tree, predictors, session) .Call(wrap__rust_blend, tree, predictors, session)
 rust_route <- function(tree, predictors, options, session) .Call(wrap__rust_route, tree, predictors, options, session)
 rust_snip <- function(tree, collapse) .Call(wrap__rust_snip, tree, collapse)
 rust_importance <- function(tree, scale, columns) .Call(wrap__rust_importance, tree, scale, columns)

@@ -91,7 +91,7 @@ fn new_costs(record: &Record, charge: &List, observed: &List) -> Result<Vec<Node
 fn rust_node_costs(tree: List, charge: List, observed: Robj) -> List {
     guard(|| {
         let record = Record::stored(&tree);
-        let costs = match observed.as_list() {
+        let costs = match observed.as_list().filter(|_| !observed.is_null()) {
             Some(observed) => new_costs(&record, &charge, &observed)?,
             None => {
                 let tree = read_shape(&StoredTree::new(&record)?)?;

@@ -64,7 +64,8 @@ impl Charge {
         if let Charge::SquaredError = self {
             return fit.risk + fit.weight * (fit.value[0] - value[0]).powi(2);
         }
-        let present = shares(&fit.value).zip(self.by_class(value)).filter(|&(share, _)| share > 0.0);
+        let present =
+            shares(&fit.value).zip(self.by_class(value)).filter(|&(share, _)| share > 0.0);
         present.map(|(share, cost)| whole_if_near(fit.weight * share) * cost).sum()
     }
 

@@ -59,7 +59,8 @@ fn strengths(tree: &Tree, costs: &[NodeCost]) -> Vec<f64> {
         let gain = if gain.abs() > ROUNDING * as_leaf { gain } else { 0.0 };
         let mut link = Link { gain, splits: 1.0 };
         while let Some(&strongest) = below.peek().filter(|&&strongest| strongest > link) {
-            link = Link { gain: link.gain + strongest.gain, splits: link.splits + strongest.splits };
+            link =
+                Link { gain: link.gain + strongest.gain, splits: link.splits + strongest.splits };
             below.pop();
         }
         strengths[node] = link.strength();

@@ -1,0 +1,147 @@
+# The object that `tree()` gives: from the engine's result, and back to a routing table.
+
+#' The characters that stand for a factor's levels in `frame$splits`
+#' @noRd
+level_letters <- c(letters, 0:5)
+
+#' The `frame` of a `tree()` fit
+#'
+#' @param grown List from `engine_fit()`.
+#' @param xlevels Named list: each predictor's levels, or `NULL`.
+#' @param ylevels Character vector, or `NULL` for regression.
+#' @noRd
+tree_frame <- function(grown, xlevels, ylevels) {
+  table <- grown$tree
+  as_factor <- function(codes, levels) {
+    structure(as.integer(codes), levels = levels, class = "factor")
+  }
+  frame <- list(
+    var = as_factor(table$column + 1L, make.unique(c("<leaf>", names(xlevels)))),
+    n = table$weight,
+    dev = grown$risk,
+    yval = grown$value[, 1L],
+    splits = cut_labels(table, xlevels)
+  )
+  if (!is.null(ylevels)) {
+    frame$yval <- as_factor(frame$yval, ylevels)
+    frame$yprob <- grown$value[, -1L, drop = FALSE] / table$weight
+    dimnames(frame$yprob) <- list(NULL, ylevels)
+  }
+  structure(frame, row.names = table$number, class = "data.frame")
+}
+
+#' The short text of each side of each split, as in `frame$splits`
+#'
+#' @param table List: a routing table without competitors or surrogates.
+#' @inheritParams tree_frame
+#' @return A character matrix with a row per node, empty at the leaves.
+#' @noRd
+cut_labels <- function(table, xlevels) {
+  spell <- function(codes, column) {
+    if (length(xlevels[[column]]) <= length(level_letters)) {
+      paste0(":", paste(level_letters[codes], collapse = ""))
+    } else {
+      paste0(":", paste(codes, collapse = ","))
+    }
+  }
+  labels <- side_labels(table, function(sign, cut) sprintf("%s%g", sign, cut), spell)
+  dimnames(labels) <- list(NULL, c("cutleft", "cutright"))
+  labels
+}
+
+#' Describe each side of each split
+#'
+#' @inheritParams cut_labels
+#' @param of_cuts Function of a sign (string) and the cuts (numeric), which gives a string per cut.
+#' @param of_levels Function of a side's level codes and its predictor's position (integers),
+#'   which gives a string.
+#' @return A character matrix with a row per node and a column per side, empty at the leaves.
+#' @noRd
+side_labels <- function(table, of_cuts, of_levels) {
+  inner <- which(table$column > 0L)
+  index <- table$splits[, "index"]
+  labels <- matrix("", length(table$column), 2L)
+  labels[inner, ] <- c(of_cuts("<", index), of_cuts(">", index))
+  for (split in which(table$splits[, "ncat"] > 1)) {
+    sides <- table$level_sides[index[split], ]
+    column <- table$split_column[split]
+    labels[inner[split], ] <-
+      c(of_levels(which(sides == 1L), column), of_levels(which(sides == 3L), column))
+  }
+  labels
+}
+
+#' Give a fit the class that suits its size
+#'
+#' @param fit List with a `frame`.
+#' @noRd
+as_tree <- function(fit) {
+  class(fit) <- c("ironbark_tree", if (nrow(fit$frame) == 1L) "singlenode", "tree")
+  fit
+}
+
+#' What a fit must keep of its splits, whose text in `frame` is rounded
+#'
+#' They are filed by node number, so they stay valid whatever is pruned from the frame.
+#'
+#' @inheritParams cut_labels
+#' @noRd
+exact_splits <- function(table) {
+  list(
+    number = table$number[table$column > 0L], splits = table$splits, level_sides = table$level_sides
+  )
+}
+
+#' The routing table of a `tree()` fit
+#'
+#' @param fit A `tree()` fit.
+#' @param call Call: the user's.
+#' @return A list, as `engine_route()` and `engine_node_costs()` take it. Rows are routed with
+#'   `use_surrogates = FALSE` and `unplaced = "stay"`.
+#' @noRd
+tree_routing <- function(fit, call) {
+  exact <- attr(check_tree(fit, call), "exact_splits")
+  frame <- fit$frame
+  number <- as.integer(attr(frame, "row.names"))
+  column <- as.integer(frame$var) - 1L
+  none <- integer(length(number))
+  list(
+    number = number, column = column, weight = frame$n, n_competitors = none, n_surrogates = none,
+    split_column = column[column > 0L],
+    splits = exact$splits[match(number[column > 0L], exact$number), , drop = FALSE],
+    level_sides = exact$level_sides,
+    risk = frame$dev, value = cbind(as.double(frame$yval), frame$yprob)
+  )
+}
+
+#' How the nodes of a routing table are related
+#'
+#' @inheritParams cut_labels
+#' @return A list of each node's `depth`, whether it `is_leaf`, and the positions of its `parent`
+#'   and its `left` and `right` child; and `tiers`, the inner nodes' positions by depth.
+#' @noRd
+tree_shape <- function(table) {
+  number <- table$number
+  depth <- findInterval(number, 2^(1:30))
+  is_leaf <- table$column == 0L
+  list(
+    depth = depth, is_leaf = is_leaf, parent = match(number %/% 2L, number),
+    left = match(2 * number, number), right = match(2 * number + 1, number),
+    tiers = split(which(!is_leaf), depth[!is_leaf])
+  )
+}
+
+#' Check for a fit from `tree()`
+#'
+#' @param fit Any.
+#' @param call Call: the user's.
+#' @return `fit`.
+#' @noRd
+check_tree <- function(fit, call) {
+  if (!inherits(fit, "ironbark_tree") || is.null(attr(fit, "exact_splits"))) {
+    abort("argument", "This needs a fit from ironbark's `tree()`, not ", describe_value(fit), ".",
+      call = call
+    )
+  }
+  fit
+}

@@ -1,0 +1,85 @@
+#' Cross-validate the pruning of a `tree()`
+#'
+#' Grows a tree without each fold, with the fit's own settings, split rule and weights. That tree is
+#' pruned at each `k` of the fit's own sequence and judged on the fold, whose rows count equally.
+#'
+#' With [prune.tree()] or [prune.misclass()] the folds are grown in parallel. Any other `FUN` is
+#' called on the fit, and then on each fold's tree with the arguments `newdata` and `k`.
+#'
+#' @param object A fit from [tree()]. Its training data must still be there, or be kept in it.
+#' @param rand Vector: a fold label for each training row. By default each row draws one of `K`.
+#' @param FUN Function, or its name, that gives a pruning sequence.
+#' @param K Count of folds.
+#' @param ... Arguments for `FUN`, such as `method` or `loss`.
+#' @return The sequence that `FUN` gives for `object`, with the held-out costs, summed over the
+#'   folds, as `dev`.
+#' @seealso [plot.tree.sequence()]
+#' @examples
+#' fit <- tree(Species ~ ., iris)
+#' set.seed(1)
+#' errors <- cv.tree(fit, FUN = prune.misclass)
+#' plot(errors)
+#' prune.misclass(fit, best = min(errors$size[errors$dev == min(errors$dev)]))
+#' @export
+cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: object_name.
+  call <- sys.call()
+  recipe <- attr(check_tree(object, call), "recipe")
+  pruner <- if (is.character(FUN)) get0(FUN[1L], parent.frame(), mode = "function") else FUN
+  if (!is.function(pruner)) {
+    abort_argument(FUN, "FUN", "a function such as `prune.tree`, or its name", call)
+  }
+  training <- tree_training(object, call)
+  sequence <- pruner(object, ...)
+  if (!inherits(sequence, "tree.sequence")) {
+    abort("argument", "`FUN` must give a sequence of subtrees, which `best` or a single `k` ",
+      "prevents. The number of folds is `K`.",
+      call = call
+    )
+  }
+  n_rows <- training$predictors$n_rows
+  if (missing(rand)) {
+    rand <- sample(check_count(K, "K", 2, .Machine$integer.max, call), n_rows, replace = TRUE)
+  }
+  folds <- as_folds(rand, n_rows, "rand", call)
+  sequence$dev <- if (identical(pruner, prune.tree) || identical(pruner, prune.misclass)) {
+    given <- as.list(match.call(pruner, as.call(list(pruner, NULL, ...))))
+    eps <- if (is.null(given$eps)) formals(pruner)$eps else given$eps
+    charge <- tree_charge(object, sequence$method, given$loss, eps, call)
+    held_out_costs(training, recipe, folds, c(charge, list(k = sequence$k)), call)
+  } else {
+    # A single `k` would ask for a subtree, and not for its figures.
+    judge <- function(fit, newdata) pruner(fit, newdata = newdata, k = c(sequence$k, Inf), ...)$dev
+    held_out_costs_by(judge, training, recipe, folds, call)[seq_along(sequence$k)]
+  }
+  sequence
+}
+
+#' The held-out cost at each `k`, from the engine
+#'
+#' @inheritParams grow_tree
+#' @param folds Integer: each row's fold.
+#' @param scoring List: a `tree_charge()`, and `k`.
+#' @noRd
+held_out_costs <- function(training, recipe, folds, scoring, call) {
+  response <- tree_response(tree_y(training, call), training$weights, recipe$split, call)
+  scoring$y <- response$y
+  engine_cross_links(training$predictors, response, tree_growth(recipe), folds, scoring, call)
+}
+
+#' The held-out costs that a function of the user's gives
+#'
+#' @param judge Function of a fit and a model frame, which gives numbers.
+#' @inheritParams held_out_costs
+#' @noRd
+held_out_costs_by <- function(judge, training, recipe, folds, call) {
+  frame <- training$frame
+  # Text becomes a factor first, so that every fold knows every level.
+  is_text <- vapply(frame, function(values) is.character(values) && !is.matrix(values), NA)
+  frame[is_text] <- lapply(frame[is_text], text_to_factor)
+  of_fold <- function(fold) {
+    others <- frame_data(frame[folds != fold, , drop = FALSE], call)
+    fit <- grow_tree(others, recipe, keep = c(y = TRUE, weights = TRUE), call)
+    judge(fit, frame[folds == fold, , drop = FALSE])
+  }
+  Reduce(`+`, lapply(seq_len(max(folds)), of_fold))
+}

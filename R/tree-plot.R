@@ -1,0 +1,235 @@
+#' Draw a `tree()`
+#'
+#' `plot()` draws the branches, and `text()` labels them. A split's label is the condition for
+#' going left. Unless `cex` is given, labels shrink a little where that keeps them apart.
+#'
+#' @param x A fit from [tree()].
+#' @param y Another place to give `type`.
+#' @param type String: the length of a branch is `"proportional"` to the deviance that its split
+#'   removes, or `"uniform"`.
+#' @param splits Flag: label the splits?
+#' @param label String: the column of `x$frame` that labels the nodes, such as `"yval"`, `"yprob"`
+#'   or `"n"`. `NULL` for none.
+#' @param all Flag: label inner nodes as well as leaves?
+#' @inheritParams print.ironbark_tree
+#' @param adj,xpd,... Graphical parameters: see [par()].
+#' @return `plot()` gives the nodes' coordinates `x` and `y`, invisibly.
+#' @seealso [partition.tree()], [tile.tree()]
+#' @examples
+#' fit <- tree(Species ~ ., iris)
+#' plot(fit, type = "uniform")
+#' text(fit)
+#' @export
+plot.ironbark_tree <- function(x, y = NULL, type = c("proportional", "uniform"), ...) {
+  call <- sys.call()
+  if (missing(type) && is.character(y)) {
+    type <- y
+  }
+  is_uniform <- check_choice(type, "type", c("proportional", "uniform"), call) == "uniform"
+  table <- tree_routing(x, call)
+  layout <- tree_layout(table, is_uniform)
+  graphics::plot(range(layout$x), range(layout$y), type = "n", axes = FALSE, xlab = "", ylab = "")
+  uniform_devices[[as.character(grDevices::dev.cur())]] <- is_uniform
+  graphics::text(layout$x[1L], layout$y[1L], "|", ...)
+  draw_branches(table, layout, -1L, ...)
+  invisible(layout)
+}
+
+#' @rdname plot.ironbark_tree
+#' @importFrom graphics par text
+#' @export
+text.ironbark_tree <- function(x, splits = TRUE, label = "yval", all = FALSE, pretty = NULL,
+                               digits = getOption("digits") - 3, adj = par("adj"), xpd = TRUE,
+                               ...) {
+  call <- sys.call()
+  table <- tree_routing(x, call)
+  layout <- plotted_layout(table, call)
+  above <- which(check_flag(splits, "splits", call) & table$column > 0L)
+  below <- which(!is.null(label) & (check_flag(all, "all", call) | table$column == 0L))
+  nodes <- c(above, below)
+  labels <- list(
+    x = layout$x[nodes], y = layout$y[nodes], is_above = seq_along(nodes) <= length(above),
+    text = c(
+      split_labels(x, pretty, call)[above, 1L],
+      if (!is.null(label)) node_labels(x$frame, label, below, shown_digits(digits, call), call)
+    )
+  )
+  old <- graphics::par(xpd = xpd)
+  on.exit(graphics::par(old))
+  if (length(nodes) > 0L) {
+    draw_node_labels(labels, if (!missing(adj)) adj, ...)
+  }
+  invisible()
+}
+
+#' Per graphics device, whether the last tree on it had uniform branches
+#' @noRd
+uniform_devices <- new.env(parent = emptyenv())
+
+#' Where each node is drawn
+#'
+#' @param table List from `tree_routing()`.
+#' @param is_uniform Flag.
+#' @return A list of `x` and `y`.
+#' @noRd
+tree_layout <- function(table, is_uniform) {
+  shape <- tree_shape(table)
+  x <- as.double(cumsum(shape$is_leaf))
+  for (tier in rev(shape$tiers)) {
+    x[tier] <- (x[shape$left[tier]] + x[shape$right[tier]]) / 2
+  }
+  risk <- table$risk
+  if (is_uniform || !all(is.finite(risk)) || risk[1L] < .Machine$double.xmin) {
+    return(list(x = x, y = -as.double(shape$depth)))
+  }
+  y <- risk
+  for (tier in shape$tiers) {
+    left <- shape$left[tier]
+    right <- shape$right[tier]
+    y[left] <- y[right] <- y[tier] - (risk[tier] - risk[left] - risk[right])
+  }
+  list(x = x, y = y)
+}
+
+#' Where each node was drawn on the current device
+#'
+#' @inheritParams tree_layout
+#' @param call Call: the user's.
+#' @noRd
+plotted_layout <- function(table, call) {
+  if (grDevices::dev.cur() == 1L) {
+    abort("argument", "The tree must be plotted first.", call = call)
+  }
+  tree_layout(table, isTRUE(uniform_devices[[as.character(grDevices::dev.cur())]]))
+}
+
+#' Draw the lines from some nodes up to their parents
+#'
+#' @inheritParams tree_layout
+#' @param layout List from `tree_layout()`.
+#' @param nodes Integer index of nodes, which must leave out the root.
+#' @param ... Graphical parameters.
+#' @noRd
+draw_branches <- function(table, layout, nodes, ...) {
+  parent <- tree_shape(table)$parent[nodes]
+  x <- layout$x[nodes]
+  gap <- rep(NA, length(x))
+  graphics::lines(
+    c(rbind(x, x, layout$x[parent], gap)),
+    c(rbind(layout$y[nodes], layout$y[parent], layout$y[parent], gap)), ...
+  )
+}
+
+#' The text for some nodes, from a column of the frame
+#'
+#' @param frame Data frame: a fit's.
+#' @param label Any: what the user gave as the column's name.
+#' @param nodes Integer: rows of the frame.
+#' @param digits Count of significant digits.
+#' @param call Call: the user's.
+#' @noRd
+node_labels <- function(frame, label, nodes, digits, call) {
+  column <- frame[[check_choice(label, "label", names(frame), call)]]
+  if (!is.matrix(column)) {
+    return(trimws(format_node_values(column[nodes], digits)))
+  }
+  lines <- matrix(format_node_values(column[nodes, ], digits), length(nodes))
+  lines[1L, ] <- paste0(colnames(column), ": ", lines[1L, ])
+  apply(lines, 1L, paste, collapse = "\n")
+}
+
+#' Write labels above and below nodes, clear of the branches
+#'
+#' @param labels List of equally long `x`, `y`, `text` and `is_above`.
+#' @param adj Numeric, or `NULL` to centre level text and to start turned text at its node.
+#' @param cex,srt,font,... Graphical parameters.
+#' @noRd
+draw_node_labels <- function(labels, adj, cex = NULL, srt = graphics::par("srt"), font = NULL,
+                             ...) {
+  if (srt != 0) {
+    for (part in split(list2DF(labels), labels$is_above)) {
+      start <- if (is.null(adj)) c(1 - part$is_above[1L], 0.5) else adj
+      y <- part$y + (part$is_above - 0.5) * graphics::strheight("M", cex = cex)
+      graphics::text(part$x, y, part$text, adj = start, cex = cex, srt = srt, font = font, ...)
+    }
+    return()
+  }
+  adj <- c(adj, graphics::par("adj"))[1L]
+  for (size in if (is.null(cex)) c(1, 0.9, 0.8, 0.7) else list(cex)) {
+    boxes <- label_boxes(labels, adj, size, font)
+    if (!any_overlap(boxes)) break
+  }
+  graphics::rect(boxes$left, boxes$bottom, boxes$right, boxes$top, col = paper_colour(), border = NA)
+  middle <- (boxes$bottom + boxes$top) / 2
+  graphics::text(labels$x, middle, labels$text, adj = c(adj, 0.5), cex = size, font = font, ...)
+}
+
+#' The `left`, `right`, `bottom` and `top` edges of labels
+#'
+#' @inheritParams draw_node_labels
+#' @noRd
+label_boxes <- function(labels, adj, cex, font) {
+  line <- graphics::strheight("M", cex = cex[1L], font = font)
+  width <- graphics::strwidth(labels$text, cex = cex[1L], font = font)
+  height <- graphics::strheight(labels$text, cex = cex[1L], font = font) + 0.5 * line
+  bottom <- labels$y + ifelse(labels$is_above, 0.2 * line, -0.2 * line - height)
+  left <- labels$x - adj * width
+  list(left = left, right = left + width, bottom = bottom, top = bottom + height)
+}
+
+#' Whether any two boxes overlap, as more than a page can hold are taken to do
+#'
+#' @param boxes List from `label_boxes()`.
+#' @noRd
+any_overlap <- function(boxes) {
+  meet <- function(low, high) outer(low, high, `<`) & outer(high, low, `>`)
+  count <- length(boxes$left)
+  count > 500L || sum(meet(boxes$left, boxes$right) & meet(boxes$bottom, boxes$top)) > count
+}
+
+#' The colour that hides what is drawn on the current device
+#' @noRd
+paper_colour <- function() {
+  background <- graphics::par("bg")
+  if (background == "transparent") "white" else background
+}
+
+#' Plot the cost of a sequence of subtrees against their size
+#'
+#' The upper axis shows each subtree's cost per leaf, `k`.
+#'
+#' @param x A result of [prune.tree()] or [cv.tree()], or a list with the same parts.
+#' @param ...,type,ylim Graphical parameters.
+#' @param order String: sizes are `"increasing"` or `"decreasing"` from left to right.
+#' @return `plot()` gives `NULL` and `print()` gives `x`, invisibly.
+#' @examples
+#' plot(prune.tree(tree(mpg ~ ., mtcars, minsize = 4)))
+#' @usage plot.tree.sequence(x, ..., type = "l", ylim = range(x$dev),
+#'   order = c("increasing", "decreasing"))
+#' @export plot.tree.sequence
+plot.tree.sequence <- function(x, ..., type = "l", ylim = range(x$dev), # nolint: object_name.
+                               order = c("increasing", "decreasing")) {
+  call <- sys.call()
+  if (!is.list(x) || !all(c("size", "dev", "k") %in% names(x))) {
+    abort_argument(x, "x", "a result of `prune.tree()` or `cv.tree()`", call)
+  }
+  sizes <- range(x$size)
+  if (check_choice(order, "order", c("increasing", "decreasing"), call) == "decreasing") {
+    sizes <- rev(sizes)
+  }
+  # The cost holds from a subtree's size up to the next one's.
+  steps <- if (length(x$size) == 1L) "p" else if (type == "l") "S" else type
+  draw <- function(..., xlab = "size", ylab = x$method, xlim = sizes, main = NULL) {
+    graphics::plot(x$size, x$dev,
+      type = steps, xlab = xlab, ylab = ylab, xlim = xlim, ylim = ylim, ...
+    )
+    graphics::title(main, line = 2.5)
+  }
+  draw(...)
+  graphics::axis(3L, at = x$size, labels = as.character(signif(x$k, 2L)))
+  invisible()
+}
+
+#' @rdname plot.tree.sequence
+#' @export
+plot.ironbark_tree_sequence <- plot.tree.sequence

@@ -1,0 +1,182 @@
+#' Predict from a `tree()`
+#'
+#' Sends each row down the tree. A row that lacks the predictor of a split, or has a level that the
+#' node did not hold in training, stays at that node and takes its prediction.
+#'
+#' @param object A fit from [tree()].
+#' @param newdata Data frame, list or matrix with the predictors that the tree splits on. Without
+#'   it, the training rows are predicted.
+#' @param type String: see the value.
+#' @param split Flag: share a row that would stay at a node between its children, in proportion to
+#'   their training weights, and average the leaves that it reaches? It applies to the types
+#'   `"vector"` and `"class"`, on `newdata`.
+#' @param nwts Numeric: a weight for each row of `newdata`, for the deviances of `type = "tree"`.
+#' @param eps Number: stands in for a probability of 0 in those deviances.
+#' @param ... `data`, as another name for `newdata`.
+#' @return By `type`:
+#'   * `"vector"`: the predicted numbers, with any offset, or a matrix of class probabilities.
+#'   * `"class"`: a factor of the most probable classes. Ties go to the class that was rarest in
+#'     training.
+#'   * `"where"`: each row's node, as a row of `object$frame`.
+#'   * `"tree"`: the fit, with `n`, `dev` and `where` measured on `newdata`. If that lacks the
+#'     response, `dev` is `NA`.
+#' @examples
+#' fit <- tree(Species ~ ., iris)
+#' flowers <- iris[c(1, 51, 101), ]
+#' predict(fit, flowers, type = "class")
+#'
+#' flowers$Petal.Width <- NA
+#' predict(fit, flowers, split = TRUE)
+#' @importFrom stats predict
+#' @export
+predict.ironbark_tree <- function(object, newdata = list(),
+                                  type = c("vector", "tree", "class", "where"), split = FALSE,
+                                  nwts, eps = 1e-3, ...) {
+  call <- sys.call()
+  type <- check_choice(type, "type", c("vector", "tree", "class", "where"), call)
+  split <- check_flag(split, "split", call)
+  newdata <- prediction_data(
+    if (!identical(newdata, list())) newdata, list(...), names(formals(sys.function())), call
+  )
+  if (type == "class" && is.null(attr(object, "ylevels"))) {
+    abort("argument", "`type = \"class\"` needs a classification tree.", call = call)
+  }
+  if (is.null(newdata)) {
+    return(node_predictions(object, object$where, object[["offset"]], type))
+  }
+  if (type == "tree") {
+    return(rescore_tree(object, newdata, if (!missing(nwts)) nwts, eps, match.call()))
+  }
+  table <- tree_routing(object, call)
+  new <- new_predictors(object, newdata, unique(table$split_column), call, type == "vector")
+  if (split && type != "where") {
+    return(blended_predictions(object, table, new, type, call))
+  }
+  where <- engine_route(table, new, use_surrogates = FALSE, unplaced = "stay", call)
+  names(where) <- new$row_names
+  node_predictions(object, where, new$offset, type)
+}
+
+#' The predictions for rows that end at some nodes
+#'
+#' @param fit A `tree()` fit.
+#' @param where Named integer: each row's node.
+#' @param offset Doubles or `NULL`.
+#' @param type String, as for `predict()`.
+#' @noRd
+node_predictions <- function(fit, where, offset, type) {
+  frame <- fit$frame
+  switch(type,
+    tree = fit,
+    where = where,
+    class = frame$yval[where],
+    vector = if (is.null(frame$yprob)) {
+      stats::setNames(add_offset(frame$yval[where], offset), names(where))
+    } else {
+      shares <- frame$yprob[where, , drop = FALSE]
+      dimnames(shares) <- list(names(where), colnames(frame$yprob))
+      shares
+    }
+  )
+}
+
+#' Add an offset, if there is one
+#'
+#' @param values Doubles.
+#' @inheritParams node_predictions
+#' @noRd
+add_offset <- function(values, offset) {
+  if (is.null(offset)) values else values + offset
+}
+
+#' The predictions of `split = TRUE`
+#'
+#' @inheritParams node_predictions
+#' @param table List from `tree_routing()`.
+#' @param new List from `new_predictors()`.
+#' @param call Call: the user's.
+#' @noRd
+blended_predictions <- function(fit, table, new, type, call) {
+  blends <- engine_blend(table, new, call)
+  classes <- attr(fit, "ylevels")
+  if (is.null(classes)) {
+    return(stats::setNames(add_offset(blends[, 1L], new$offset), new$row_names))
+  }
+  shares <- blends[, -1L, drop = FALSE]
+  if (type == "vector") {
+    return(structure(shares, dimnames = list(new$row_names, classes)))
+  }
+  rarest_first <- order(fit$frame$yprob[1L, ])
+  best <- max.col(shares[, rarest_first, drop = FALSE], ties.method = "first")
+  structure(rarest_first[best], levels = classes, class = "factor")
+}
+
+#' New rows with their response, as `engine_node_costs()` takes them
+#'
+#' @param fit A `tree()` fit.
+#' @param newdata Data frame, list or matrix.
+#' @param weights Any: what the user gave as `nwts`, or `NULL`.
+#' @param needs_response Flag. Otherwise an absent response counts as missing.
+#' @param call Call: the user's.
+#' @noRd
+tree_observed <- function(fit, newdata, weights, needs_response, call) {
+  new <- new_predictors(fit, newdata, unique(tree_routing(fit, call)$split_column), call)
+  is_weights <- is.numeric(weights) && length(weights) == new$n_rows
+  if (!is.null(weights) && !(is_weights && all(is.finite(weights) & weights >= 0))) {
+    abort_argument(weights, "nwts", "a weight of at least 0 for each row of `newdata`", call)
+  }
+  response <- fit$terms[[2L]]
+  columns <- if (is.matrix(newdata)) colnames(newdata) else names(newdata)
+  inputs <- setdiff(free_names(response), names(attr(fit$terms, "constants")))
+  is_given <- needs_response || variable_label(response) %in% columns || all(inputs %in% columns)
+  y <- if (is_given) new_response(fit, newdata, call) else rep(NA, new$n_rows)
+  list(
+    predictors = new, y = conform_tree_y(fit, y, new$offset, call),
+    weights = if (!is.null(weights)) as.double(weights)
+  )
+}
+
+#' A new response as the codes of the training classes, or as numbers less their offset
+#'
+#' @inheritParams tree_observed
+#' @param y Vector or factor.
+#' @param offset Doubles or `NULL`.
+#' @noRd
+conform_tree_y <- function(fit, y, offset, call) {
+  classes <- attr(fit, "ylevels")
+  column <- stats::setNames(list(y), names(attr(fit$terms, "dataClasses"))[1L])
+  unit <- as.character(attr(fit$terms, "time_units")["1"])
+  y <- conform_columns(column, 1L, list(classes), unit, call)[[1L]]
+  if (is.null(classes)) add_offset(as.double(y), if (!is.null(offset)) -offset) else as.integer(y)
+}
+
+#' A fit whose nodes are measured on new rows
+#'
+#' @inheritParams tree_observed
+#' @param eps Any: what the user gave.
+#' @noRd
+rescore_tree <- function(fit, newdata, weights, eps, call) {
+  table <- tree_routing(fit, call)
+  observed <- tree_observed(fit, newdata, weights, needs_response = FALSE, call)
+  new <- observed$predictors
+  where <- engine_route(table, new, use_surrogates = FALSE, unplaced = "stay", call)
+  shape <- tree_shape(table)
+  rows <- as.double(tabulate(where, length(table$number)))
+  for (tier in rev(shape$tiers)) {
+    rows[tier] <- rows[tier] + rows[shape$left[tier]] + rows[shape$right[tier]]
+  }
+  dev <- engine_node_costs(table, tree_charge(fit, eps = eps, call = call), observed, call)$as_leaf
+  fit$frame$n <- rows
+  fit$frame$dev <- replace(dev, is.na(dev) | (anyNA(observed$y) && all(is.na(observed$y))), NA)
+  fit$where <- stats::setNames(where, new$row_names)
+  fit$call <- call
+  classes <- attr(fit, "ylevels")
+  y <- if (is.null(classes)) observed$y else factor(observed$y, seq_along(classes), classes)
+  fit$y <- stats::setNames(y, new$row_names)
+  fit$weights <- if (is.null(weights)) rep(1, new$n_rows) else observed$weights
+  fit$offset <- new$offset
+  fit[c("model", "x")] <- NULL
+  # The frame's class shares are still the training data's, so errors are counted from these rows.
+  attr(fit, "observed") <- observed
+  fit
+}

@@ -1,0 +1,108 @@
+#' Print a `tree()` fit, or label its nodes
+#'
+#' `print()` gives a line to each node, indented by its depth: the node's number, the condition
+#' that leads to it, its weight, its deviance, its prediction and, for classes, their shares. Cuts
+#' are shown to six digits, and are used in full.
+#'
+#' @param x,object A fit from [tree()].
+#' @param pretty How levels are written: `0` or `FALSE` in full, `NULL` as one letter each, and a
+#'   positive number or `TRUE` abbreviated to at least that length.
+#' @param spaces Count: the indent per level of depth.
+#' @param digits Count of significant digits.
+#' @param collapse Flag: one label per node, for the condition that leads to it? Otherwise a
+#'   matrix with the two sides of each node's own split.
+#' @param ... Ignored.
+#' @return `print()` gives `x`, invisibly. `labels()` gives a character vector or matrix.
+#' @examples
+#' fit <- tree(weight ~ feed, chickwts)
+#' fit
+#' labels(fit)
+#' @export
+print.ironbark_tree <- function(x, pretty = 0, spaces = 2, digits = getOption("digits") - 3, ...) {
+  call <- sys.call()
+  check_count(spaces, "spaces", max = 100, call = call)
+  digits <- shown_digits(digits, call)
+  table <- tree_routing(x, call)
+  shape <- tree_shape(table)
+  frame <- x$frame
+  prediction <- format_node_values(frame$yval, digits)
+  if (!is.null(frame$yprob)) {
+    shares <- apply(format(frame$yprob, digits = digits), 1L, paste, collapse = " ")
+    prediction <- paste(prediction, "(", shares, ")")
+  }
+  writeLines(c(
+    paste0("node), split, n, deviance, yval", if (!is.null(frame$yprob)) ", (yprob)"),
+    "      * denotes terminal node\n",
+    paste(
+      paste0(strrep(" ", spaces * shape$depth), format(table$number), ")"),
+      arrival_labels(x, pretty, call), round(frame$n, 2L), format_node_values(frame$dev, digits),
+      prediction, ifelse(shape$is_leaf, "*", " ")
+    )
+  ))
+  invisible(x)
+}
+
+#' @rdname print.ironbark_tree
+#' @export
+labels.ironbark_tree <- function(object, pretty = TRUE, collapse = TRUE, ...) {
+  call <- sys.call()
+  label <- if (check_flag(collapse, "collapse", call)) arrival_labels else split_labels
+  label(object, pretty, call)
+}
+
+#' Check a number of significant digits, of which at least one is shown
+#'
+#' @param digits Any: what the user gave.
+#' @param call Call: the user's.
+#' @noRd
+shown_digits <- function(digits, call) {
+  max(1, check_number(digits, "digits", max = 22, call = call))
+}
+
+#' A column of a frame as text
+#'
+#' @param values Numeric vector or factor.
+#' @param digits Count of significant digits.
+#' @noRd
+format_node_values <- function(values, digits) {
+  if (is.numeric(values)) format(signif(values, digits)) else as.character(values)
+}
+
+#' The conditions for the two sides of each node's split
+#'
+#' @param fit A `tree()` fit.
+#' @param pretty As for `print.ironbark_tree()`.
+#' @param call Call: the user's.
+#' @return A character matrix with a row per node.
+#' @noRd
+split_labels <- function(fit, pretty, call) {
+  table <- tree_routing(fit, call)
+  xlevels <- attr(fit, "xlevels")
+  if (!is.null(pretty)) {
+    check_number(if (is.logical(pretty)) +pretty else pretty, "pretty", min = 0, call = call)
+    if (pretty > 0) {
+      used <- unique(table$split_column[table$splits[, "ncat"] > 1])
+      xlevels[used] <- lapply(xlevels[used], abbreviate, minlength = pretty)
+    }
+  }
+  sides <- side_labels(
+    table,
+    function(sign, cut) sprintf(" %s %g", sign, cut),
+    function(codes, column) paste(":", paste(xlevels[[column]][codes], collapse = ","))
+  )
+  if (is.null(pretty)) {
+    on_levels <- startsWith(sides, ":")
+    sides[on_levels] <- fit$frame$splits[on_levels]
+  }
+  matrix(paste0(fit$frame$var, sides), ncol = 2L)
+}
+
+#' The condition that leads to each node
+#'
+#' @inheritParams split_labels
+#' @noRd
+arrival_labels <- function(fit, pretty, call) {
+  table <- tree_routing(fit, call)
+  sides <- cbind(tree_shape(table)$parent, 1L + table$number %% 2L)
+  c("root", split_labels(fit, pretty, call)[sides[-1L, , drop = FALSE]])
+}

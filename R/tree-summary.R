@@ -1,0 +1,131 @@
+#' How well a `tree()` fits its training data
+#'
+#' `deviance()` adds up the deviances of the leaves, and so leaves out rows that a missing value
+#' kept at an inner node. `misclass.tree()` adds up the weights of all rows whose class is not
+#' the one predicted. `summary()` reports both, with the size of the tree.
+#'
+#' The residual of a number is the number less its prediction. That of a class depends on `type`,
+#' where \eqn{p} is the probability that the tree gives to the row's own class: 1 for a wrong
+#' prediction and 0 for a right one (`"usual"`), \eqn{(1 - p) / p} (`"pearson"`), or
+#' \eqn{-2 \log p} (`"deviance"`).
+#'
+#' @param object,tree A fit from [tree()].
+#' @param x A result of `summary()`.
+#' @param detail Flag: give a value for every node, as if it were a leaf?
+#' @param type String: `"usual"`, `"pearson"` or `"deviance"`.
+#' @param digits Count of significant digits.
+#' @param ... Ignored.
+#' @return `summary()` gives a list of `call`, `type`, `used` (the predictors that the tree splits
+#'   on, unless that is all of them), `size`, `df`, `dev`, and either `misclass` (the errors and
+#'   the total weight) or `residuals`. The others give numbers.
+#' @examples
+#' fit <- tree(Species ~ ., iris)
+#' summary(fit)
+#' misclass.tree(fit, detail = TRUE)
+#' deviance(fit)
+#' table(residuals(fit))
+#' @importFrom stats deviance residuals
+#' @export
+summary.ironbark_tree <- function(object, ...) {
+  call <- sys.call()
+  frame <- object$frame
+  is_leaf <- tree_routing(object, call)$column == 0L
+  has_classes <- !is.null(frame$yprob)
+  used <- unique(frame$var[!is_leaf])
+  parts <- c(
+    list(call = object$call),
+    type = if (has_classes) "\nClassification tree:\n" else "\nRegression tree:\n",
+    if (length(used) < nlevels(frame$var) - 1L) list(used = used),
+    list(size = sum(is_leaf), df = frame$n[1L] - sum(is_leaf), dev = sum(frame$dev[is_leaf])),
+    if (has_classes) {
+      list(misclass = c(sum(node_errors(object, call)$staying), frame$n[1L]))
+    } else {
+      list(residuals = tree_residuals(object, "usual", call))
+    }
+  )
+  structure(parts, class = c("ironbark_tree_summary", "summary.tree"))
+}
+
+#' @rdname summary.ironbark_tree
+#' @export
+print.ironbark_tree_summary <- function(x, digits = max(getOption("digits") - 3, 3), ...) {
+  digits <- shown_digits(digits, sys.call())
+  brief <- function(value) format_node_values(value, digits)
+  cat(x$type)
+  dput(x$call)
+  if (!is.null(x$used)) {
+    cat("Variables actually used in tree construction:\n")
+    print(as.character(x$used))
+  }
+  cat("Number of terminal nodes: ", x$size, "\n")
+  cat("Residual mean deviance: ", brief(x$dev / x$df), "=", brief(x$dev), "/", brief(x$df), "\n")
+  if (is.null(x$misclass)) {
+    cat("Distribution of residuals:\n")
+    print(summary(x$residuals, digits = digits))
+  } else {
+    counts <- x$misclass
+    rate <- brief(counts[1L] / counts[2L])
+    cat("Misclassification error rate:", rate, "=", counts[1L], "/", counts[2L], "\n")
+  }
+  invisible(x)
+}
+
+#' @rdname summary.ironbark_tree
+#' @export
+deviance.ironbark_tree <- function(object, detail = FALSE, ...) {
+  call <- sys.call()
+  table <- tree_routing(object, call)
+  if (check_flag(detail, "detail", call)) table$risk else sum(table$risk[table$column == 0L])
+}
+
+#' @rdname summary.ironbark_tree
+#' @export
+misclass.tree <- function(tree, detail = FALSE) { # nolint: object_name.
+  call <- sys.call()
+  errors <- node_errors(tree, call)
+  if (check_flag(detail, "detail", call)) {
+    stats::setNames(errors$as_leaf, row.names(tree$frame))
+  } else {
+    sum(errors$staying)
+  }
+}
+
+#' @rdname summary.ironbark_tree
+#' @export
+residuals.ironbark_tree <- function(object, type = c("usual", "pearson", "deviance"), ...) {
+  call <- sys.call()
+  tree_residuals(object, check_choice(type, "type", c("usual", "pearson", "deviance"), call), call)
+}
+
+#' The weight of misclassified rows at each node
+#'
+#' @param fit A `tree()` fit.
+#' @param call Call: the user's.
+#' @return A list from `engine_node_costs()`.
+#' @noRd
+node_errors <- function(fit, call) {
+  table <- tree_routing(fit, call)
+  engine_node_costs(table, tree_charge(fit, "misclass", call = call), attr(fit, "observed"), call)
+}
+
+#' The residuals of a fit
+#'
+#' @inheritParams node_errors
+#' @param type String: `"usual"`, `"pearson"` or `"deviance"`.
+#' @noRd
+tree_residuals <- function(fit, type, call) {
+  frame <- fit$frame
+  y <- tree_training_y(fit, call)
+  residuals <- if (is.null(frame$yprob)) {
+    y - frame$yval[fit$where]
+  } else {
+    share <- frame$yprob[cbind(fit$where, as.integer(y))]
+    switch(type,
+      usual = as.integer(as.integer(y) != as.integer(frame$yval)[fit$where]),
+      pearson = (1 - share) / share,
+      deviance = -2 * log(share)
+    )
+  }
+  names(residuals) <- names(fit$where)
+  residuals
+}

@@ -1,0 +1,231 @@
+#' Grow a classification or regression tree by deviance
+#'
+#' Splits the data in two, again and again, each time by the one predictor that most lowers the
+#' deviance. It takes the arguments of the tree package's function and gives the same object.
+#'
+#' A factor or text response gives a classification tree, and any other a regression tree. A number
+#' is split midway between two of its values, an ordered factor between two of its levels, and any
+#' other factor into two sets of levels. A node whose classes tie predicts the one that is rarest in
+#' the training data. Growth stops at depth 30, with a warning if that prevented a split.
+#'
+#' @section Missing values:
+#' Unless `na.action` is given, `getOption("na.action")` applies, which normally drops incomplete
+#' rows. With `na.pass`, a row goes down the tree until it lacks the predictor of a split, and
+#' stays at that node. With [na.tree.replace()], missing is one more level of a factor. A row
+#' without a response is always dropped.
+#'
+#' @param formula Formula, without interactions. A regression can have offsets.
+#' @param data Data frame, list or environment in which the variables are looked up first.
+#' @param weights Numeric: a weight of at least 0 for each row.
+#' @param subset Index of the rows to use.
+#' @param na.action Function that filters the model frame: see below.
+#' @param control List, such as [tree.control()] gives.
+#' @param method String: `"model.frame"` gives the model frame and grows no tree.
+#' @param split String: splits lower the `"deviance"`, or for classes the `"gini"` index.
+#' @param model Flag: keep the model frame? Or a model frame, to use instead of `formula` and
+#'   `data`.
+#' @param x,y,wts Flags: keep the predictors as a matrix, the response, the weights?
+#' @param ... Settings of [tree.control()], which override those in `control`. For
+#'   `model.frame()`: `data`, `subset`, `weights` or `na.action`, to replace the fit's own.
+#' @return A list of class `c("ironbark_tree", "tree")`, with `"singlenode"` between the two if
+#'   there is no split. It has the attributes `xlevels` and `ylevels`, and holds:
+#'   * `frame`: a data frame with a row per node, named by its number. The children of node
+#'     \eqn{i} are \eqn{2i} and \eqn{2i + 1}. Its columns are `var` (the split's predictor), `n`
+#'     (weight), `dev` (deviance), `yval` (prediction), `splits` (short text for each side) and,
+#'     for classes, `yprob` (their shares).
+#'   * `where`: each training row's node, as a row of `frame`.
+#'   * `terms` and `call`; and if asked for, `model`, `x`, `y` (less any offset) and `weights`.
+#' @seealso [predict.ironbark_tree()], [summary.ironbark_tree()], [plot.ironbark_tree()],
+#'   [prune.tree()], [cv.tree()]
+#' @examples
+#' fit <- tree(Species ~ ., iris)
+#' fit
+#' summary(fit)
+#'
+#' tree(Ozone ~ ., airquality, na.action = na.pass, mindev = 0.05)
+#' @export
+tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: object_name.
+                 control = tree.control(nobs, ...), method = "recursive.partition",
+                 split = c("deviance", "gini"), model = FALSE, x = FALSE, y = TRUE, wts = TRUE,
+                 ...) {
+  call <- match.call()
+  method <- check_choice(method, "method", c("recursive.partition", "model.frame"), call)
+  na_action <- getOption("na.action")
+  training <- if (is.data.frame(model)) {
+    given_frame_data(model, call)
+  } else {
+    formula_data(call, parent.frame(), na_action)
+  }
+  if (method == "model.frame") {
+    return(training$frame)
+  }
+  recipe <- list(
+    call = call,
+    limits = tree_limits(list(...), if (missing(control)) list() else control, call),
+    split = check_choice(split, "split", c("deviance", "gini"), call),
+    na_action = na_action,
+    model = if (is.data.frame(model)) training$frame
+  )
+  keep <- c(
+    model = !is.data.frame(model) && check_flag(model, "model", call),
+    x = check_flag(x, "x", call), y = check_flag(y, "y", call),
+    weights = check_flag(wts, "wts", call)
+  )
+  grow_tree(training, recipe, keep, call)
+}
+
+#' @rdname tree
+#' @importFrom stats model.frame na.pass
+#' @export
+model.frame.ironbark_tree <- function(formula, ...) {
+  recipe <- attr(check_tree(formula, sys.call()), "recipe")
+  model <- if (is.null(recipe$model)) formula[["model"]] else recipe$model
+  # Pruning replaces a fit's own call.
+  source <- list(terms = formula$terms, call = recipe$call, model = model)
+  fit_model_frame(source, ..., na_action = recipe$na_action)
+}
+
+#' Grow a `tree()` fit
+#'
+#' @param training List from `formula_data()`.
+#' @param recipe List of what it takes to grow the tree again: the `call`, its `limits` and `split`,
+#'   the default `na_action`, and the `model` frame if one was given.
+#' @param keep Named logical: whether to keep the `model`, `x`, `y` and `weights`.
+#' @param call Call: the user's.
+#' @noRd
+grow_tree <- function(training, recipe, keep, call) {
+  predictors <- training$predictors
+  y <- tree_y(training, call)
+  response <- tree_response(y, training$weights, recipe$split, call)
+  grown <- engine_fit(predictors, response, tree_growth(recipe), call = call)
+  if (grown$depth_limited) {
+    warn("depth", "The tree stops at depth 30, since node numbers are integers.", call = call)
+  }
+  fit <- list(
+    frame = tree_frame(grown, predictors$levels, levels(y)),
+    where = stats::setNames(grown$where, training$row_names),
+    terms = training$terms,
+    call = recipe$call
+  )
+  for (part in names(which(keep))) {
+    fit[[part]] <- switch(part,
+      model = training$frame,
+      x = structure(predictor_matrix(training), column.levels = predictors$levels),
+      y = stats::setNames(y, training$row_names),
+      weights = if (is.null(training$weights)) rep(1, predictors$n_rows) else training$weights
+    )
+  }
+  fit$offset <- training$offset
+  as_tree(structure(fit,
+    xlevels = predictors$levels, ylevels = levels(y),
+    exact_splits = exact_splits(grown$tree), recipe = recipe
+  ))
+}
+
+#' What a `tree()` is fitted to: a factor, or numbers less their offset
+#'
+#' @inheritParams grow_tree
+#' @noRd
+tree_y <- function(training, call) {
+  y <- training$response
+  if (is.matrix(y)) {
+    abort("data", "The response of `tree()` must be one column, not ", ncol(y), ".", call = call)
+  }
+  if (is.factor(y)) {
+    if (!is.null(training$offset)) {
+      abort("data", "A classification tree cannot have an offset.", call = call)
+    }
+    return(y)
+  }
+  y <- as.vector(unclass(y))
+  if (is.null(training$offset)) y else y - training$offset
+}
+
+#' The engine's response for a `tree()`
+#'
+#' @param y Factor or numeric vector, from `tree_y()`.
+#' @param weights Doubles or `NULL`.
+#' @param split String: `"deviance"` or `"gini"`.
+#' @param call Call: the user's.
+#' @noRd
+tree_response <- function(y, weights, split, call) {
+  if (is.factor(y)) {
+    return(list(
+      criterion = if (split == "gini") "gini" else "entropy", y = y, weights = weights,
+      n_classes = nlevels(y), risk = "deviance", class_ties = "rarest"
+    ))
+  }
+  if (split == "gini") {
+    abort("argument", "`split = \"gini\"` needs a response of classes.", call = call)
+  }
+  list(criterion = "squared_error", y = as.double(y), weights = weights)
+}
+
+#' Read a fit's training data again, and check that they are still the same
+#'
+#' @param fit A `tree()` fit.
+#' @param call Call: the user's.
+#' @return List like that of `formula_data()`.
+#' @noRd
+tree_training <- function(fit, call) {
+  is_same <- function(training) {
+    y <- fit[["y"]]
+    training$predictors$n_rows == length(fit$where) &&
+      (is.null(y) || isTRUE(all(unclass(tree_y(training, call)) == unclass(y))))
+  }
+  training <- frame_data(stats::model.frame(fit), call)
+  if (!is_same(training) && !is.null(attr(fit, "recipe")$call$subset)) {
+    # A subset that was drawn at random is known by its rows' names.
+    training <- frame_data(stats::model.frame(fit, subset = names(fit$where)), call)
+  }
+  if (!is_same(training)) {
+    abort("data", "The training data have changed since the tree was grown. ",
+      "`tree(model = TRUE)` keeps them in the fit.",
+      call = call
+    )
+  }
+  training
+}
+
+#' A fit's response, less any offset, whether or not it was kept
+#'
+#' @inheritParams tree_training
+#' @noRd
+tree_training_y <- function(fit, call) {
+  if (is.null(fit[["y"]])) tree_y(tree_training(fit, call), call) else fit[["y"]]
+}
+
+#' Make missing values a level of their own
+#'
+#' An `na.action` for [tree()]. Each factor or text predictor with missing values gains the level
+#' `"NA"`. A missing number is an error, and rows without a response are dropped with a warning.
+#'
+#' @param frame Data frame, usually a model frame.
+#' @return The data frame, without missing values.
+#' @examples
+#' chicks <- chickwts
+#' chicks$feed[chicks$feed == "casein"] <- NA
+#' tree(weight ~ feed, chicks, na.action = na.tree.replace)
+#' @export
+na.tree.replace <- function(frame) { # nolint: object_name.
+  call <- sys.call()
+  if (!is.data.frame(frame)) {
+    abort_argument(frame, "frame", "a data frame", call)
+  }
+  if (isTRUE(attr(attr(frame, "terms"), "response") == 1L)) {
+    unknown <- unique(rows_without_response(frame))
+    if (length(unknown) > 0L) {
+      warn("missing", "Rows without a response are dropped: ", length(unknown), ".", call = call)
+    }
+    frame <- omit_rows(frame, unknown, "omit")
+  }
+  for (j in which(vapply(frame, has_missing, NA))) {
+    values <- if (is.character(frame[[j]])) text_to_factor(frame[[j]]) else frame[[j]]
+    if (!is.factor(values)) {
+      abort("data", "`", names(frame)[j], "` has missing values, and is not a factor.", call = call)
+    }
+    levels(values) <- union(levels(values), "NA")
+    frame[[j]] <- replace(values, is.na(values), "NA")
+  }
+  frame
+}
