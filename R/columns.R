@@ -8,7 +8,7 @@
 #' @return List that shares the columns, and keeps the `row.names` attribute if there is one.
 #' @noRd
 as_column_list <- function(data, name, call) {
-  if (is.data.frame(data) || (is.list(data) && !is.array(data))) {
+  if (is.list(data) && !is.array(data)) {
     return(unclass(data))
   }
   if (is.matrix(data) && !is.object(data)) {
@@ -41,7 +41,10 @@ matrix_columns <- function(x) {
 #' @return List.
 #' @noRd
 decode_columns <- function(columns) {
-  for (j in which(vapply(columns, is.object, NA, USE.NAMES = FALSE))) {
+  for (j in seq_along(columns)) {
+    if (!is.object(columns[[j]])) {
+      next
+    }
     if (inherits(columns[[j]], "integer64")) {
       columns[[j]] <- integer64_to_double(columns[[j]])
     } else if (inherits(columns[[j]], "POSIXlt")) {
@@ -73,8 +76,12 @@ integer64_to_double <- function(x) {
 #' @return Logical vector.
 #' @noRd
 are_bare_numbers <- function(columns) {
-  bare <- lengths(lapply(columns, attributes), use.names = FALSE) == 0L
-  bare[bare] <- vapply(columns[bare], is.numeric, NA, USE.NAMES = FALSE)
+  # Here and elsewhere in this layer, a loop takes a fraction of the time that `vapply()` needs to
+  # start, which is what a small fit or prediction spends its time on.
+  bare <- rep.int(FALSE, length(columns))
+  for (j in seq_along(columns)) {
+    bare[j] <- is.null(attributes(columns[[j]])) && is.numeric(columns[[j]])
+  }
   bare
 }
 
@@ -148,8 +155,8 @@ check_row_limit <- function(n_rows, call) {
 #' @noRd
 check_row_counts <- function(variables, n_rows, call) {
   check_row_limit(n_rows, call)
-  for (j in which(lengths(variables, use.names = FALSE) != n_rows)) {
-    if (NROW(variables[[j]]) != n_rows) {
+  for (j in seq_along(variables)) {
+    if (length(variables[[j]]) != n_rows && NROW(variables[[j]]) != n_rows) {
       abort("data", "`", names(variables)[j], "` has ", NROW(variables[[j]]), " values for ",
         n_rows, " rows.",
         call = call

@@ -47,6 +47,15 @@ conform_columns <- function(columns, positions, levels, units, call) {
 #' @return Integer vector.
 #' @noRd
 level_codes <- function(x, levels) {
+  if (is.numeric(x)) {
+    # As numbers, since 100000 is "1e+05" as a double and "100000" as an integer.
+    x <- as.double(x)
+    values <- unique(x)
+    numbers <- suppressWarnings(as.double(levels))
+    codes <- match(as.character(values), as.character(numbers), incomparables = NA)
+    codes[is.na(values)] <- match(NA, levels)
+    return(codes[match(x, values)])
+  }
   if (!is.factor(x)) {
     return(match(as.character(x), levels))
   }

@@ -230,6 +230,29 @@ term_positions <- function(terms) {
   match(attr(terms, "term.labels"), dimnames(attr(terms, "factors"))[[1L]])
 }
 
+#' The expressions of a model's variables
+#'
+#' @inheritParams term_positions
+#' @param which String: "variables" as they were written, or "predvars" as new data needs them.
+#' @return List of expressions, the response first.
+#' @noRd
+variable_exprs <- function(terms, which = "variables") {
+  as.vector(attr(terms, which), "list")[-1L]
+}
+
+#' Which expressions are more than a name
+#'
+#' @param exprs List of expressions.
+#' @return Logical vector.
+#' @noRd
+are_computed <- function(exprs) {
+  computed <- rep.int(FALSE, length(exprs))
+  for (j in seq_along(exprs)) {
+    computed[j] <- !is.name(exprs[[j]])
+  }
+  computed
+}
+
 #' The name of the function that an expression calls
 #'
 #' @param expr Expression.
@@ -248,7 +271,7 @@ variable_label <- function(expr) {
   if (is.name(expr)) {
     return(backtick(as.character(expr)))
   }
-  paste(deparse(expr, width.cutoff = 500L, backtick = TRUE, control = NULL), collapse = " ")
+  paste(deparse(expr, width.cutoff = 500L, backtick = TRUE), collapse = " ")
 }
 
 #' Put backticks around the names that need them

@@ -126,11 +126,12 @@ evaluate_frame <- function(terms, data, arguments, env, na_action, call) {
 #' @return List, named as a model frame is.
 #' @noRd
 evaluate_variables <- function(terms, data, env, call) {
-  written <- as.vector(attr(terms, "variables"), "list")[-1L]
-  is_name <- vapply(written, is.name, NA)
+  written <- variable_exprs(terms)
+  is_name <- !are_computed(written)
   names <- character(length(written))
-  names[is_name] <- vapply(written[is_name], as.character, "")
-  names[!is_name] <- vapply(written[!is_name], variable_label, "")
+  for (j in seq_along(written)) {
+    names[j] <- if (is_name[j]) as.character(written[[j]]) else variable_label(written[[j]])
+  }
 
   # Columns are matched in one go, as `eval()` would search all of them for each.
   column <- match(names, if (is.list(data)) names(data))
@@ -140,8 +141,7 @@ evaluate_variables <- function(terms, data, env, call) {
     values[is_column] <- data[column[is_column]]
   }
   if (!all(is_column)) {
-    predvars <- attr(terms, "predvars")
-    exprs <- if (is.null(predvars)) written else as.vector(predvars, "list")[-1L]
+    exprs <- if (is.null(attr(terms, "predvars"))) written else variable_exprs(terms, "predvars")
     others <- evaluate(as.call(c(list, exprs[!is_column])), data, env, "the formula", call)
     values[!is_column] <- decode_columns(others)
   }
@@ -163,9 +163,11 @@ new_model_frame <- function(terms, variables, weights, data, call) {
   classes <- rep.int("numeric", length(variables))
   names(classes) <- names(variables)
   special <- which(!are_bare_numbers(variables))
-  classes[special] <- vapply(variables[special], stats::.MFclass, "")
   for (j in special[!special %in% unused_positions(terms)]) {
     check_column_type(variables[[j]], names(variables)[j], call)
+  }
+  for (j in special) {
+    classes[j] <- stats::.MFclass(variables[[j]])
   }
   n_rows <- NROW(variables[[1L]])
   check_row_counts(variables, n_rows, call)
@@ -262,8 +264,8 @@ detach_terms <- function(terms, data, call, env) {
 #' @return Character vector.
 #' @noRd
 formula_names <- function(terms, data) {
-  variables <- as.vector(attr(terms, "variables"), "list")[-1L]
-  is_call <- vapply(variables, is.call, NA)
+  variables <- variable_exprs(terms)
+  is_call <- are_computed(variables)
   in_calls <- unlist(lapply(variables[is_call], free_names, functions = TRUE))
   names <- c(names(attr(terms, "dataClasses"))[which(!is_call)], in_calls)
   unique(names[!names %in% names(data)])

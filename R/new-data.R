@@ -40,7 +40,7 @@ new_predictors <- function(fit, newdata, needed, call, with_offset = TRUE) {
     ordered = ordered,
     n_rows = n_rows,
     row_names = as.character(if (is.null(row_names)) seq_len(n_rows) else row_names),
-    offset = total_offset(values[length(needed) + seq_along(offsets)], call)
+    offset = if (!is.null(offsets)) total_offset(values[length(needed) + seq_along(offsets)], call)
   )
 }
 
@@ -94,13 +94,15 @@ prediction_data <- function(newdata, dots, known, call) {
 #' @return List, with `NULL` for a number.
 #' @noRd
 fit_levels <- function(fit, names, classes, call) {
-  xlevels <- as.list(attr(fit, "xlevels"))
-  levels <- xlevels[match(names, names(xlevels))]
+  levels <- vector("list", length(names))
   is_factor <- classes == "factor" | classes == "ordered" | classes == "character"
-  if (!all(vapply(levels[is_factor], is.character, NA))) {
-    abort("fit", "The fit is damaged: `xlevels` is missing or invalid.", call = call)
+  if (any(is_factor)) {
+    found <- as.list(attr(fit, "xlevels"))[names[is_factor]]
+    if (!all(vapply(found, is.character, NA))) {
+      abort("fit", "The fit is damaged: `xlevels` is missing or invalid.", call = call)
+    }
+    levels[is_factor] <- found
   }
-  levels[!is_factor] <- list(NULL)
   levels
 }
 
@@ -142,10 +144,10 @@ new_row_count <- function(data, values, call) {
 #' @noRd
 new_variables <- function(terms, positions, data, call) {
   names <- names(attr(terms, "dataClasses"))[positions]
-  exprs <- as.vector(attr(terms, "predvars"), "list")[positions + 1L]
+  exprs <- variable_exprs(terms, "predvars")[positions]
   column <- match(names, names(data))
   # A model frame holds `log(x)` ready made. In other data that is just a column's name.
-  is_computed <- !vapply(exprs, is.name, NA)
+  is_computed <- are_computed(exprs)
   if (!is.null(attr(data, "terms"))) {
     is_computed <- is_computed & is.na(column)
   }

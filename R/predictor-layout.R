@@ -14,9 +14,9 @@
 #' @noRd
 describe_variables <- function(terms, variables, special, data) {
   predvars <- attr(terms, "variables")
-  exprs <- as.vector(predvars, "list")[-1L]
-  calls <- which(vapply(exprs, is.call, NA))
-  if (length(calls) > 0L) {
+  exprs <- variable_exprs(terms)
+  calls <- are_computed(exprs)
+  if (any(calls)) {
     exprs[calls] <- Map(stats::makepredictcall, variables[calls], exprs[calls])
     predvars <- as.call(c(quote(list), exprs))
     attr(terms, "constants") <-
@@ -72,9 +72,9 @@ fit_terms <- function(fit, call) {
   terms <- if (is.list(fit)) .subset2(fit, "terms")
   predvars <- attr(terms, "predvars")
   classes <- attr(terms, "dataClasses")
+  positions <- c(term_positions(terms), attr(terms, "offset"), length(predvars) - 1L)
   is_whole <- is.call(predvars) && is.character(classes) && !anyNA(classes) &&
-    length(names(classes)) >= length(predvars) - 1L &&
-    isTRUE(all(c(term_positions(terms), attr(terms, "offset")) < length(predvars)))
+    !anyNA(positions) && max(positions) <= min(length(predvars) - 1L, length(names(classes)))
   if (!is_whole) {
     abort("fit", "The fit is damaged: `terms` is missing or invalid.", call = call)
   }
@@ -106,7 +106,7 @@ predictor_layout <- function(terms) {
   variable <- term_positions(terms)
   classes <- attr(terms, "dataClasses")[variable]
   name <- as.character(names(classes))
-  column <- integer(length(variable))
+  column <- rep.int(0L, length(variable))
   is_matrix <- startsWith(classes, "nmatrix.")
   if (any(is_matrix) || !is.null(attr(terms, "matrix_columns"))) {
     suffixes <- matrix_suffixes(terms, variable, classes)

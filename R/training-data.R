@@ -62,7 +62,7 @@ given_frame_data <- function(frame, call) {
   if (!is.null(attr(given, "predvars"))) {
     attr(terms, "predvars") <- attr(given, "predvars")
   }
-  exprs <- as.list(attr(terms, "variables"))[-1L]
+  exprs <- variable_exprs(terms)
   # The frame holds `log(x)` but not `x`, which must not be taken for a constant.
   constants <- attr(terms, "constants")
   is_bound <- !vapply(constants, is.null, NA)

@@ -1,0 +1,23 @@
+# The data layer on its own, called as a front end calls it.
+read_training <- function(formula, data, weights, subset, ...) {
+  formula_data(match.call(), parent.frame(), "keep_partial")
+}
+
+# What a fit keeps of its training data.
+bare_fit <- function(training) {
+  structure(list(terms = training$terms), xlevels = training_xlevels(training))
+}
+
+read_new <- function(training, newdata, needed = TRUE) {
+  new_predictors(bare_fit(training), newdata, needed, quote(predict()))
+}
+
+expect_refused <- function(object, kind, pattern) {
+  testthat::expect_error(object, pattern, class = paste0("ironbark_error_", kind))
+}
+
+# Whole numbers in the storage of bit64's class, built byte by byte.
+as_integer64_bits <- function(x) {
+  bytes <- vapply(x, function(value) as.raw((value %/% 256^(0:7)) %% 256), raw(8))
+  structure(readBin(as.vector(bytes), "double", length(x), endian = "little"), class = "integer64")
+}

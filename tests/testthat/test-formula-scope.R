@@ -1,0 +1,52 @@
+test_that("free names leave out fields, packages and inline arguments", {
+  expr <- quote(sapply(d$field[, 1], function(v, p = q) base::sqrt(v * k)))
+  expect_setequal(free_names(expr), c("d", "q", "k"))
+  expect_setequal(free_names(expr, functions = TRUE), c("sapply", "[", "d", "q", "*", "k"))
+})
+
+test_that("a fit made in the workspace keeps the workspace", {
+  call <- quote(rpart(formula = Species ~ ., data = iris))
+  expect_identical(environment(formula_data(call, globalenv(), NULL)$terms), globalenv())
+})
+
+test_that("only what the formula and the call use is kept", {
+  make <- function() {
+    unrelated <- runif(1e5)
+    local_cars <- mtcars
+    power <- 2
+    depth <- 3
+    nested <- function(x, n = depth) if (n == 0) x else nested(x, n - 1) + 1
+    lift <- function(unrelated) nested(unrelated)^power
+    heavy <- mtcars$wt > 2
+    read_training(mpg ~ lift(wt), local_cars, subset = heavy)$terms
+  }
+  terms <- make()
+  expect_setequal(
+    names(environment(terms)), c("local_cars", "power", "depth", "nested", "lift", "heavy")
+  )
+  expect_lt(length(serialize(terms, NULL)), 4e5)
+  expect_identical(environment(terms)$lift(1), 16)
+})
+
+test_that("a function from a local factory keeps its own variables", {
+  make <- function() {
+    unrelated <- runif(1e5)
+    times <- function(k) function(x) x * k
+    twice <- times(2)
+    thrice <- times(3)
+    read_training(mpg ~ twice(wt) + thrice(wt), mtcars)
+  }
+  training <- make()
+  expect_lt(length(serialize(training$terms, NULL)), 4e5)
+  expect_equal(unname(read_new(training, data.frame(wt = 1))$columns), list(2, 3))
+})
+
+test_that("data passed through dots is found again", {
+  training <- lapply(c(mpg ~ wt), read_training, data = mtcars[1:5, ])[[1L]]
+  expect_identical(eval(quote(..1), environment(training$terms)), mtcars[1:5, ])
+})
+
+test_that("a call from do.call() loses the function and the formula's frame", {
+  call <- as.call(list(sum, formula = y ~ x, data = iris))
+  expect_identical(portable_call(call, "fit"), call("fit", formula = quote(y ~ x), data = iris))
+})

@@ -1,0 +1,74 @@
+untidy <- transform(airquality, Month = month.abb[Month], Hot = Temp > 80, Day = ordered(Day))
+
+test_that("frames are those of stats::model.frame()", {
+  calls <- expression(
+    f(Species ~ ., iris),
+    f(mpg ~ ., mtcars, weights = carb),
+    f(log(mpg) ~ poly(wt, 2) + factor(cyl) + offset(hp), mtcars),
+    f(Ozone ~ ., untidy),
+    f(Ozone ~ Solar.R, untidy),
+    f(Ozone ~ Solar.R, untidy, weights = Wind),
+    f(Wind ~ . - Day, untidy, subset = Ozone > 20),
+    f(Wind ~ ., untidy, subset = c(3, 3, 1, 50:60)),
+    f(Wind ~ ., untidy, subset = -(1:5), na.action = na.exclude),
+    f(Wind ~ . - Day, untidy, weights = Temp, na.action = "na.omit"),
+    f(mpg ~ wt, as.list(mtcars)),
+    f(mtcars$mpg ~ mtcars$wt),
+    f(precip ~ seq_along(precip), subset = 1:9)
+  )
+  for (call in calls) {
+    call <- match.call(rpart::rpart, call)
+    ours <- call_model_frame(call, environment(), "keep_partial")
+    call[[1L]] <- quote(stats::model.frame)
+    if (is.null(call$na.action)) call$na.action <- rpart::na.rpart
+    expect_equal(ours, eval(call), ignore_formula_env = TRUE)
+  }
+})
+
+test_that("a formula may be text, and data an environment or a matrix", {
+  expected <- list(wt = mtcars$wt)
+  expect_identical(read_training("mpg ~ wt", mtcars)$predictors$columns, expected)
+  expect_identical(read_training(mpg ~ wt, list2env(mtcars))$predictors$columns, expected)
+  expect_identical(read_training(mpg ~ wt, as.matrix(mtcars))$predictors$columns, expected)
+  expect_identical(read_training(mtcars[c("mpg", "wt")])$predictors$columns, expected)
+})
+
+test_that("weights and subset are found where the call was written", {
+  formula <- mpg ~ wt
+  w <- rep(9, 32)
+  wrapper <- function(formula, w, rows) read_training(formula, mtcars, weights = w, subset = rows)
+  expect_identical(wrapper(formula, 1:32, 2:3)$weights, c(2, 3))
+  dotted <- function(...) read_training(...)
+  expect_identical(dotted(formula, mtcars, weights = w * 2)$weights, w * 2)
+})
+
+test_that("data is evaluated once", {
+  count <- 0
+  read_training(mpg ~ wt, {
+    count <- count + 1
+    mtcars
+  })
+  expect_identical(count, 1)
+})
+
+test_that("a fit's frame is built again, from other data if that is given", {
+  training <- read_training(mpg ~ poly(wt, 2), mtcars)
+  fit <- list(terms = training$terms, call = quote(rpart(data = mtcars)))
+  expect_equal(fit_model_frame(fit)[[2L]][, 2L], training$frame[[2L]][, 2L])
+  expect_equal(fit_model_frame(fit, data = mtcars[1:2, ])[[2L]][, 2L], training$frame[[2L]][1:2, 2])
+  expect_identical(fit_model_frame(c(fit, list(model = iris))), iris)
+})
+
+test_that("variables and subsets that do not fit the data are refused", {
+  short <- 1:3
+  expect_refused(read_training(mpg ~ short, mtcars), "data", "`short` has 3 values for 32 rows")
+  expect_refused(read_training(mpg ~ . - typo, mtcars), "data", "typo")
+  for (bad in list(c(TRUE, FALSE, TRUE), 33, c(-1, 2), "Tesla", list(1), factor(1))) {
+    expect_refused(read_training(mpg ~ wt, mtcars, subset = bad), "argument", "`subset`")
+  }
+})
+
+test_that("more rows than an index can count are refused without being touched", {
+  long <- seq_len(2^31)
+  expect_refused(read_training(long ~ 1), "limit", "2,147,483,648 rows")
+})

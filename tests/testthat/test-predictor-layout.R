@@ -1,0 +1,33 @@
+test_that("ordinary data adds nothing to R's own attributes", {
+  ours <- read_training(log(mpg) ~ poly(wt, 2) + factor(cyl), mtcars)$terms
+  theirs <- terms(model.frame(log(mpg) ~ poly(wt, 2) + factor(cyl), mtcars))
+  expect_setequal(names(attributes(ours)), names(attributes(theirs)))
+})
+
+test_that("a matrix gives a predictor per column, and no two share a name", {
+  data <- data.frame(y = 1:2, m = I(diag(2)), m1 = 1:2, `<leaf>` = 1:2, check.names = FALSE)
+  data$named <- cbind(u = 1:2, v = 3:4)
+  data$single <- cbind(only = 1:2)
+  data$flags <- diag(2) > 0
+  training <- read_training(y ~ ., data)
+  expected <- c("m1.1", "m2", "m1", "<leaf>.1", "namedu", "namedv", "single", "flags1", "flags2")
+  expect_named(training$predictors$columns, expected)
+  expect_identical(predictor_names(bare_fit(training), NULL), expected)
+})
+
+test_that("constants keep the value that they had in training", {
+  k <- 2
+  training <- read_training(mpg ~ I(wt * k), mtcars)
+  k <- 3
+  expect_equal(read_new(training, data.frame(wt = 5, k = 4))$columns[[1L]], I(10))
+})
+
+test_that("damaged terms are reported", {
+  fit <- bare_fit(read_training(mpg ~ wt + hp, mtcars))
+  for (name in c("predvars", "dataClasses", "factors")) {
+    damaged <- fit
+    attr(damaged$terms, name) <- NULL
+    expect_refused(predictor_names(damaged, NULL), "fit", "`terms`")
+  }
+  expect_refused(predictor_names(list(), NULL), "fit", "`terms`")
+})
