@@ -141,6 +141,18 @@ impl Measure {
         self.factor * sum
     }
 
+    /// Counts are summed side by side here, and not class by class.
+    fn rounded_impurity_of_pair(&self, part: &[f64], total: &[f64]) -> f64 {
+        if (self.rounding, self.impurity) != (Some(Rounding::OfCounts), Impurity::Entropy) {
+            return self.rounded_impurity(part, total);
+        }
+        let add_side = |sum: f64, lane: &dyn Fn(usize) -> f64| {
+            let less = self.class_masses(lane).fold(sum, |sum, mass| sum - self.x_log_x(mass));
+            less + self.x_log_x(self.mass(lane))
+        };
+        self.factor * add_side(add_side(0.0, &|i| part[i]), &|i| total[i] - part[i])
+    }
+
     fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {
         let (own, all) = (self.mass(|i| part[i]), self.mass(|i| whole[i]));
         let classes = (self.class_masses(|i| part[i])).zip(self.class_masses(|i| whole[i]));
@@ -182,6 +194,10 @@ macro_rules! defer_to_measure {
 
         fn rounded_impurity(&self, part: &[f64], total: &[f64]) -> f64 {
             self.measure.rounded_impurity(part, total)
+        }
+
+        fn rounded_impurity_of_pair(&self, part: &[f64], total: &[f64]) -> f64 {
+            self.measure.rounded_impurity_of_pair(part, total)
         }
 
         fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {

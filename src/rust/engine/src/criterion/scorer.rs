@@ -145,6 +145,11 @@ pub(crate) trait Scorer: Clone + Send + Sync {
         -self.gain(part, total)
     }
 
+    /// The same for a factor of which the node holds just two levels.
+    fn rounded_impurity_of_pair(&self, part: &[f64], total: &[f64]) -> f64 {
+        self.rounded_impurity(part, total)
+    }
+
     /// How much more the rows of `part` cost under the fit to `whole` than under their own.
     fn misfit(&self, _part: &[f64], _whole: &[f64]) -> f64 {
         0.0

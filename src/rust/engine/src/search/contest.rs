@@ -87,6 +87,15 @@ impl<'a, S: Scorer> Contest<'a, S> {
         })
     }
 
+    /// The same, if the only split was that of two levels.
+    pub(super) fn gain_of_pair(&self) -> Option<f64> {
+        let Some((_, part)) = self.leader.as_ref().filter(|_| self.scorer.settles_ties()) else {
+            return self.gain();
+        };
+        let whole = self.scorer.rounded_impurity(self.total, self.total);
+        Some(whole - self.scorer.rounded_impurity_of_pair(part.as_ref(), self.total))
+    }
+
     /// Whether the winner's part has a lower mean than the rest.
     pub(super) fn part_is_lower(&self) -> bool {
         self.leader.as_ref().is_some_and(|(_, part)| {

@@ -62,7 +62,8 @@ impl<S: Scorer> Goal<S> for Request<'_> {
             let last_is_present = levels.codes().last().copied() == scale.levels();
             subsets::best(levels, sides, last_is_present, contest, self.job)?
         };
-        Ok(contest.gain().zip(part).map(|(gain, part)| {
+        let gain = if levels.len() == 2 { contest.gain_of_pair() } else { contest.gain() };
+        Ok(gain.zip(part).map(|(gain, part)| {
             let side = self.below(contest);
             let sides = part.iter().map(|&inside| if inside { side } else { side.other() });
             (gain, Division::Levels(levels.codes().iter().copied().zip(sides).collect()))
