@@ -28,6 +28,9 @@ as_rpart <- function(grown, training, method, control, cost, keep, call) {
   if (length(grown$rows) > 1L) {
     fit <- c(fit, rpart_splits(grown$tree, predictors))
     fit$variable.importance <- rpart_importance(fit, grown$tree, variables, call)
+  } else {
+    # An unsplit root shows what its best split was worth, even if that is below `cp`.
+    fit$cptable[1L, 1L] <- grown$complexity
   }
   fit <- c(fit, kept_data(training, method, keep))
   fit$ordered <- predictors$ordered

@@ -157,10 +157,7 @@ with_default_prior <- function(method, totals) {
 #' @noRd
 class_values <- function(value, prior) {
   weights <- value[, -1L, drop = FALSE]
-  totals <- weights[1L, ]
-  per_weight <- as.double(prior) / totals
-  per_weight[totals == 0] <- 0
-  joint <- weights * rep(per_weight, each = nrow(value))
+  joint <- weights * rep(prior_per_weight(prior, weights[1L, ]), each = nrow(value))
   node <- .rowSums(joint, nrow(joint), ncol(joint))
   probabilities <- joint / node
   # A node whose classes all have prior 0 can only go by its own rows.
@@ -169,6 +166,16 @@ class_values <- function(value, prior) {
     probabilities[impossible, ] <- (weights / rowSums(weights))[impossible, ]
   }
   cbind(value, probabilities, nodeprob = pmin.int(node, 1), deparse.level = 0L)
+}
+
+#' The probability that a unit of weight stands for, in each class
+#'
+#' @param prior,totals Numeric: each class's prior, and its weight in the training data.
+#' @noRd
+prior_per_weight <- function(prior, totals) {
+  per_weight <- as.double(prior) / totals
+  per_weight[totals == 0] <- 0
+  per_weight
 }
 
 #' The columns of `yval2` that hold the classes' weights or probabilities

@@ -31,7 +31,8 @@ rpart.control <- function(minsplit = 20L, # nolint: object_name_linter.
                           minbucket = round(minsplit / 3), cp = 0.01, maxcompete = 4L,
                           maxsurrogate = 5L, usesurrogate = 2L, xval = 10L, surrogatestyle = 0L,
                           maxdepth = 30L, ...) {
-  given <- intersect(names(match.call()), names(rpart_defaults))
+  given <- names(rpart_defaults)
+  given <- given[given %in% names(match.call())]
   given <- given[!vapply(given, is_missing_in, logical(1), environment())]
   rpart_settings(c(mget(given), list(...)), sys.call())
 }

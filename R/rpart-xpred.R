@@ -11,8 +11,8 @@
 #' @param cp Numeric: the complexities to prune at. By default there is one for each row of the
 #'   fit's `cptable`, inside the range that gives that row's tree.
 #' @param return.all Flag: give each node's whole value, not only its first number? That is the
-#'   class, the weight of each class and the node's weight; the rate and the events; or the label
-#'   of a method of your own.
+#'   class, the weight of each class and the node's weight under the prior; the rate and the
+#'   events; or the label of a method of your own.
 #' @return A matrix with a row for each training row and a column for each `cp`, holding means
 #'   (plus any offset), class numbers or rates. With `return.all`, values of several numbers lie
 #'   along a third dimension.
@@ -40,8 +40,7 @@ xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE) { # nolint: obj
   response <- rpart_response(method, training$weights)
   values <- engine_cross_predict(training$predictors, response, growth, folds, cp, all_values, call)
   if (all_values && method$method == "class") {
-    totals <- rowSums(values[, , -1L, drop = FALSE], dims = 2L)
-    values <- array(c(values, totals), dim(values) + c(0L, 0L, 1L))
+    values <- with_node_weights(values, fit, call)
   }
   offset <- attr(fit$terms, "ironbark_offset")
   if (!is.null(offset)) {
@@ -61,4 +60,17 @@ typical_cp <- function(cptable) {
   typical <- sqrt(floored * c(0, floored[-length(floored)]))
   typical[1L] <- (1 + bounds[1L]) / 2
   typical
+}
+
+#' Add to classes' values the weight that their node has under the prior
+#'
+#' @param values Array whose third axis holds the class, then the weight of each class.
+#' @param fit A fit.
+#' @param call Call: the user's.
+#' @noRd
+with_node_weights <- function(values, fit, call) {
+  totals <- class_columns(node_column(fit, "yval2", call), "weights")[1L, ]
+  per_weight <- prior_per_weight(fit$parms$prior, totals) * sum(totals)
+  node_weights <- matrix(values, ncol = dim(values)[3L]) %*% c(0, per_weight)
+  array(c(values, node_weights), dim(values) + c(0L, 0L, 1L))
 }
