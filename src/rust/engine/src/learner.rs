@@ -5,10 +5,11 @@ use crate::criterion::{
 };
 use crate::error::require;
 use crate::grow::{Grower, Index, Sample};
+use crate::select::numbers_where;
 use crate::strategy::Histogram;
 use crate::{
     Callbacks, ClassResponse, Fit, Growth, Job, Model, PoissonResponse, Predictors, Result, Row,
-    Weights, select,
+    Weights,
 };
 
 /// What is to be predicted, and how a prediction is judged.
@@ -58,7 +59,8 @@ impl<C: Scored> Learn for Builtin<'_, C> {
         }
         if let (Some(whole), Some(binned)) = (&mut histogram, self.grower.binned()) {
             let weights = self.criterion.weights();
-            let counted = select(sample.held_out.iter().copied(), |row| weights.get(row) > 0.0);
+            let mut counted = sample.held_out.clone();
+            counted.retain(|&row| weights.get(row) > 0.0);
             whole.subtract(&binned.histogram(&self.criterion, whole.scorer().clone(), &counted)?);
         }
         let criterion = self.criterion.restricted_to(&sample.rows);
@@ -142,7 +144,7 @@ impl<'a> Learner<'a> {
             "the response and the predictors differ in length",
         )?;
         weights.check(data.rows())?;
-        let rows = &select(0..data.rows() as Row, |row| weights.get(row) > 0.0);
+        let rows = &numbers_where(data.rows(), |row| weights.get(row) > 0.0);
         let (root, learn) = match response {
             Response::Numeric(values) => bind(grower, SquaredError::new(values, weights)?, rows)?,
             Response::Class(labels) if labels.classes == 2 => {
@@ -171,7 +173,7 @@ impl<'a> Learner<'a> {
     /// The training rows that pass `keep`.
     pub(crate) fn sample(&self, keep: impl Fn(Row) -> bool) -> Sample {
         let all = 0..self.data.rows() as Row;
-        let rows = select(all.clone(), |row| keep(row) & (self.weights.get(row) > 0.0));
+        let rows = numbers_where(self.data.rows(), |row| keep(row) & (self.weights.get(row) > 0.0));
         let weightless = match self.weights.0 {
             Some(weights) => all.filter(|&row| weights[row as usize] == 0.0 && keep(row)).collect(),
             None => Vec::new(),

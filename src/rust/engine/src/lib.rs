@@ -44,7 +44,7 @@ pub use importance::Importance;
 pub use job::Job;
 pub use learner::{Learner, Response};
 pub use model::{Candidate, Fit, Model, Report, Summary, Surrogate, Value};
-use select::select;
+
 pub use settings::{Growth, Midpoint, Sides, Stop, SurrogateBase, Unplaced};
 pub use snip::Snip;
 pub use table::Pruning;

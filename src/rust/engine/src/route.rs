@@ -3,6 +3,7 @@
 //! Rows travel as a list that each node partitions in place. A node's kind of rule is then
 //! looked at once and not per row, and the loop over rows has no branch that depends on the side.
 
+use crate::select::{BLOCK, bits, ones};
 use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Split, Tree};
 
 /// Rows are routed in blocks whose lists and column values stay in cache.
@@ -52,23 +53,49 @@ pub(crate) struct List<'a> {
 }
 
 impl List<'_> {
-    /// Partitions the items from `start` on, keeping their order within each part.
+    /// Partitions the items from `start` on, keeping their order within each part. `test` tells
+    /// whether an item has a side and, if so, whether that is the side `tested`.
     #[inline(always)]
-    fn partition(&mut self, start: usize, side_of: impl Fn(u32) -> Option<Side>) -> Placement {
+    fn partition(
+        &mut self,
+        start: usize,
+        tested: Side,
+        test: impl Fn(u32) -> (bool, bool),
+    ) -> Placement {
         let items = &mut self.items[start..];
         let spare = &mut self.spare[..items.len()];
         let (mut left, mut right, mut unplaced) = (0, 0, spare.len());
-        for position in 0..items.len() {
-            let item = items[position];
-            if let Some(side) = side_of(item) {
-                // Writing to both lists and advancing one is faster than a mispredicted branch.
-                items[left] = item;
-                spare[right] = item;
-                left += usize::from(side == Side::Left);
-                right += usize::from(side == Side::Right);
-            } else {
+        let flip = if tested == Side::Left { 0 } else { u64::MAX };
+        for first in (0..items.len()).step_by(BLOCK) {
+            let block = first..items.len().min(first + BLOCK);
+            let mut all_have_sides = true;
+            let mut lefts = flip
+                ^ bits(items[block.clone()].iter(), |&item| {
+                    let (has_side, passes) = test(item);
+                    all_have_sides &= has_side;
+                    passes
+                });
+            if all_have_sides {
+                for position in block {
+                    // Writing to both lists and advancing one spares a branch.
+                    let (item, is_left) = (items[position], (lefts & 1) as usize);
+                    (items[left], spare[right]) = (item, item);
+                    (left, right, lefts) = (left + is_left, right + 1 - is_left, lefts >> 1);
+                }
+                continue;
+            }
+            let sided = bits(items[block.clone()].iter(), |&item| test(item).0);
+            for i in ones(!sided & (u64::MAX >> (BLOCK - block.len()))) {
                 unplaced -= 1;
-                spare[unplaced] = item;
+                spare[unplaced] = items[first + i];
+            }
+            for i in ones(sided & !lefts) {
+                spare[right] = items[first + i];
+                right += 1;
+            }
+            for i in ones(sided & lefts) {
+                items[left] = items[first + i];
+                left += 1;
             }
         }
         items[left..left + right].copy_from_slice(&spare[..right]);
@@ -108,9 +135,9 @@ impl<'a> Router<'a> {
         }
         let values = self.data.columns()[split.column].values;
         let more = match &split.rule {
-            &Rule::Cut { cut, below } => list.partition(start, |item| {
+            &Rule::Cut { cut, below } => list.partition(start, below, |item| {
                 let value = values.get(row_of(item));
-                (!value.is_nan()).then_some(Side::left_if((value < cut) == (below == Side::Left)))
+                (!value.is_nan(), value < cut)
             }),
             Rule::Levels(levels) => {
                 let sides = &mut self.level_sides;
@@ -125,8 +152,10 @@ impl<'a> Router<'a> {
                 };
                 mark(sides, true);
                 // A missing value is cast to 0, which is no level's code.
-                let more = list.partition(start, |item| {
-                    *sides.get(values.get(row_of(item)) as u32 as usize)?
+                let more = list.partition(start, Side::Left, |item| {
+                    let side =
+                        sides.get(values.get(row_of(item)) as u32 as usize).copied().flatten();
+                    (side.is_some(), side == Some(Side::Left))
                 });
                 mark(sides, false);
                 more

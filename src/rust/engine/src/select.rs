@@ -1,20 +1,53 @@
-//! A filter for hot loops.
+//! Filtering for hot loops.
+//!
+//! A branch on an unpredictable test is slow. So is a store whose address waits on that test:
+//! where store bypass is disabled, as on many virtual machines, all later loads wait with it.
+//! These loops test a block of items into the bits of a word first, and only then move them,
+//! which measures three times as fast as either.
 
-/// The items that pass `keep`, in order.
-///
-/// Every item is written and only the kept ones advance the end, so no branch depends on `keep`.
-/// `Iterator::filter` is several times slower when the outcome is hard to predict.
+/// The most items whose tests fit in one word.
+pub(crate) const BLOCK: usize = u64::BITS as usize;
+
+/// Bit i tells whether item i passes `test`. There are at most [`BLOCK`] items.
 #[inline(always)]
-pub(crate) fn select<T: Copy + Default>(
-    items: impl ExactSizeIterator<Item = T>,
-    keep: impl Fn(T) -> bool,
-) -> Vec<T> {
-    let mut kept = vec![T::default(); items.len()];
-    let mut end = 0;
-    for item in items {
-        kept[end] = item;
-        end += usize::from(keep(item));
+pub(crate) fn bits<T>(
+    items: impl DoubleEndedIterator<Item = T>,
+    mut test: impl FnMut(T) -> bool,
+) -> u64 {
+    items.rev().fold(0, |bits, item| 2 * bits + u64::from(test(item)))
+}
+
+/// The positions of the set bits, ascending.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let position = bits.trailing_zeros();
+        bits &= bits - 1;
+        position as usize
+    })
+}
+
+/// For each of `items` that passes `test`, in order, what `take` makes of its position and itself.
+#[inline(always)]
+pub(crate) fn select<T: Copy, U>(
+    items: &[T],
+    test: impl Fn(T) -> bool,
+    take: impl Fn(usize, T) -> U,
+    kept: &mut Vec<U>,
+) {
+    for (block, items) in items.chunks(BLOCK).enumerate() {
+        let passed = ones(bits(items.iter().copied(), &test));
+        kept.extend(passed.map(|i| take(block * BLOCK + i, items[i])));
     }
-    kept.truncate(end);
+}
+
+/// The numbers below `count` that pass `test`.
+#[inline(always)]
+pub(crate) fn numbers_where(count: usize, test: impl Fn(u32) -> bool) -> Vec<u32> {
+    let mut kept = Vec::with_capacity(count);
+    for start in (0..count).step_by(BLOCK) {
+        let block = start as u32..count.min(start + BLOCK) as u32;
+        kept.extend(ones(bits(block, &test)).map(|i| (start + i) as u32));
+    }
     kept
 }

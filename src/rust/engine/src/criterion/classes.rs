@@ -158,7 +158,8 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
             response.impurity,
             response.masses(prior, &shares),
             if response.risk == ClassRisk::Deviance { 2.0 } else { 1.0 },
-            response.rounding.filter(|_| weights.are_whole()),
+            response.rounding,
+            weights,
         ));
         let boosts = prior.iter().copied().zip(shares.iter().copied());
         Ok(Classes {

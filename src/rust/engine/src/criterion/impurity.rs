@@ -8,7 +8,9 @@ use std::sync::{Arc, LazyLock};
 use super::classes::Labelled;
 use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
-use super::{Bounds, ClassScorer, ROWS, Rounding, Scorer, TIE};
+use super::{Bounds, ClassScorer, ROWS, Rounding, Scorer, SortedCases, TIE, larger};
+
+use crate::Weights;
 
 /// A measure of how mixed a node's classes are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,6 +39,8 @@ pub(crate) struct Measure {
     /// A multiplier of all scores.
     factor: f64,
     rounding: Option<Rounding>,
+    /// Whether every row weighs 1, so that the classes' lanes add up to the count of rows.
+    is_unweighted: bool,
     x_log_x: &'static [f64],
 }
 
@@ -46,6 +50,7 @@ impl Measure {
         masses: Vec<f64>,
         factor: f64,
         rounding: Option<Rounding>,
+        weights: Weights,
     ) -> Self {
         let tidy = |&mass: &f64| if (mass - 1.0).abs() < TIE / 16.0 { 1.0 } else { mass };
         Measure {
@@ -53,7 +58,8 @@ impl Measure {
             tidy_masses: masses.iter().map(tidy).collect(),
             masses,
             factor,
-            rounding,
+            rounding: rounding.filter(|_| weights.are_whole()),
+            is_unweighted: weights.0.is_none(),
             x_log_x: match impurity {
                 Impurity::Gini => &[],
                 Impurity::Entropy => &X_LOG_X,
@@ -269,6 +275,21 @@ impl Scorer for TwoClasses {
     fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
         corner_ceiling(self, before, bin, total)
     }
+
+    #[inline(always)]
+    fn peak(&self, total: &[f64], list: &SortedCases<Labelled>) -> Bounds {
+        let [all_a, all_b] = self.masses(|i| total[i]);
+        if self.measure.impurity == Impurity::Entropy || all_a + all_b == 0.0 {
+            return self.peak_from_gains(total, list);
+        }
+        let indicator = |case: Labelled| {
+            (case.weight * self.masses[case.class as usize & 1], f64::from(case.class))
+        };
+        let share = all_b / (all_a + all_b);
+        let Bounds { floor, ceiling } = list.peak_of_excess(all_a + all_b, [share, 0.0], indicator);
+        let factor = 2.0 * self.measure.factor;
+        Bounds { floor: floor * factor, ceiling: ceiling * factor }
+    }
 }
 
 /// Any number of classes.
@@ -306,7 +327,19 @@ impl Scorer for ManyClasses {
     #[inline(always)]
     fn add_to_each(&self, tallies: &mut [f64], at: impl Iterator<Item = usize>, case: Labelled) {
         let width = self.width();
-        at.for_each(|position| self.add(&mut tallies[position * width..], case));
+        if self.measure.is_unweighted {
+            at.for_each(|position| tallies[position * width + case.class as usize + 1] += 1.0);
+        } else {
+            at.for_each(|position| self.add(&mut tallies[position * width..], case));
+        }
+    }
+
+    fn complete(&self, tallies: &mut [f64]) {
+        if self.measure.is_unweighted {
+            for tally in tallies.chunks_exact_mut(self.width()) {
+                tally[ROWS] = tally[1..].iter().sum();
+            }
+        }
     }
 
     #[inline(always)]
@@ -317,7 +350,7 @@ impl Scorer for ManyClasses {
     /// Each row changes one class's term on each side, so the cost per row does not grow with the
     /// number of classes. Running sums drift, and the ceiling allows for it.
     #[inline(always)]
-    fn peak(&self, total: &[f64], cases: impl Iterator<Item = (Labelled, bool)>) -> Bounds {
+    fn peak(&self, total: &[f64], list: &SortedCases<Labelled>) -> Bounds {
         let measure = &*self.measure;
         let mut sides: Vec<[f64; 2]> =
             (measure.class_masses(|i| total[i])).map(|mass| [0.0, mass]).collect();
@@ -326,7 +359,7 @@ impl Scorer for ManyClasses {
         let drift = f64::EPSILON * total[ROWS] * (measure.term(whole).abs() + whole);
         let (mut left_terms, mut right_terms, mut left) = (0.0, all_terms + drift, 0.0);
         let mut peak = f64::NEG_INFINITY;
-        for (case, may_cut) in cases {
+        for (case, may_cut) in list.steps() {
             let mass = case.weight * measure.tidy_masses[case.class as usize];
             let [before, after] = &mut sides[case.class as usize];
             left_terms += measure.term(*before + mass) - measure.term(*before);
@@ -335,7 +368,7 @@ impl Scorer for ManyClasses {
             if may_cut {
                 let score = measure.score_of_terms(left_terms, left)
                     + measure.score_of_terms(right_terms, whole - left);
-                peak = if score > peak { score } else { peak };
+                peak = larger(peak, score);
             }
         }
         Bounds::below(peak - measure.score_of_terms(all_terms, whole))

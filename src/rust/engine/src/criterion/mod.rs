@@ -9,6 +9,7 @@ mod custom;
 mod impurity;
 mod poisson;
 mod scorer;
+mod sorted_cases;
 mod squared_error;
 
 pub(crate) use agreement::{Agreement, Placed};
@@ -20,7 +21,8 @@ pub use impurity::Impurity;
 pub(crate) use impurity::{ManyClasses, TwoClasses};
 pub(crate) use poisson::Poisson;
 pub use poisson::{PoissonError, PoissonResponse};
-pub(crate) use scorer::{Bounds, ROWS, Scorer, accumulate};
+pub(crate) use scorer::{Bounds, ROWS, Scorer, accumulate, larger};
+pub(crate) use sorted_cases::{Entry, SortedCases};
 pub(crate) use squared_error::SquaredError;
 
 use crate::{Fit, Result, Row, Weights};

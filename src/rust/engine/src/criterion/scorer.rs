@@ -8,6 +8,8 @@
 //! least loss of one prediction for the set, so adding rows never lowers it, and neither does
 //! merging two sets. All ceilings on gains rest on that.
 
+use super::SortedCases;
+
 /// The lane of every tally that counts rows.
 pub(crate) const ROWS: usize = 0;
 
@@ -17,6 +19,12 @@ pub(crate) fn accumulate(tally: &mut [f64], more: &[f64]) {
     for (sum, term) in tally.iter_mut().zip(more) {
         *sum += term;
     }
+}
+
+/// `f64::max` without its care for NaN, which costs several instructions.
+#[inline(always)]
+pub(crate) fn larger(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
 }
 
 /// Limits on the best gain in a column.
@@ -57,20 +65,28 @@ pub(crate) trait Scorer: Clone + Send + Sync {
 
     fn add(&self, tally: &mut [f64], case: Self::Case);
 
-    /// Adds one case to several of the tallies that lie end to end in `tallies`.
+    /// Adds one case to several of the tallies that lie end to end in `tallies`. They are not
+    /// ready to be read until they have been through [`Self::complete`]. This default is for
+    /// tallies of four lanes.
     #[inline(always)]
     fn add_to_each(&self, tallies: &mut [f64], at: impl Iterator<Item = usize>, case: Self::Case) {
-        let width = self.width();
-        let mut one = self.empty();
-        self.add(one.as_mut(), case);
+        let mut one = [0.0; 4];
+        self.add(&mut one, case);
+        let tallies: &mut [[f64; 4]] = bytemuck::cast_slice_mut(tallies);
         for position in at {
-            accumulate(&mut tallies[position * width..][..width], one.as_ref());
+            accumulate(&mut tallies[position], &one);
         }
     }
 
+    /// Fills in any lanes that [`Self::add_to_each`] leaves out.
+    fn complete(&self, _tallies: &mut [f64]) {}
+
+    #[inline(always)]
     fn tally(&self, cases: impl Iterator<Item = Self::Case>) -> Self::Tally {
         let mut tally = self.empty();
-        cases.for_each(|case| self.add(tally.as_mut(), case));
+        for case in cases {
+            self.add(tally.as_mut(), case);
+        }
         tally
     }
 
@@ -120,16 +136,19 @@ pub(crate) trait Scorer: Clone + Send + Sync {
         self.score(|i| before[i]) + self.perfect(bin) + after - self.score(|i| total[i])
     }
 
-    /// Bounds the best gain over prefixes of `cases`. Each says whether a cut may follow it.
+    /// Bounds the best gain of the allowed cuts in a sorted list. There is at least one.
     #[inline(always)]
-    fn peak(&self, total: &[f64], cases: impl Iterator<Item = (Self::Case, bool)>) -> Bounds {
-        let mut part = self.empty();
-        let mut peak = f64::NEG_INFINITY;
-        for (case, may_cut) in cases {
+    fn peak(&self, total: &[f64], list: &SortedCases<Self::Case>) -> Bounds {
+        self.peak_from_gains(total, list)
+    }
+
+    #[inline(always)]
+    fn peak_from_gains(&self, total: &[f64], list: &SortedCases<Self::Case>) -> Bounds {
+        let (mut part, mut peak) = (self.empty(), f64::NEG_INFINITY);
+        for (case, may_cut) in list.steps() {
             self.add(part.as_mut(), case);
             if may_cut {
-                let gain = self.gain(part.as_ref(), total);
-                peak = if gain > peak { gain } else { peak };
+                peak = larger(peak, self.gain(part.as_ref(), total));
             }
         }
         Bounds { floor: peak, ceiling: peak }
@@ -167,6 +186,8 @@ pub(super) fn corner_ceiling<S: Scorer>(
     let corner = |first: f64, second: f64| {
         scorer.gain(&[0.0, before[1] + first, before[2] + second, 0.0], total)
     };
-    let edges = corner(0.0, 0.0).max(corner(bin[1], bin[2]));
-    edges.max(corner(bin[1], 0.0)).max(corner(0.0, bin[2]))
+    larger(
+        larger(corner(0.0, 0.0), corner(bin[1], bin[2])),
+        larger(corner(bin[1], 0.0), corner(0.0, bin[2])),
+    )
 }

@@ -2,9 +2,12 @@
 
 use smallvec::smallvec;
 
-use super::{Criterion, ROWS, Scored, Scorer, TIE};
+use super::{Bounds, Criterion, ROWS, Scored, Scorer, SortedCases, TIE, larger};
 use crate::error::require;
 use crate::{Fit, Result, Row, Weights};
+
+/// The number of cases whose mean is a first guess at a node's.
+const FIRST_FEW: usize = 32;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct SquaredError<'a> {
@@ -52,17 +55,14 @@ impl Criterion for SquaredError<'_> {
     fn fit(&self, cases: impl ExactSizeIterator<Item = Measurement> + Clone) -> Result<Fit> {
         let first = cases.clone().next().map_or(0.0, |case| case.value);
         let pure = cases.clone().all(|case| case.value == first);
-        let sums = Deviations { centre: 0.0 }.tally(cases.clone());
-        let weight = sums[WEIGHT];
-        let (mean, risk) = if pure {
-            (first, 0.0)
-        } else {
-            // A second pass, about the rough mean, loses nothing to a large shift.
-            let centre = sums[SUM] / weight;
-            let about = Deviations { centre }.tally(cases);
-            let drift = about[SUM] / weight;
-            (centre, (about[SQUARES] - about[SUM] * drift).max(0.0))
-        };
+        let few = Deviations { centre: 0.0 }.tally(cases.clone().take(FIRST_FEW));
+        let mut moments = Moments::about(few[SUM] / few[WEIGHT], cases.clone());
+        if moments.risk < moments.squares / 4.0 {
+            // The guess was poor, and the risk a small difference of large sums.
+            moments = Moments::about(moments.mean, cases);
+        }
+        let weight = moments.weight;
+        let (mean, risk) = if pure { (first, 0.0) } else { (moments.mean, moments.risk) };
         Ok(Fit { weight, risk, value: smallvec![mean / self.scale], pure })
     }
 
@@ -74,6 +74,34 @@ impl Criterion for SquaredError<'_> {
 
     fn unscale(&self, risk: f64) -> f64 {
         risk / self.scale / self.scale
+    }
+}
+
+/// What one pass over some cases gives.
+struct Moments {
+    weight: f64,
+    mean: f64,
+    /// The sums of squares about the centre of the pass, and about the mean.
+    squares: f64,
+    risk: f64,
+}
+
+impl Moments {
+    #[inline(always)]
+    fn about(centre: f64, cases: impl Iterator<Item = Measurement>) -> Moments {
+        // The mean comes from the plain sum, so that it is exact for whole numbers.
+        let (scorer, mut tally, mut sum) = (Deviations { centre }, [0.0; 4], 0.0);
+        for case in cases {
+            scorer.add(&mut tally, case);
+            sum += case.weight * case.value;
+        }
+        let [_, weight, deviation, squares] = tally;
+        Moments {
+            weight,
+            mean: sum / weight,
+            squares,
+            risk: (squares - deviation * (deviation / weight)).max(0.0),
+        }
     }
 }
 
@@ -106,7 +134,7 @@ pub(super) fn gain_of_excess(excess: f64, weight: f64, whole: f64) -> f64 {
     let spread = weight * (whole - weight);
     // A side whose weight is lost in rounding must not gain by dividing by it.
     let least = f64::EPSILON * whole * whole + f64::MIN_POSITIVE;
-    excess * excess / (if spread > least { spread } else { least }) * whole
+    excess * excess / larger(least, spread) * whole
 }
 
 impl Scorer for Deviations {
@@ -169,7 +197,18 @@ impl Scorer for Deviations {
         };
         let first = corner(before[WEIGHT], before[SUM]);
         let last = corner(before[WEIGHT] + bin[WEIGHT], before[SUM] + bin[SUM]);
-        first.max(last).min(self.ceiling_if_perfect(before, bin, total))
+        let after = total[WEIGHT] - before[WEIGHT] - bin[WEIGHT];
+        if before[WEIGHT] < bin[WEIGHT] || after < bin[WEIGHT] {
+            larger(first, last).min(self.ceiling_if_perfect(before, bin, total))
+        } else {
+            larger(first, last)
+        }
+    }
+
+    #[inline(always)]
+    fn peak(&self, total: &[f64], list: &SortedCases<Measurement>) -> Bounds {
+        let (mean, whole) = (self.mean(|i| total[i]), total[WEIGHT]);
+        list.peak_of_excess(whole, [self.centre, mean], |case| (case.weight, case.value))
     }
 
     fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {

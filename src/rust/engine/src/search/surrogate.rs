@@ -2,7 +2,7 @@
 
 use super::contest::{Contest, Least};
 use super::rank::{Division, Goal, Query, Terms, rank};
-use super::{Columns, Levels};
+use super::{Columns, Levels, SLACK};
 use crate::criterion::{Agreement, Scorer};
 use crate::{Growth, Job, Predictors, Result, Row, Scale, Side, Split, Surrogate, SurrogateBase};
 
@@ -73,7 +73,8 @@ pub(crate) fn best_surrogates(
         columns: &Vec::from_iter(others),
         places: growth.surrogates,
         tolerance,
-        least_gain: tolerance,
+        // Over most of a column the gain is nil, and its ceiling must not look like more.
+        least_gain: 2.0 * SLACK * weight,
         least_worth: overall_majority.unwrap_or(0.0),
         job: imitation.job,
     };

@@ -1,4 +1,4 @@
-//! Gives every value a one-byte code, the number of its bin, once for all trees.
+//! Gives every value a two-byte code, once for all trees: its bin, and its place in that bin.
 //!
 //! Bins are ranges of values that hold similar numbers of rows. They only guide the search, so
 //! any edges give the same trees, and edges from a sample will do. A value that is common gets a
@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::histogram::TILE_COLUMNS;
 use crate::{Column, Job, Predictors, Result, Row, Values};
 
 /// The most bins for a column's values. One more holds its missing values.
@@ -15,36 +16,52 @@ const SAMPLE_ROWS: usize = 2048;
 const CELLS: usize = 2048;
 const TRANSPOSE_ROWS: usize = 2048;
 
+/// Codes order as their values do, though different values can share one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(align(2))]
+pub(super) struct Code {
+    /// Missing values have the bin after the last.
+    pub bin: u8,
+    /// Which of the bin's equal-width parts holds the value.
+    pub place: u8,
+}
+
+impl Code {
+    pub const PLACES: usize = 256;
+}
+
 /// The bins of one column. None is empty in the data as a whole.
 pub(super) struct ColumnBins {
-    /// Each row's bin. Missing values have the bin after the last.
-    pub codes: Vec<u8>,
+    /// Per row.
+    pub codes: Vec<Code>,
     /// Per bin, its value if it can hold only one.
     pub sole_values: Vec<Option<f64>>,
 }
 
 pub(crate) struct Bins {
     pub(super) columns: Vec<ColumnBins>,
-    /// The codes again, row by row: a histogram reads all of a row's at once.
+    /// The bins again, row by row: a histogram reads a tile's worth at once, so that much
+    /// padding follows the last row.
     pub(super) by_row: Vec<u8>,
     /// Where each column's bins start in a histogram, and where the last column's end.
     pub(super) starts: Vec<u32>,
 }
 
 impl Bins {
-    pub const BYTES_PER_VALUE: usize = 2;
+    pub const BYTES_PER_VALUE: usize = size_of::<Code>() + 1;
 
     pub fn new(data: &Predictors, job: &Job) -> Result<Bins> {
         let columns =
             job.map(data.columns().iter(), |column| Ok(ColumnBins::new(column, data.rows())))?;
         let width = columns.len();
-        let mut by_row = vec![0; data.rows() * width];
-        let blocks = by_row.chunks_mut(TRANSPOSE_ROWS * width.max(1)).enumerate();
+        let mut by_row = vec![0; data.rows() * width + TILE_COLUMNS];
+        let blocks =
+            by_row[..data.rows() * width].chunks_mut(TRANSPOSE_ROWS * width.max(1)).enumerate();
         job.map(blocks, |(block, codes)| {
             for (position, column) in columns.iter().enumerate() {
                 let source = &column.codes[block * TRANSPOSE_ROWS..];
                 for (row, &code) in codes.chunks_exact_mut(width).zip(source) {
-                    row[position] = code;
+                    row[position] = code.bin;
                 }
             }
             Ok(())
@@ -75,20 +92,21 @@ impl ColumnBins {
             Values::Real(_) => value.next_up(),
             Values::Integer(_) => value + 1.0,
         };
+        let sample = sample(values, rows);
         let edges = match column.scale.levels() {
             Some(levels) if levels as usize + 2 <= MOST_BINS => {
                 (1..=levels + 1).map(f64::from).collect()
             }
-            _ => edges(&sample(values, rows), successor),
+            _ => edges(&sample, successor),
         };
-        let finder = Finder::new(&edges);
+        let finder = Finder::new(&edges, &sample);
         let mut is_used = [false; 256];
-        let code = |row| {
-            let code = finder.bin(values.get(row));
-            is_used[usize::from(code)] = true;
+        let mut code = |value| {
+            let code = finder.code(value);
+            is_used[usize::from(code.bin)] = true;
             code
         };
-        let mut codes: Vec<u8> = (0..rows as Row).map(code).collect();
+        let mut codes: Vec<Code> = (0..rows as Row).map(|row| code(values.get(row))).collect();
 
         let (mut renumbered, mut sole_values) = ([0; 256], Vec::new());
         for bin in (0..=edges.len()).filter(|&bin| is_used[bin]) {
@@ -99,7 +117,7 @@ impl ColumnBins {
             sole_values.push(low.filter(is_sole));
         }
         renumbered[MOST_BINS] = sole_values.len() as u8;
-        codes.iter_mut().for_each(|code| *code = renumbered[usize::from(*code)]);
+        codes.iter_mut().for_each(|code| code.bin = renumbered[usize::from(code.bin)]);
         ColumnBins { codes, sole_values }
     }
 }
@@ -148,10 +166,12 @@ struct Finder<'a> {
     cells_per_unit: f64,
     /// Per cell, the number of edges in earlier cells.
     earlier: [u8; CELLS],
+    /// Per bin, its low end and the places per unit above that.
+    scales: [(f64, f64); 256],
 }
 
 impl<'a> Finder<'a> {
-    fn new(edges: &'a [f64]) -> Self {
+    fn new(edges: &'a [f64], sample: &[f64]) -> Self {
         let mut finite = edges.iter().copied().filter(|edge| edge.is_finite());
         let origin = finite.next().unwrap_or(0.0);
         let span = finite.next_back().map_or(1.0, |last| last - origin);
@@ -161,8 +181,16 @@ impl<'a> Finder<'a> {
             origin,
             cells_per_unit: (CELLS as f64 / span).clamp(f64::MIN_POSITIVE, f64::MAX),
             earlier: [0; CELLS],
+            scales: [(0.0, 0.0); 256],
         };
         finder.padded[..edges.len()].copy_from_slice(edges);
+        let lows = sample.first().into_iter().chain(edges);
+        let highs = edges.iter().chain(sample.last());
+        for (scale, (&low, &high)) in finder.scales.iter_mut().zip(lows.zip(highs)) {
+            if low < high {
+                *scale = (low, Code::PLACES as f64 / (high - low));
+            }
+        }
         let mut next = 0;
         for (count, &edge) in edges.iter().enumerate() {
             let end = finder.cell(edge) + 1;
@@ -179,7 +207,7 @@ impl<'a> Finder<'a> {
     }
 
     #[inline(always)]
-    fn bin(&self, value: f64) -> u8 {
+    fn code(&self, value: f64) -> Code {
         let first = usize::from(self.earlier[self.cell(value)]);
         let passes = |edge: usize| value >= self.padded[first + edge];
         let bin = if passes(2) {
@@ -187,7 +215,10 @@ impl<'a> Finder<'a> {
         } else {
             first + usize::from(passes(0)) + usize::from(passes(1))
         };
-        (if value.is_nan() { MOST_BINS } else { bin }) as u8
+        let bin = (if value.is_nan() { MOST_BINS } else { bin }) as u8;
+        let (low, places_per_unit) = self.scales[usize::from(bin)];
+        let place = ((value - low) * places_per_unit) as u8;
+        Code { bin, place }
     }
 }
 
@@ -206,7 +237,7 @@ mod tests {
                     (0..).map(|row| column.values.get(row)).take(1500).zip(bins.codes),
                 );
                 for &(value, code) in &coded {
-                    match bins.sole_values.get(usize::from(code)) {
+                    match bins.sole_values.get(usize::from(code.bin)) {
                         Some(sole) => assert!(!value.is_nan() && sole.is_none_or(|v| v == value)),
                         None => assert!(value.is_nan()),
                     }

@@ -60,6 +60,7 @@ pub(super) struct RowList<'a, S: Scorer, F> {
 }
 
 impl<'a, S: Scorer, F: Fn(usize, Row) -> S::Case> RowList<'a, S, F> {
+    #[inline]
     fn new(data: &'a Predictors<'a>, rows: &'a [Row], scorer: &'a S, case: F) -> Self {
         let total = scorer.tally(rows.iter().enumerate().map(|(at, &row)| case(at, row)));
         RowList { data, rows, scorer, case, total }

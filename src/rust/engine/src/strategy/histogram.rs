@@ -1,6 +1,8 @@
 //! A tally for every bin of every column, over one node's rows.
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use multiversion::multiversion;
+use wide::f64x4;
 
 use super::Bins;
 use crate::criterion::{Scorer, accumulate};
@@ -8,12 +10,14 @@ use crate::{Job, Result, Row};
 
 /// Rows and columns are added in tiles, so that a tile's tallies stay in cache.
 const TILE_ROWS: usize = 1 << 14;
-const TILE_COLUMNS: usize = 32;
+pub(super) const TILE_COLUMNS: usize = 24;
+const BATCH_ROWS: usize = 128;
 
 #[derive(Clone)]
 pub(crate) struct Histogram<S: Scorer> {
     pub(super) scorer: S,
-    tallies: Vec<f64>,
+    /// Held as vectors for their alignment, so that no four-lane tally straddles two cache lines.
+    lanes: Vec<f64x4>,
     pub(super) total: S::Tally,
     /// The magnitude of the sums that the tallies come from, by subtraction or not.
     pub(super) magnitude: f64,
@@ -29,22 +33,24 @@ impl<S: Scorer> Histogram<S> {
         job: &Job,
     ) -> Result<Self> {
         let width = scorer.width();
-        let mut tallies = vec![0.0; bins.count() * width];
+        let mut lanes = vec![f64x4::ZERO; (bins.count() * width).div_ceil(4)];
+        let tallies: &mut [f64] = cast_slice_mut(&mut lanes);
         for first_column in (0..bins.columns.len()).step_by(TILE_COLUMNS) {
             let columns = first_column..bins.columns.len().min(first_column + TILE_COLUMNS);
             for (tile, rows) in rows.chunks(TILE_ROWS).enumerate() {
                 job.check()?;
                 let case = |position, row| case(tile * TILE_ROWS + position, row);
-                add_tile(bins, &scorer, columns.clone(), rows, case, &mut tallies);
+                add_tile(bins, &scorer, columns.clone(), rows, case, tallies);
             }
         }
+        scorer.complete(tallies);
         let mut total = scorer.empty();
         for tally in
             tallies.chunks_exact(width).take(bins.starts.get(1).map_or(0, |&end| end as usize))
         {
             accumulate(total.as_mut(), tally);
         }
-        Ok(Histogram { magnitude: scorer.magnitude(total.as_ref()), scorer, tallies, total })
+        Ok(Histogram { magnitude: scorer.magnitude(total.as_ref()), scorer, lanes, total })
     }
 
     /// Takes away the histogram of some of the rows.
@@ -52,7 +58,7 @@ impl<S: Scorer> Histogram<S> {
         let subtract = |whole: &mut [f64], part: &[f64]| {
             whole.iter_mut().zip(part).for_each(|(sum, term)| *sum -= term);
         };
-        subtract(&mut self.tallies, &part.tallies);
+        subtract(cast_slice_mut(&mut self.lanes), cast_slice(&part.lanes));
         subtract(self.total.as_mut(), part.total.as_ref());
     }
 
@@ -70,7 +76,7 @@ impl<S: Scorer> Histogram<S> {
     #[inline(always)]
     pub(super) fn tallies(&self, bins: std::ops::Range<usize>) -> &[f64] {
         let width = self.scorer.width();
-        &self.tallies[bins.start * width..bins.end * width]
+        &cast_slice(&self.lanes)[bins.start * width..bins.end * width]
     }
 }
 
@@ -85,9 +91,20 @@ fn add_tile<S: Scorer, F: Fn(usize, Row) -> S::Case>(
     tallies: &mut [f64],
 ) {
     let (stride, starts) = (bins.columns.len(), &bins.starts[columns.clone()]);
-    for (position, &row) in rows.iter().enumerate() {
-        let codes = &bins.by_row[row as usize * stride + columns.start..][..starts.len()];
-        let at = starts.iter().zip(codes).map(|(&start, &code)| start as usize + usize::from(code));
-        scorer.add_to_each(tallies, at, case(position, row));
+    let mut batch = Vec::with_capacity(BATCH_ROWS);
+    for (number, rows) in rows.chunks(BATCH_ROWS).enumerate() {
+        // Fetching a batch first lets its cache misses overlap, which the stores below would not.
+        batch.clear();
+        batch.extend(rows.iter().enumerate().map(|(position, &row)| {
+            let first = row as usize * stride + columns.start;
+            let codes: [u8; TILE_COLUMNS] =
+                bins.by_row[first..first + TILE_COLUMNS].try_into().expect("the codes are padded");
+            (codes, case(number * BATCH_ROWS + position, row))
+        }));
+        for (codes, case) in &batch {
+            let at = starts.iter().zip(codes);
+            let at = at.map(|(&start, &code)| start as usize + usize::from(code));
+            scorer.add_to_each(tallies, at, *case);
+        }
     }
 }

@@ -13,6 +13,7 @@ mod delegated;
 mod direct;
 mod histogram;
 mod presorted;
+mod refine;
 mod sort;
 
 pub(crate) use binned::Binned;
@@ -83,5 +84,6 @@ pub(crate) trait Strategy<C: Criterion> {
 
 /// The vote of the row at each position of a list that the primary split has partitioned.
 fn votes(weights: Weights, placement: Placement) -> impl Fn(usize, Row) -> Placed + Copy + Sync {
+    #[inline(always)]
     move |position, row| Placed::new(Side::left_if(position < placement.left), weights.get(row))
 }

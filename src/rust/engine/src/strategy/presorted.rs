@@ -3,14 +3,15 @@
 //! A node's lists lie end to end in one block, so that one loop partitions them all and a small
 //! node stays within a few cache lines. Children take their parent's place in a second buffer.
 
-use super::sort::{Entry, sort_into, without_missing};
+use super::sort::{sort_into, without_missing};
 use super::{Child, Strategy, votes};
-use crate::criterion::{Agreement, Bounds, Placed, Scored, Scorer};
+use crate::criterion::{Agreement, Bounds, Entry, Placed, Scored, Scorer, SortedCases};
 use crate::route::Placement;
 use crate::search::{
     Candidates, Columns, Contest, Gap, Imitation, Levels, Request, Sweep, best_splits,
     best_surrogates,
 };
+use crate::select::select;
 use crate::{Fit, Job, Predictors, Result, Row, Surrogate};
 
 /// For each column, the positions of some rows in order of value.
@@ -33,14 +34,10 @@ impl Orders {
     pub fn select(&self, data: &Predictors, rows: &[Row]) -> Orders {
         let mut positions: Vec<Option<u32>> = vec![None; data.rows()];
         (0..).zip(rows).for_each(|(position, &row)| positions[row as usize] = Some(position));
-        let mut entries = vec![Entry::default(); rows.len() * data.columns().len() + 1];
-        let mut kept = 0;
-        for entry in &self.0 {
-            let position = positions[entry.item as usize];
-            entries[kept] = Entry { item: position.unwrap_or_default(), rank: entry.rank };
-            kept += usize::from(position.is_some());
-        }
-        entries.truncate(kept);
+        let mut entries = Vec::with_capacity(rows.len() * data.columns().len());
+        let position = |entry: Entry| positions[entry.item as usize];
+        let renumber = |_, entry| Entry { item: position(entry).unwrap_or_default(), ..entry };
+        select(&self.0, |entry| position(entry).is_some(), renumber, &mut entries);
         Orders(entries)
     }
 }
@@ -142,10 +139,10 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
         }
         unplaced.iter().for_each(|&item| self.votes[item as usize] = Placed::default());
         let mut entries = self.entries(*block, items);
-        let voters: Vec<Entry>;
+        let mut voters = Vec::new();
         if !unplaced.is_empty() {
-            let all = entries.iter().copied();
-            voters = crate::select(all, |entry| self.votes[entry.item as usize].is_placed());
+            let votes = |entry: Entry| self.votes[entry.item as usize].is_placed();
+            select(entries, votes, |_, entry| entry, &mut voters);
             entries = &voters;
         }
         best_surrogates(imitation, &self.view(&Agreement, &self.votes, entries, placed))
@@ -166,28 +163,37 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
             }
             let [first, second] = &mut self.buffers;
             let (from, to) = if block.buffer == 0 { (first, second) } else { (second, first) };
-            let range = block.start..block.start + lefts + rights + others;
-            partition(&from[range.clone()], &mut to[range], &self.parts, lefts, others > 0);
+            let mut from = &from[block.start..][..lefts + rights + others];
+            let (part, mut moving) = (|entry: Entry| self.parts[entry.item as usize], Vec::new());
+            if others > 0 {
+                select(from, |entry| part(entry) < 2, |_, entry| entry, &mut moving);
+                from = &moving;
+            }
+            partition(from, &mut to[block.start..], lefts, &self.parts);
         }
         let buffer = 1 - block.buffer;
         Ok([block.start, block.start + lefts].map(|start| Block { buffer, start }))
     }
 }
 
-/// Copies the `lefts` entries of part 0, then those of part 1, keeping their order.
-fn partition(from: &[Entry], to: &mut [Entry], parts: &[u8], lefts: usize, any_stay: bool) {
+/// Copies the `lefts` entries of part 0, and then those of part 1, keeping their order.
+#[inline(never)]
+fn partition(from: &[Entry], to: &mut [Entry], lefts: usize, parts: &[u8]) {
     let (mut left, mut right) = (0, lefts);
+    let part = |entry: Entry| usize::from(parts[entry.item as usize]);
     let mut copy = |entry: Entry, part: usize| {
         to[if part == 0 { left } else { right }] = entry;
-        left += 1 - part;
-        right += part;
+        (left, right) = (left + 1 - part, right + part);
     };
-    let labelled = from.iter().map(|&entry| (entry, usize::from(parts[entry.item as usize])));
-    if any_stay {
-        labelled.filter(|&(_, part)| part < 2).for_each(|(entry, part)| copy(entry, part));
-    } else {
-        labelled.for_each(|(entry, part)| copy(entry, part));
+    // Four loads before four stores, for the reason that `select` gives.
+    let mut batches = from.chunks_exact(4);
+    for batch in &mut batches {
+        let [a, b, c, d] = [batch[0], batch[1], batch[2], batch[3]];
+        for (entry, part) in [(a, part(a)), (b, part(b)), (c, part(c)), (d, part(d))] {
+            copy(entry, part);
+        }
     }
+    batches.remainder().iter().for_each(|&entry| copy(entry, part(entry)));
 }
 
 /// One node's lists.
@@ -245,9 +251,8 @@ impl<S: Scorer> Columns<S> for SortedLists<'_, S> {
         if list[first] == list[last] {
             return Bounds::below(f64::NEG_INFINITY);
         }
-        let pairs = list[..=last].windows(2).enumerate();
-        let cases = pairs.map(|(i, pair)| (self.case(&pair[0]), i >= first && pair[0] != pair[1]));
-        self.scorer.peak(present, cases)
+        let (entries, cases) = (list, self.cases);
+        self.scorer.peak(present, &SortedCases { entries, cases, min_rows })
     }
 
     #[inline]

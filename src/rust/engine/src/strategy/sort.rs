@@ -1,29 +1,6 @@
 //! Puts values in order.
 
-/// An item and the rank of its value. Equal values share a rank, and missing ones rank last.
-#[derive(Debug, Clone, Copy, Default)]
-#[repr(align(8))]
-pub(super) struct Entry {
-    pub item: u32,
-    pub rank: u32,
-}
-
-impl Entry {
-    const MISSING: u32 = u32::MAX;
-
-    #[inline(always)]
-    pub fn is_missing(self) -> bool {
-        self.rank == Self::MISSING
-    }
-}
-
-/// Entries are equal when their values are.
-impl PartialEq for Entry {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.rank == other.rank
-    }
-}
+use crate::criterion::Entry;
 
 /// An integer that orders as `value` does, once that is rounded to single precision.
 #[inline(always)]
