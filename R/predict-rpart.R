@@ -46,12 +46,12 @@ predict.ironbark_rpart <- function(object, newdata,
   if (is.null(newdata)) {
     nodes <- training_nodes(object, call)
     offset <- attr(object$terms, "ironbark_offset")
-    fitted <- node_predictions(object, nodes, names(nodes), offset, type, call)
+    fitted <- rpart_predictions(object, nodes, names(nodes), offset, type, call)
     return(stats::naresid(object$na.action, fitted))
   }
   with_offset <- identical(object$method, "anova") && type != "node"
   rows <- locate_rows(object, newdata, na.action, with_offset, call)
-  node_predictions(object, rows$nodes, rows$names, rows$offset, type, call)
+  rpart_predictions(object, rows$nodes, rows$names, rows$offset, type, call)
 }
 
 #' Send new rows down the tree
@@ -104,7 +104,7 @@ routing_columns <- function(tree, use_surrogates, n_columns) {
 #' @param offset Double or `NULL`: an amount to add to each.
 #' @param type String.
 #' @noRd
-node_predictions <- function(fit, nodes, names, offset, type, call) {
+rpart_predictions <- function(fit, nodes, names, offset, type, call) {
   if (type == "matrix" && is.null(.subset2(fit$frame, "yval2"))) {
     type <- "vector"
   }
@@ -122,7 +122,7 @@ node_predictions <- function(fit, nodes, names, offset, type, call) {
 
 #' The classes, or their probabilities, at some nodes
 #'
-#' @inheritParams node_predictions
+#' @inheritParams rpart_predictions
 #' @noRd
 class_predictions <- function(fit, nodes, type, call) {
   classes <- attr(fit, "ylevels")
