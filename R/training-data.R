@@ -64,9 +64,10 @@ given_frame_data <- function(frame, call) {
   }
   exprs <- variable_exprs(terms)
   # The frame holds `log(x)` but not `x`, which must not be taken for a constant.
-  constants <- attr(terms, "constants")
-  is_bound <- !vapply(constants, is.null, NA)
-  attr(terms, "constants") <- if (any(is_bound)) constants[is_bound]
+  subjects <- unlist(lapply(exprs, function(expr) free_names(expr)[1L]))
+  constants <- Filter(Negate(is.null), attr(terms, "constants"))
+  constants <- constants[!names(constants) %in% subjects]
+  attr(terms, "constants") <- if (length(constants) > 0L) constants
   environment(terms) <- fit_scope(
     unique(unlist(lapply(exprs, argument_names, data))), environment(terms), character(), baseenv()
   )
