@@ -105,6 +105,30 @@ conform_numbers <- function(x, name, unit, call) {
   )
 }
 
+#' Make a column that a transformation reads like the one that it read in training
+#'
+#' @param x Any: the new column.
+#' @param name String: its name.
+#' @param like Empty vector of the training column's kind, or `NULL` if that is not known.
+#' @param call Call: the user's.
+#' @return The column, with the training levels first, or in the training units and time zone.
+#' @noRd
+conform_input <- function(x, name, like, call) {
+  if (is.null(like) || !is.atomic(x)) {
+    return(x)
+  }
+  if (is.character(like)) {
+    return(if (is.character(x)) x else as.character(x))
+  }
+  if (is.factor(like)) {
+    labels <- as.character(x)
+    levels <- union(levels(like), labels[!is.na(labels)])
+    return(factor(labels, levels, exclude = NULL, ordered = is.ordered(like)))
+  }
+  x <- conform_numbers(x, name, time_unit(like), call)
+  if (is.object(like)) `attributes<-`(as.double(x), attributes(like)) else x
+}
+
 #' What a column with some unit holds, in words
 #'
 #' @param unit String from `time_unit()`.

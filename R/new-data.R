@@ -161,14 +161,33 @@ new_variables <- function(terms, positions, data, call) {
   values <- data[column]
   if (any(is_computed)) {
     distinct <- which(is_computed & !duplicated(positions))
-    # What was a constant in training stays one, whatever the new columns are called.
-    data <- decode_columns(data[!names(data) %in% names(attr(terms, "constants"))])
-    expr <- as.call(c(list, exprs[distinct]))
-    computed <- evaluate(expr, data, terms_scope(terms), "the formula on `newdata`", call)
+    computed <- compute_variables(terms, positions[distinct], data, call)
     values[is_computed] <- computed[match(positions[is_computed], positions[distinct])]
   }
   names(values) <- names
   decode_columns(values)
+}
+
+#' Apply a model's transformations to new data
+#'
+#' @inheritParams new_variables
+#' @param positions Integer vector: the positions of calls among the variables.
+#' @return List.
+#' @noRd
+compute_variables <- function(terms, positions, data, call) {
+  exprs <- variable_exprs(terms, "predvars")[positions]
+  # What was a constant in training stays one, whatever the new columns are called.
+  data <- decode_columns(data[!names(data) %in% names(attr(terms, "constants"))])
+  trained <- attr(terms, "inputs")
+  inputs <- lapply(exprs, free_names)
+  # `factor(cyl)` makes the same of "6" as of 6, but `I(cyl > 10)` does not.
+  labels_only <- vapply(exprs, call_name, "") %in% c("factor", "as.factor", "ordered") &
+    vapply(exprs, function(expr) length(expr) > 1L && is.name(expr[[2L]]), NA)
+  for (name in intersect(unlist(inputs[!labels_only]), names(data))) {
+    like <- if (name %in% names(trained)) trained[[name]] else numeric()
+    data[[name]] <- conform_input(data[[name]], name, like, call)
+  }
+  evaluate(as.call(c(list, exprs)), data, terms_scope(terms), "the formula on `newdata`", call)
 }
 
 #' Check that new data has exactly one of each column that is needed

@@ -1,8 +1,9 @@
 # What the `terms` of a fit say about its predictors. R's own attributes are enough for ordinary
-# data. Three more appear where they are needed:
+# data. Four more appear where they are needed:
 # * `time_units`: per variable, see `time_unit()`.
 # * `matrix_columns`: per variable, the column names of a matrix that has its own.
 # * `constants`: the values that the formula took from outside the data, such as `k` in `I(x / k)`.
+# * `inputs`: an empty copy of each column that a transformation reads, unless it is a number.
 
 #' Record in terms how to compute and read the same variables from new data
 #'
@@ -19,8 +20,7 @@ describe_variables <- function(terms, variables, special, data) {
   if (any(calls)) {
     exprs[calls] <- Map(stats::makepredictcall, variables[calls], exprs[calls])
     predvars <- as.call(c(quote(list), exprs))
-    attr(terms, "constants") <-
-      formula_constants(exprs[calls], data, environment(terms), NROW(variables[[1L]]))
+    terms <- describe_inputs(terms, exprs[calls], data, NROW(variables[[1L]]))
   }
   attr(terms, "predvars") <- predvars
 
@@ -41,25 +41,31 @@ describe_variables <- function(terms, variables, special, data) {
   terms
 }
 
-#' The values that some expressions take from outside the data, other than one for each row
+#' Record in terms what the transformations read
 #'
-#' @param exprs List of calls.
+#' Whatever has a value for each row must come from new data. The rest are constants, among which
+#' a function is listed as `NULL`, since it stays in the environment.
+#'
 #' @inheritParams describe_variables
-#' @param env Environment: the formula's.
+#' @param exprs List of calls.
 #' @param n_rows Integer.
-#' @return Named list, or `NULL`. A function is listed as `NULL`, and stays in the environment.
+#' @return A `terms` object.
 #' @noRd
-formula_constants <- function(exprs, data, env, n_rows) {
+describe_inputs <- function(terms, exprs, data, n_rows) {
   names <- unique(unlist(lapply(exprs, free_names)))
-  if (is.environment(data)) {
-    env <- data
-  } else {
-    names <- names[!names %in% names(data)]
+  is_column <- names %in% if (is.list(data)) names(data)
+  env <- if (is.environment(data)) data else environment(terms)
+  outside <- mget(names[!is_column], env, ifnotfound = list(NULL), inherits = TRUE)
+  outside[vapply(outside, is.function, NA)] <- list(NULL)
+  is_constant <- vapply(outside, NROW, 0) != n_rows | n_rows == 1L
+  attr(terms, "constants") <- if (any(is_constant)) outside[is_constant]
+
+  inputs <- c(if (is.list(data)) data[names[is_column]], decode_columns(outside[!is_constant]))
+  inputs <- inputs[!vapply(inputs, function(x) is.numeric(x) || is.logical(x), NA)]
+  attr(terms, "inputs") <- if (length(inputs) > 0L) {
+    lapply(inputs, function(x) if (is.atomic(x)) x[0L])
   }
-  values <- mget(names, env, ifnotfound = list(NULL), inherits = TRUE)
-  values[vapply(values, is.function, NA)] <- list(NULL)
-  values <- values[vapply(values, NROW, 0) != n_rows | n_rows == 1L]
-  if (length(values) > 0L) values
+  terms
 }
 
 #' The terms of a fit, checked as far as prediction relies on them

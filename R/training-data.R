@@ -68,6 +68,10 @@ given_frame_data <- function(frame, call) {
   constants <- Filter(Negate(is.null), attr(terms, "constants"))
   constants <- constants[!names(constants) %in% subjects]
   attr(terms, "constants") <- if (length(constants) > 0L) constants
+  unknown <- setdiff(unlist(lapply(exprs, free_names)), c(names(data), names(constants)))
+  for (name in unknown) {
+    attr(terms, "inputs")[name] <- list(NULL)
+  }
   environment(terms) <- fit_scope(
     unique(unlist(lapply(exprs, argument_names, data))), environment(terms), character(), baseenv()
   )

@@ -69,6 +69,15 @@ test_that("times keep their training units inside a transformation", {
   expect_refused(predict(fit, data.frame(day = as.POSIXct(day))), "data", "`day`")
 })
 
+test_that("levels and numbers keep their meaning inside a transformation", {
+  fit <- rpart(y ~ as.integer(f), transform(shades, f = factor(f, c("a", "c", "b", "d"))))
+  expect_equal(unname(predict(fit, data.frame(f = factor(c("b", "c"))))), c(10, 0))
+  fit <- rpart(y ~ I(x > 20), data.frame(y = halves, x = 1:40))
+  expect_refused(predict(fit, data.frame(x = "3")), "data", "`x` held numbers")
+  fit <- rpart(y ~ factor(y), shades)
+  expect_equal(unname(predict(fit, data.frame(y = "10"))), 10)
+})
+
 test_that("nothing in scope stands in for an absent column", {
   data <- data.frame(y = halves, x = 1:40, z = 1)
   x <- 40:1
