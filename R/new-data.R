@@ -175,6 +175,10 @@ new_variables <- function(terms, positions, data, call) {
 #' @return List.
 #' @noRd
 compute_variables <- function(terms, positions, data, call) {
+  if (length(data) > 0L && NROW(data[[1L]]) == 0L) {
+    # Some transformations, such as splines, fail on no rows.
+    return(rep(list(logical()), length(positions)))
+  }
   exprs <- variable_exprs(terms, "predvars")[positions]
   # What was a constant in training stays one, whatever the new columns are called.
   data <- decode_columns(data[!names(data) %in% names(attr(terms, "constants"))])
@@ -226,6 +230,9 @@ new_matrix <- function(x, terms, layout, predictor, call) {
   name <- names(attr(terms, "dataClasses"))[variable]
   width <- sum(layout$variable == variable)
   check_column_type(x, name, call)
+  if (NROW(x) == 0L) {
+    return(rep(list(logical()), width))
+  }
   if (NCOL(x) != width) {
     abort("data", "`", name, "` had ", width, " columns in training, but has ", NCOL(x),
       " in `newdata`.",
