@@ -6,7 +6,7 @@
 #'
 #' @param expr Expression.
 #' @param functions Flag: include the names of the functions called?
-#' @return Character vector.
+#' @return Character vector, in which a function's name is followed by "(".
 #' @noRd
 free_names <- function(expr, functions = FALSE) {
   if (!is.call(expr)) {
@@ -19,10 +19,13 @@ free_names <- function(expr, functions = FALSE) {
     "$" = ,
     "@" = list(expr[[2L]]),
     "function" = c(as.list(expr[[2L]]), list(expr[[3L]])),
-    if (functions) as.list(expr) else as.list(expr)[-1L]
+    if (functions && operator == "") as.list(expr) else as.list(expr)[-1L]
   )
-  found <- unique(as.character(unlist(lapply(parts, free_names, functions))))
-  if (operator == "function") found[!found %in% names(expr[[2L]])] else found
+  found <- as.character(unlist(lapply(parts, free_names, functions)))
+  if (operator == "function") {
+    found <- found[!found %in% names(expr[[2L]])]
+  }
+  unique(c(if (functions && operator != "") paste0(operator, "("), found))
 }
 
 #' The frames from an environment up to, but without, the workspace or package around it
@@ -42,16 +45,21 @@ local_frames <- function(env) {
 
 #' The values that some names have in some frames
 #'
-#' @param names Character vector. Those that no frame holds are skipped.
+#' @param names Character vector from `free_names()`. Those that no frame holds are skipped.
 #' @param frames List of environments, innermost first.
 #' @return Named list.
 #' @noRd
 local_values <- function(names, frames) {
   values <- list()
-  for (frame in frames) {
-    here <- names[vapply(names, exists, NA, envir = frame, inherits = FALSE)]
-    values <- c(values, mget(here, frame))
-    names <- names[!names %in% here]
+  for (name in names) {
+    mode <- if (endsWith(name, "(")) "function" else "any"
+    name <- if (mode == "function") substr(name, 1L, nchar(name) - 1L) else name
+    for (frame in frames) {
+      if (exists(name, frame, mode = mode, inherits = FALSE)) {
+        values[name] <- mget(name, frame)
+        break
+      }
+    }
   }
   values
 }
@@ -112,7 +120,8 @@ is_dots_element <- function(names) {
 #' @param private List of environments that no kept function may hold on to.
 #' @noRd
 keep_variables <- function(scope, names, frames, private) {
-  values <- local_values(names[!names %in% names(scope)], frames)
+  values <- local_values(names, frames)
+  values <- values[!names(values) %in% names(scope)]
   list2env(values, scope)
   for (name in names(values)[vapply(values, is.function, NA)]) {
     helper <- values[[name]]
@@ -123,7 +132,7 @@ keep_variables <- function(scope, names, frames, private) {
       inner <- if (is_own) new.env(parent = scope) else scope
       environment(scope[[name]]) <- inner
       uses <- free_names(call("function", formals(helper), body(helper)), functions = TRUE)
-      keep_variables(inner, uses[uses != name], home, c(private, home[1L]))
+      keep_variables(inner, uses[!uses %in% paste0(name, c("", "("))], home, c(private, home[1L]))
     }
   }
 }

@@ -186,13 +186,13 @@ training_response <- function(response, name, call) {
   response
 }
 
-#' Whether any number is infinite, without allocating
+#' Whether any number is infinite, in one pass that allocates nothing if none is
 #'
-#' @param x Doubles: at least one, and none missing.
+#' @param x Doubles.
 #' @noRd
 has_infinite <- function(x) {
   x <- unclass(x)
-  max(x) == Inf || min(x) == -Inf
+  !is.finite(sum(x)) && any(is.infinite(x))
 }
 
 #' Add up the offsets

@@ -1,7 +1,8 @@
 test_that("free names leave out fields, packages and inline arguments", {
   expr <- quote(sapply(d$field[, 1], function(v, p = q) base::sqrt(v * k)))
   expect_setequal(free_names(expr), c("d", "q", "k"))
-  expect_setequal(free_names(expr, functions = TRUE), c("sapply", "[", "d", "q", "*", "k"))
+  calls <- paste0(c("sapply", "[", "$", "function", "::", "*"), "(")
+  expect_setequal(free_names(expr, functions = TRUE), c(calls, "d", "q", "k"))
 })
 
 test_that("a fit made in the workspace keeps the workspace", {
@@ -18,7 +19,8 @@ test_that("only what the formula and the call use is kept", {
     nested <- function(x, n = depth) if (n == 0) x else nested(x, n - 1) + 1
     lift <- function(unrelated) nested(unrelated)^power
     heavy <- mtcars$wt > 2
-    read_training(mpg ~ lift(wt), local_cars, subset = heavy)$terms
+    log <- "not the function"
+    read_training(log(mpg) ~ lift(wt), local_cars, subset = heavy)$terms
   }
   terms <- make()
   expect_setequal(

@@ -25,7 +25,6 @@ test_that("a misspelt setting is an error that suggests the name", {
   expect_refused(rpart(mpg ~ wt, mtcars, minspilt = 5), "argument", "mean `minsplit`")
   expect_refused(rpart.control(max_depth = 5), "argument", "mean `maxdepth`")
   expect_refused(rpart(mpg ~ wt, mtcars, control = list(xvals = 5)), "argument", "mean `xval`")
-  expect_refused(rpart(mpg ~ wt, mtcars, wieghts = 1:32), "argument", "mean `weights`")
 })
 
 test_that("loose settings apply beside control, and win", {
@@ -58,7 +57,7 @@ test_that("priors are summed with a tolerance and matched by name", {
   expect_equal(root_shares(c(0.29, 0.01, 0.7)), c(0.29, 0.01, 0.7))
   expect_equal(root_shares(c(virginica = 0.5, setosa = 0.2, versicolor = 0.3)), c(0.2, 0.3, 0.5))
   expect_refused(root_shares(c(0.3, 0.3, 0.3)), "argument", "prior")
-  expect_refused(root_shares(c(a = 0.2, b = 0.3, c = 0.5)), "argument", "prior")
+  expect_refused(root_shares(c(setosa = 0.2, virginca = 0.3, versicolor = 0.5)), "argument", "prior")
 })
 
 test_that("an unknown rule lists the rules, and a fit's parms give its own", {

@@ -119,10 +119,10 @@ test_that("a regression offset is added back, and Poisson predictions stay rates
 })
 
 local_fits <- function() {
-  unrelated <- runif(1e5)
+  assign("unrelated", runif(1e5))
   cars <- mtcars
   k <- 2
-  shrink <- function(x) x / k
+  shrink <- function(x) x / k # nolint: object_usage_linter. The formulas use it.
   formula <- mpg ~ shrink(wt) + hp
   alias <- ironbark::rpart
   passing <- function(...) alias(...)
