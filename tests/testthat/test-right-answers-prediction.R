@@ -150,6 +150,14 @@ test_that("a fit works wherever it was made, and holds nothing unrelated", {
   }
 })
 
+test_that("a butchered fit predicts", {
+  skip_if_not_installed("butcher")
+  formula <- Sepal.Length ~ poly(Petal.Length, 2) + Species
+  fit <- butcher::butcher(rpart(formula, iris))
+  expected <- suppressWarnings(rpart::rpart(formula, iris))
+  expect_equal(predict(fit, iris), predict(expected, iris))
+})
+
 test_that("partykit finds the data of a fit made in a function", {
   skip_if_not_installed("partykit")
   for (fit in local_fits()) {
