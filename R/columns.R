@@ -2,7 +2,7 @@
 
 #' Read a data argument as a bare list of columns
 #'
-#' @param data Data frame, list, matrix, or an object that `as.data.frame()` takes.
+#' @param data Data frame, list, environment, matrix, or an object that `as.data.frame()` takes.
 #' @param name String: the argument's name.
 #' @param call Call: the user's.
 #' @return List that shares the columns, and keeps the `row.names` attribute if there is one.
@@ -10,6 +10,9 @@
 as_column_list <- function(data, name, call) {
   if (is.list(data) && !is.array(data)) {
     return(unclass(data))
+  }
+  if (is.environment(data)) {
+    return(as.list.environment(data))
   }
   if (is.matrix(data) && !is.object(data)) {
     columns <- matrix_columns(data)

@@ -15,6 +15,7 @@ test_that("text gets the levels of factor(), in any collation", {
 
 test_that("matrices and tables are read as columns", {
   expect_identical(c(as_column_list(cbind(a = 1:2, b = 3:4), "x", NULL)), list(a = 1:2, b = 3:4))
+  expect_identical(as_column_list(list2env(list(a = 1)), "x", NULL), list(a = 1))
   expect_named(as_column_list(Titanic, "x", NULL), c("Class", "Sex", "Age", "Survived", "Freq"))
   expect_refused(as_column_list(1:3, "x", NULL), "argument", "`x` must be a data frame")
 })
