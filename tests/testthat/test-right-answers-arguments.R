@@ -57,7 +57,7 @@ test_that("priors are summed with a tolerance and matched by name", {
   expect_equal(root_shares(c(0.29, 0.01, 0.7)), c(0.29, 0.01, 0.7))
   expect_equal(root_shares(c(virginica = 0.5, setosa = 0.2, versicolor = 0.3)), c(0.2, 0.3, 0.5))
   expect_refused(root_shares(c(0.3, 0.3, 0.3)), "argument", "prior")
-  expect_refused(root_shares(c(setosa = 0.2, virginca = 0.3, versicolor = 0.5)), "argument", "prior")
+  expect_refused(root_shares(c(setosa = 0.2, b = 0.3, c = 0.5)), "argument", "prior")
 })
 
 test_that("an unknown rule lists the rules, and a fit's parms give its own", {

@@ -119,7 +119,7 @@ test_that("a regression offset is added back, and Poisson predictions stay rates
 })
 
 local_fits <- function() {
-  assign("unrelated", runif(1e5))
+  unrelated <- runif(1e5) # nolint: object_usage_linter. No fit may keep it.
   cars <- mtcars
   k <- 2
   shrink <- function(x) x / k # nolint: object_usage_linter. The formulas use it.
