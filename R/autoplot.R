@@ -1,0 +1,116 @@
+#' Pictures of trees and forests
+#'
+#' Methods for [ggplot2::autoplot()] that draw a tree, its importance, its error or its partition.
+#'
+#' * `"tree"` runs from the root on the left to a line for each leaf, with its prediction, its class
+#'   shares or its mean, and its size. A branch is as thick as its share of the rows, and a dot has
+#'   the colour of its node's prediction. The text is as large as fits without overlap, so give a
+#'   large tree a large device: about a fifth of an inch for each leaf. Cuts are rounded and long
+#'   labels are shortened; [tree_rules()] has them in full.
+#' * `"importance"` is `variable.importance` for [rpart()], and the fall in impurity for [tree()].
+#'   For a forest it is the unscaled permutation measure if that was computed, else the fall in
+#'   impurity.
+#' * `"error"` is, for `rpart()`, the training and the cross-validated error by number of leaves,
+#'   with the minimum and the smallest tree within one standard error of it. For `tree()` it runs
+#'   [cv.tree()], which draws random folds, and marks the minimum. For a forest it is the out-of-bag
+#'   and any test error by number of trees.
+#' * `"partition"` colours the plane of two predictors by the prediction, and draws up to 5,000 rows
+#'   on it. Other predictors are held at their median or commonest level. Points are grey if the
+#'   response is not on the scale of the predictions, as with rates or an offset.
+#'
+#' Up to eight classes get the colours of Okabe and Ito, which colour-blind readers can tell apart;
+#' further classes get lighter and darker shades of them.
+#'
+#' @param object A fit from [rpart()], [tree()] or [randomForest()].
+#' @param type String: the picture to draw.
+#' @param ... Not used.
+#' @param top The most predictors to show in `"importance"`.
+#' @param predictors For `"partition"`, the names of the predictors across and up. By default, the
+#'   two that are split nearest the root.
+#' @param data For `"partition"`, a data frame with the predictors and the response. By default,
+#'   the training data.
+#' @return A ggplot.
+#' @seealso [report_rtree()]
+#' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
+#' library(ggplot2)
+#' fit <- rpart(Species ~ ., iris)
+#' autoplot(fit)
+#' autoplot(fit, "importance")
+#' autoplot(fit, "error")
+#' autoplot(fit, "partition") + labs(title = "Three species of iris")
+#' @exportS3Method ggplot2::autoplot
+autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "error", "partition"),
+                                    ..., top = 20, predictors = NULL, data = NULL) {
+  call <- autoplot_call(sys.call(), list(...), c("type", "top", "predictors", "data"))
+  type <- check_choice(type, "type", c("tree", "importance", "error", "partition"), call)
+  check_count(top, "top", min = 1, call = call)
+  tree <- read_tree(object, call)
+  is_rpart <- inherits(object, "rpart")
+  switch(type,
+    tree = plot_tree(tree),
+    importance = plot_importance(
+      if (is_rpart) object$variable.importance else impurity_importance(tree, call),
+      "Importance", top
+    ),
+    error = if (is_rpart) {
+      plot_cp_error(fit_cptable(object, call))
+    } else {
+      plot_deviance_error(cv.tree(object))
+    },
+    partition = {
+      axes <- choose_axes(tree, predictors, call)
+      plot_partition(tree, partition_rows(object, tree, axes, data, call), axes, call)
+    }
+  )
+}
+
+#' @rdname autoplot.ironbark_rpart
+#' @exportS3Method ggplot2::autoplot
+autoplot.ironbark_tree <- autoplot.ironbark_rpart
+
+#' @rdname autoplot.ironbark_rpart
+#' @exportS3Method ggplot2::autoplot
+autoplot.ironbark_forest <- function(object, type = c("importance", "error"), ..., top = 20) {
+  call <- autoplot_call(sys.call(), list(...), c("type", "top"))
+  type <- check_choice(type, "type", c("importance", "error"), call)
+  check_count(top, "top", min = 1, call = call)
+  if (type == "error") {
+    return(plot_forest_error(object, call))
+  }
+  measures <- c(
+    MeanDecreaseAccuracy = "Fall in accuracy when permuted",
+    `%IncMSE` = "Rise in mean squared error when permuted",
+    MeanDecreaseGini = "Fall in Gini impurity",
+    IncNodePurity = "Fall in the sum of squares"
+  )
+  measure <- intersect(names(measures), colnames(object$importance))[1]
+  importance <- stats::setNames(object$importance[, measure], rownames(object$importance))
+  plot_importance(importance, measures[[measure]], top)
+}
+
+#' The user's call to `autoplot()`, once it is known to have no stray argument
+#'
+#' @param call Call: the method's.
+#' @param dots List: the method's `...`.
+#' @param known Character vector: the method's own arguments.
+#' @noRd
+autoplot_call <- function(call, dots, known) {
+  call[[1]] <- quote(autoplot)
+  if (sum(nzchar(names(dots))) < length(dots)) {
+    abort("argument", "Arguments after `type` must be named.", call = call)
+  }
+  check_known(names(dots), known, call)
+  call
+}
+
+#' The fall in impurity that each predictor of a `tree()` fit brings about
+#'
+#' @param tree List, from `read_tree()`.
+#' @param call Call: the user's.
+#' @noRd
+impurity_importance <- function(tree, call) {
+  table <- tree$routing$tree
+  scale <- if (is.null(tree$classes)) table$risk else 1
+  importance <- engine_importance(table, scale, nrow(tree$predictors), call)
+  stats::setNames(importance, tree$predictors$name)[!is.na(importance)]
+}

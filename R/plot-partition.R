@@ -1,0 +1,240 @@
+# The plane of two predictors is cut into cells at the tree's cuts, the engine routes one point of
+# each cell, and cells that end at the same node are joined into rectangles.
+
+#' Draw a tree's predictions over two predictors, with the data on top
+#'
+#' @param tree List, from `read_tree()`.
+#' @param rows List, from `partition_rows()`.
+#' @param axes Integer vector: the columns across and up.
+#' @param call Call: the user's.
+#' @noRd
+plot_partition <- function(tree, rows, axes, call) {
+  across <- partition_axis(tree, axes[1], rows$columns[[axes[1]]], call)
+  up <- partition_axis(tree, axes[2], rows$columns[[axes[2]]], call)
+  regions <- join_cells(route_cells(tree, rows$columns, across, up, call), across$edges, up$edges)
+  as_fill <- if (is.null(tree$classes)) identity else factor
+  regions$fill <- as_fill(tree$nodes$value[regions$node])
+  points <- data.frame(x = across$values, y = up$values, fill = as_fill(rows$response))
+  points <- points[is.finite(points$x) & is.finite(points$y), ]
+  shown <- points[round(seq(1, nrow(points), length.out = min(nrow(points), 5000))), ]
+  notes <- c(
+    "Background: the prediction. Points: ",
+    if (nrow(shown) < nrow(points)) "5,000 rows of ", "the data",
+    if (across$jitter + up$jitter > 0) ", jittered", ".",
+    if (!all(primary_columns(tree) %in% axes)) {
+      "\nThe tree's other predictors are held at their median or commonest level."
+    }
+  )
+  ggplot2::ggplot() +
+    ggplot2::geom_rect(
+      map_columns("xmin", "xmax", "ymin", "ymax", "fill"), regions,
+      alpha = if (is.null(tree$classes)) 0.6 else 0.25, colour = "white",
+      linewidth = min(0.6, 30 / nrow(regions)), show.legend = FALSE
+    ) +
+    ggplot2::geom_point(
+      map_columns("x", "y", "fill"), shown,
+      shape = 21, colour = "white", stroke = 0.3, size = min(2.4, 18 / nrow(shown)^0.3),
+      position = ggplot2::position_jitter(across$jitter, up$jitter, seed = 1), show.legend = TRUE
+    ) +
+    prediction_scale(
+      tree$classes, tree$response,
+      guide = partition_guide(tree$classes), na.value = plot_ink[["muted"]]
+    ) +
+    do.call(ggplot2::scale_x_continuous, across$scale) +
+    do.call(ggplot2::scale_y_continuous, up$scale) +
+    ggplot2::coord_cartesian(range(across$edges), range(up$edges), expand = FALSE) +
+    ggplot2::guides(x = ggplot2::guide_axis(angle = across$angle, check.overlap = TRUE)) +
+    ggplot2::guides(y = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::labs(caption = paste(notes, collapse = "")) +
+    plot_theme() +
+    ggplot2::theme(panel.grid.major = ggplot2::element_blank())
+}
+
+#' The two predictors to draw: those asked for, or else the first that the tree splits
+#'
+#' @inheritParams plot_partition
+#' @param predictors `NULL`, or what the user gave.
+#' @noRd
+choose_axes <- function(tree, predictors, call) {
+  names <- tree$predictors$name
+  if (length(names) < 2) {
+    abort("fit", "A partition needs two predictors, and the fit has ", length(names), ".",
+      call = call
+    )
+  }
+  if (is.null(predictors)) {
+    return(unique(c(primary_columns(tree), 1:2))[1:2])
+  }
+  axes <- if (is.character(predictors)) match(predictors, names)
+  if (length(axes) != 2 || anyNA(axes) || axes[1] == axes[2]) {
+    expected <- paste0("two of the fit's predictors (", enumerate(names), ")")
+    abort_argument(predictors, "predictors", expected, call)
+  }
+  axes
+}
+
+#' The data under a partition
+#'
+#' @inheritParams plot_partition
+#' @param fit An `rpart()` or a `tree()` fit.
+#' @param data Data frame, or `NULL` for the training data.
+#' @return List: the `columns` that are drawn or split, and the `response` on the predictions'
+#'   scale (codes for classes), or `NA` where it has another.
+#' @noRd
+partition_rows <- function(fit, tree, axes, data, call) {
+  if (is.null(data)) {
+    data <- stats::model.frame(fit)
+  }
+  needed <- unique(c(axes, tree$splits$column))
+  columns <- new_predictors(fit, data, needed, call, with_offset = FALSE)$columns
+  response <- if (!is.null(tree$classes)) {
+    match(as.character(new_response(fit, data, call)), tree$classes)
+  } else if (tree$value_name == "Mean" && length(tree$offsets) == 0) {
+    as.numeric(new_response(fit, data, call))
+  }
+  list(columns = columns, response = if (is.null(response)) NA_real_ else response)
+}
+
+#' The legend of a partition
+#'
+#' @param classes Character vector, or `NULL`.
+#' @noRd
+partition_guide <- function(classes) {
+  if (is.null(classes)) {
+    return(ggplot2::guide_colourbar(barwidth = 0.6, barheight = 8))
+  }
+  ggplot2::guide_legend(override.aes = list(size = 3.5), keyheight = 0.8)
+}
+
+#' The columns of the primary splits, those nearest the root first
+#'
+#' @inheritParams plot_partition
+#' @noRd
+primary_columns <- function(tree) {
+  primary <- tree$splits[!duplicated(tree$splits$node), c("node", "column")]
+  unique(primary$column[order(tree$nodes$depth[primary$node])])
+}
+
+#' Cut one axis into cells
+#'
+#' @inheritParams plot_partition
+#' @param column Integer.
+#' @param values Vector: the column of the data.
+#' @return List: `column`, `values` as numbers, the cells' `edges`, a value `inside` each cell, the
+#'   points' `jitter`, the `angle` of the labels, and arguments for the `scale`.
+#' @noRd
+partition_axis <- function(tree, column, values, call) {
+  predictor <- tree$predictors[column, ]
+  numbers <- as.numeric(unclass(values))
+  if (!any(is.finite(numbers))) {
+    abort("data", "`", predictor$name, "` has no finite value to draw.", call = call)
+  }
+  axis <- switch(predictor$kind,
+    factor = level_axis(show_levels(predictor$levels[[1]]), 1L),
+    logical = level_axis(c("FALSE", "TRUE"), 0L),
+    number_axis(numbers, tree$splits$cut[tree$splits$column == column], predictor$kind)
+  )
+  axis$scale$name <- wrap_label(show_levels(predictor$name), 50, 2)
+  c(axis, list(column = column, values = numbers))
+}
+
+#' An axis with a cell for each level
+#'
+#' @param levels Character vector.
+#' @param first Integer: the first level's code.
+#' @noRd
+level_axis <- function(levels, first) {
+  codes <- seq_along(levels) - 1L + first
+  labels <- if (length(levels) <= 6) wrap_label(levels, 14, 3) else shorten(levels, 24)
+  crowded <- max(label_width(labels) + 1) * length(levels) > 60
+  list(
+    edges = c(first - 0.5, codes + 0.5), inside = codes, jitter = 0.3,
+    angle = if (crowded) 90 else 0, scale = list(breaks = codes, labels = labels)
+  )
+}
+
+#' An axis with a cell between each two cuts
+#'
+#' @param values,cuts Double vectors.
+#' @param kind String, as in `describe_predictors()`.
+#' @noRd
+number_axis <- function(values, cuts, kind) {
+  distinct <- unique(values[is.finite(values)])
+  # A few values that come again and again would hide each other.
+  is_discrete <- length(distinct) %in% 2:25 && length(values) > 4 * length(distinct)
+  jitter <- if (is_discrete) 0.3 * min(diff(sort(distinct))) else 0
+  limits <- range(distinct) + c(-jitter, jitter)
+  margin <- if (limits[1] < limits[2]) 0.04 * diff(limits) else max(0.5, abs(limits) / 100)
+  limits <- limits + c(-margin, margin)
+  edges <- sort(unique(c(limits, cuts[cuts > limits[1] & cuts < limits[2]])))
+  # More cells than this would be too thin to see, and their number is squared.
+  if (length(edges) > 600) {
+    edges <- seq(limits[1], limits[2], length.out = 600)
+  }
+  as_time <- switch(kind, date = .Date, time = function(x) .POSIXct(x, "UTC"))
+  scale <- if (!is.null(as_time)) {
+    breaks <- pretty(as_time(limits))
+    list(breaks = as.numeric(breaks), labels = format(breaks))
+  }
+  list(
+    edges = edges, inside = edges[-length(edges)], jitter = jitter, angle = 0,
+    scale = as.list(scale)
+  )
+}
+
+#' The node at which each cell ends
+#'
+#' @inheritParams plot_partition
+#' @param columns List: the data's columns, `NULL` where not needed.
+#' @param across,up Lists, from `partition_axis()`.
+#' @return Integer matrix with a column for each cell across.
+#' @noRd
+route_cells <- function(tree, columns, across, up, call) {
+  n_cells <- length(across$inside) * length(up$inside)
+  cells <- Map(
+    function(x, kind) if (!is.null(x)) rep(typical_value(x, kind), n_cells),
+    columns, tree$predictors$kind
+  )
+  cells[[across$column]] <- rep(across$inside, each = length(up$inside))
+  cells[[up$column]] <- rep(up$inside, length(across$inside))
+  predictors <- list(
+    columns = cells, levels = tree$predictors$levels, ordered = tree$predictors$ordered,
+    n_rows = n_cells
+  )
+  routing <- tree$routing
+  nodes <- engine_route(routing$tree, predictors, routing$use_surrogates, routing$unplaced, call)
+  matrix(nodes, length(up$inside))
+}
+
+#' The commonest code of a factor, or the median of a number
+#'
+#' @param x Vector: numbers, or a factor's codes.
+#' @param kind String, as in `describe_predictors()`.
+#' @noRd
+typical_value <- function(x, kind) {
+  if (kind != "factor") {
+    return(stats::quantile(as.numeric(unclass(x)), 0.5, na.rm = TRUE, names = FALSE, type = 1))
+  }
+  counts <- tabulate(x)
+  if (any(counts > 0)) which.max(counts) else NA_integer_
+}
+
+#' Join cells into rectangles: runs within a column, then equal runs of neighbouring columns
+#'
+#' @param nodes Integer matrix, from `route_cells()`.
+#' @param across,up Double vectors: the cells' edges.
+#' @noRd
+join_cells <- function(nodes, across, up) {
+  first <- which(row(nodes) == 1 | c(TRUE, diff(c(nodes)) != 0))
+  last <- c(first[-1] - 1, length(nodes))
+  runs <- data.frame(
+    node = nodes[first], from = row(nodes)[first], to = row(nodes)[last], x = col(nodes)[first]
+  )
+  runs <- runs[do.call(order, runs), ]
+  continues <- diff(runs$node) == 0 & diff(runs$from) == 0 & diff(runs$to) == 0 & diff(runs$x) == 1
+  starts <- runs[c(TRUE, !continues), ]
+  data.frame(
+    node = starts$node, xmin = across[starts$x], xmax = across[runs$x[c(!continues, TRUE)] + 1],
+    ymin = up[starts$from], ymax = up[starts$to + 1]
+  )
+}

@@ -1,0 +1,141 @@
+# One view of an `rpart()` or a `tree()` fit, on which pictures, rules and SQL are built.
+
+#' Read a fit's nodes, splits and predictors
+#'
+#' @param fit An `rpart()` or a `tree()` fit.
+#' @param call Call: the user's.
+#' @return List:
+#' * `nodes`, a data frame in preorder: `number`, `depth`, `is_leaf`, the positions of the `parent`,
+#'   the `left` and the `right` child, `size`, `value` (a class code or a number), and `fallback`,
+#'   the child that takes the rows which no split places (`NA` if they stay).
+#' * `splits`, a data frame of the splits that place rows, in the order in which they are tried:
+#'   `node`, `column`, then `cut` and `below_left`, or the codes `left_levels` and `right_levels`.
+#' * `predictors`, from `describe_predictors()`.
+#' * `classes` and their `shares` by node, or `NULL`; `response` and `value_name`, for labels.
+#' * `offsets`: a list of the expressions that are added to predictions.
+#' * `routing`: the arguments for `engine_route()`.
+#' @noRd
+read_tree <- function(fit, call) {
+  tree <- if (inherits(fit, "ironbark_rpart")) {
+    read_rpart_fit(fit, call)
+  } else if (inherits(fit, "ironbark_tree")) {
+    read_tree_fit(fit, call)
+  } else {
+    abort_argument(fit, "fit", "a fit from ironbark's `rpart()` or `tree()`", call)
+  }
+  # The engine checks the table, so that nothing below meets a damaged one.
+  engine_snip(tree$routing$tree, logical(nrow(fit$frame)), call)
+  terms <- fit_terms(fit, call)
+  variables <- as.list(attr(terms, "predvars"))[-1]
+  tree$response <- names(attr(terms, "dataClasses"))[1]
+  tree$offsets <- if (tree$value_name == "Mean") variables[attr(terms, "offset")]
+  tree$predictors <- describe_predictors(fit, variables, call)
+  tree$nodes <- cbind(read_nodes(tree$routing), size = fit$frame$n, value = tree$value)
+  tree$splits <- read_splits(tree$routing, tree$predictors)
+  tree
+}
+
+#' The parts of `read_tree()` that are particular to `rpart()`
+#'
+#' @inheritParams read_tree
+#' @noRd
+read_rpart_fit <- function(fit, call) {
+  check_rpart(fit, "fit", call)
+  classes <- attr(fit, "ylevels")
+  list(
+    routing = c(list(tree = rpart_tree(fit, call)), fit_routing(fit, call)),
+    value = node_column(fit, "yval", call), classes = classes,
+    shares = if (!is.null(classes)) class_predictions(fit, seq_len(nrow(fit$frame)), "prob", call),
+    value_name = switch(fit$method, class = "Class", anova = "Mean", user = "Value", "Rate")
+  )
+}
+
+#' The parts of `read_tree()` that are particular to `tree()`
+#'
+#' @inheritParams read_tree
+#' @noRd
+read_tree_fit <- function(fit, call) {
+  classes <- attr(fit, "ylevels")
+  list(
+    routing = list(tree = tree_routing(fit, call), use_surrogates = FALSE, unplaced = "stay"),
+    value = as.numeric(fit$frame$yval), classes = classes, shares = fit$frame$yprob,
+    value_name = if (is.null(classes)) "Mean" else "Class"
+  )
+}
+
+#' The predictors of a fit, in the order of the engine's columns
+#'
+#' @inheritParams read_tree
+#' @param variables List of expressions: the model's variables.
+#' @return Data frame: `name`, the `expression` that computes it, `levels`, `ordered`, and its
+#'   `kind`: "number", "factor", "logical", "date", "time" or "duration", which has a `unit`.
+#' @noRd
+describe_predictors <- function(fit, variables, call) {
+  layout <- predictor_layout(fit$terms)
+  classes <- unname(attr(fit$terms, "dataClasses")[layout$variable])
+  levels <- unname(fit_levels(fit, layout$name, classes, call))
+  units <- as.character(attr(fit$terms, "time_units"))[
+    match(layout$variable, names(attr(fit$terms, "time_units")))
+  ]
+  kind <- rep("number", length(classes))
+  kind[classes == "logical"] <- "logical"
+  kind[!vapply(levels, is.null, NA)] <- "factor"
+  kind[!is.na(units)] <- "duration"
+  kind[units %in% "Date"] <- "date"
+  kind[units %in% "POSIXct"] <- "time"
+  expression <- variables[layout$variable]
+  for (j in which(layout$column > 0)) {
+    expression[[j]] <- bquote(.(expression[[j]])[, .(as.numeric(layout$column[j]))])
+  }
+  list2DF(list(
+    name = layout$name, expression = expression, levels = levels, ordered = classes == "ordered",
+    kind = kind, unit = units
+  ))
+}
+
+#' Link the nodes of a routing table
+#'
+#' @param routing List: `tree`, `use_surrogates` and `unplaced`, as `engine_route()` takes them.
+#' @noRd
+read_nodes <- function(routing) {
+  shape <- tree_shape(routing$tree)[c("depth", "is_leaf", "parent", "left", "right")]
+  left <- routing$tree$weight[shape$left]
+  right <- routing$tree$weight[shape$right]
+  fallback <- ifelse(left > right, shape$left, shape$right)
+  # As in the engine, weights that differ only by rounding are equal.
+  fallback[routing$unplaced == "stay" | abs(left - right) <= 1e-12 * (left + right)] <- NA
+  data.frame(number = routing$tree$number, shape, fallback)
+}
+
+#' Pick the primary splits, and the surrogates in use, from a routing table
+#'
+#' @inheritParams read_nodes
+#' @param predictors Data frame, from `describe_predictors()`.
+#' @noRd
+read_splits <- function(routing, predictors) {
+  table <- routing$tree
+  listed <- (table$column > 0) + table$n_competitors + table$n_surrogates
+  node <- rep(seq_along(listed), listed)
+  rank <- sequence(listed)
+  row <- which(rank == 1 | routing$use_surrogates & rank > 1 + table$n_competitors[node])
+  column <- as.integer(table$split_column[row])
+  ncat <- as.numeric(table$splits[row, 2])
+  index <- as.numeric(table$splits[row, 4])
+  on_factor <- predictors$kind[column] == "factor"
+  sides <- lapply(which(on_factor), function(i) {
+    codes <- seq_along(predictors$levels[[column[i]]])
+    if (abs(ncat[i]) == 1) {
+      ifelse((codes < index[i]) == (ncat[i] < 0), 1L, 3L)
+    } else {
+      table$level_sides[index[i], codes]
+    }
+  })
+  levels_on <- function(side) {
+    replace(vector("list", length(row)), on_factor, lapply(sides, function(x) which(x == side)))
+  }
+  list2DF(list(
+    node = node[row], column = column,
+    cut = replace(index, on_factor, NA), below_left = replace(ncat < 0, on_factor, NA),
+    left_levels = levels_on(1), right_levels = levels_on(3)
+  ))
+}

@@ -1,0 +1,180 @@
+#' A tree as rules
+#'
+#' Gives the conditions that lead to each leaf, with at most one condition for each predictor.
+#'
+#' Each rule is R code: `with(data, eval(str2lang(rule)))` tells which rows meet it. Cuts are
+#' written with as many digits as it takes to read them back exactly. No row meets two rules, and a
+#' row that meets one ends in that leaf.
+#'
+#' A row meets no rule if a split on its way cannot place it: the value is missing, or is a level
+#' that the node did not see in training. [tree_sql()] and `predict()` follow such rows to the end.
+#' Here `if_missing` says, for each predictor in a rule, what a missing value does to a row that
+#' meets the rest of the rule:
+#'
+#' * `passes`: the row still comes this way, as this branch is the heavier.
+#' * `fails`: the row takes another branch, or stops at an inner node.
+#' * `surrogates`: it depends on the row's other values.
+#'
+#' @param fit A fit from [rpart()] or [tree()].
+#' @param digits `NULL` for exact rules, or the significant digits to round numeric cuts to, for
+#'   reading.
+#' @return A data frame with a row for each leaf, in the order of `fit$frame`: the `node` number,
+#'   the `rule`, the leaf's size `n`, its `prediction` (a class, a mean without any offset, or a
+#'   rate), for classes the `probability` of that class, and `if_missing`.
+#' @seealso [tree_sql()]
+#' @examples
+#' fit <- rpart(Species ~ ., iris)
+#' rules <- tree_rules(fit)
+#' rules
+#'
+#' nrow(subset(iris, eval(str2lang(rules$rule[2]))))
+#' @export
+tree_rules <- function(fit, digits = NULL) {
+  call <- sys.call()
+  tree <- read_tree(fit, call)
+  if (!is.null(digits)) {
+    check_count(digits, "digits", min = 1, max = 15, call = call)
+    rounded <- tree$predictors$kind[tree$splits$column] %in% c("number", "duration")
+    tree$splits$cut[rounded] <- signif(tree$splits$cut[rounded], digits)
+  }
+  reach <- node_conditions(tree)
+  leaf <- which(tree$nodes$is_leaf)
+  steps <- deciding_branches(tree$nodes, reach$earlier)
+  join <- function(text, separator) {
+    vapply(steps, function(at) paste(text[at], collapse = separator), "")
+  }
+  rules <- data.frame(
+    node = tree$nodes$number[leaf],
+    rule = if (length(leaf) > 1) join(condition_code(tree$predictors, reach), " & ") else "TRUE",
+    n = tree$nodes$size[leaf],
+    prediction = tree$nodes$value[leaf]
+  )
+  if (!is.null(tree$classes)) {
+    rules$probability <- tree$shares[cbind(leaf, rules$prediction)]
+    rules$prediction <- factor(tree$classes, tree$classes, exclude = NULL)[rules$prediction]
+  }
+  outcome <- paste0(tree$predictors$name[reach$column], ": ", missing_outcome(tree, reach))
+  rules$if_missing <- join(outcome, "; ")
+  rules
+}
+
+#' For each leaf, the last branch on each predictor, which sums up the earlier ones
+#'
+#' @param nodes Data frame, from `read_tree()`.
+#' @param earlier Integer vector, from `node_conditions()`.
+#' @return List of node positions, in the order in which the predictors are first split.
+#' @noRd
+deciding_branches <- function(nodes, earlier) {
+  steps <- vector("list", nrow(nodes))
+  for (node in seq_along(steps)[-1]) {
+    above <- steps[[nodes$parent[node]]]
+    steps[[node]] <- replace(above, match(earlier[node], above, length(above) + 1), node)
+  }
+  steps[nodes$is_leaf]
+}
+
+#' What a missing value does to each node's condition
+#'
+#' @param tree List, from `read_tree()`.
+#' @param reach List, from `node_conditions()`.
+#' @noRd
+missing_outcome <- function(tree, reach) {
+  nodes <- tree$nodes
+  outcomes <- c("passes", "surrogates", "fails")
+  outcome <- ifelse(seq_len(nrow(nodes)) %in% nodes$fallback, 1, 3)
+  outcome[nodes$parent %in% tree$splits$node[duplicated(tree$splits$node)]] <- 2
+  for (at in by_depth(nodes)) {
+    outcome[at] <- pmax(outcome[at], outcome[reach$earlier[at]], na.rm = TRUE)
+  }
+  # Where NA is a level, the split places it like any other.
+  na_code <- vapply(tree$predictors$levels, function(levels) match(NA, levels), 0L)[reach$column]
+  for (node in which(!is.na(na_code))) {
+    split <- match(nodes$parent[node], tree$splits$node)
+    if (na_code[node] %in% unlist(tree$splits[split, c("left_levels", "right_levels")])) {
+      outcome[node] <- if (na_code[node] %in% reach$levels[[node]]) 1 else 3
+    }
+  }
+  outcomes[outcome]
+}
+
+#' Each node's condition as R code
+#'
+#' @param predictors Data frame, from `describe_predictors()`.
+#' @inheritParams missing_outcome
+#' @noRd
+condition_code <- function(predictors, reach) {
+  exact <- c("keepNA", "niceNames", "showAttributes", "digits17")
+  code <- character(length(reach$column))
+  for (at in split(seq_along(code), reach$column)) {
+    column <- reach$column[at[1]]
+    name <- deparse1(predictors$expression[[column]], backtick = TRUE, control = exact)
+    kind <- predictors$kind[column]
+    if (kind == "duration") {
+      name <- sprintf("as.numeric(%s, units = \"%s\")", name, predictors$unit[column])
+    }
+    code[at] <- switch(kind,
+      factor = level_code(name, predictors$levels[[column]], reach$levels[at]),
+      logical = ifelse(reach$below[at], paste0("!", name), name),
+      range_code(name, kind, reach$lower[at], reach$upper[at])
+    )
+  }
+  code
+}
+
+#' Code that tests for sets of levels
+#'
+#' @param name String: code for the predictor.
+#' @param levels Character vector.
+#' @param sets List of integer vectors: codes of levels.
+#' @noRd
+level_code <- function(name, levels, sets) {
+  quoted <- encodeString(levels, quote = "\"")
+  listed <- vapply(sets, function(codes) toString(quoted[codes]), "")
+  paste(name, "%in%", ifelse(lengths(sets) == 1, listed, paste0("c(", listed, ")")))
+}
+
+#' Code that tests for ranges
+#'
+#' @param name String: code for the predictor.
+#' @param kind String: its kind, as in `describe_predictors()`.
+#' @param lower,upper Double vectors, `NA` for no bound.
+#' @noRd
+range_code <- function(name, kind, lower, upper) {
+  bound <- function(operator, cut) {
+    known <- !is.na(cut)
+    replace(character(length(cut)), known, paste(name, operator, cut_code(cut[known], kind)))
+  }
+  paste0(bound(">=", lower), ifelse(is.na(lower) | is.na(upper), "", " & "), bound("<", upper))
+}
+
+#' Code for cuts: dates and times as text where text is exact
+#'
+#' @param cut Double vector.
+#' @param kind String, as in `describe_predictors()`.
+#' @noRd
+cut_code <- function(cut, kind) {
+  code <- number_code(cut)
+  legible <- abs(cut) < switch(kind, date = 3e5, time = 3e10, 0) & 2 * cut == round(2 * cut)
+  if (kind == "date") {
+    code <- sprintf(".Date(%s)", code)
+    code[legible] <- sprintf("as.Date(\"%s\")", format(.Date(ceiling(cut[legible]))))
+  } else if (kind == "time") {
+    code <- sprintf(".POSIXct(%s)", code)
+    text <- sub("[.]0$", "", format(.POSIXct(cut[legible], "UTC"), "%Y-%m-%d %H:%M:%OS1"))
+    code[legible] <- sprintf("as.POSIXct(\"%s\", \"UTC\")", text)
+  }
+  code
+}
+
+#' The shortest text that R reads back as the same number
+#'
+#' @param x Double vector.
+#' @noRd
+number_code <- function(x) {
+  code <- sprintf("%.15g", x)
+  for (format in c("%.16g", "%.17g", "%a")) {
+    inexact <- as.numeric(code) != x
+    code[inexact] <- sprintf(format, x[inexact])
+  }
+  code
+}

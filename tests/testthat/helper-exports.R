@@ -1,0 +1,64 @@
+# Data and checks for rules, SQL and pictures.
+
+# Every kind of column, with names and levels that need quoting.
+awkward_data <- function(n, missing = 0) {
+  signal <- rnorm(n)
+  noisy <- function() signal + rnorm(n)
+  bins <- function(labels, ...) cut(noisy(), length(labels), labels, ...)
+  data <- data.frame(
+    `a "b"; --` = noisy() / 3,
+    `it's` = bins(c("O'Neil", "a\"b", "'); DROP TABLE d; --", "", "caf\u00e9", "back\\slash", "?")),
+    `50% grade` = bins(c("low", "Low", "mid", "high", "top"), ordered_result = TRUE),
+    select = noisy() > 0,
+    day = as.Date("2020-01-01") + round(30 * noisy()),
+    time = as.POSIXct("2020-01-01", "UTC") + round(1e4 * noisy()),
+    count = as.integer(5 * noisy()),
+    check.names = FALSE
+  )
+  data[] <- lapply(data, function(x) replace(x, runif(n) < missing, NA))
+  cbind(data, y = signal)
+}
+
+with_classes <- function(data) {
+  data$y <- cut(data$y, c(-Inf, -0.5, 0.5, Inf), c("it's", "a;b", "\"c\""))
+  data
+}
+
+# Each split peels off one row, down to the deepest level that node numbers allow.
+deepest_fit <- function(direction = 1) {
+  data <- data.frame(x = 1:31, y = direction * 10^(1:31))
+  rpart(y ~ x, data, cp = -1, minsplit = 2, xval = 0)
+}
+
+local_sqlite <- function(env = parent.frame()) {
+  testthat::skip_if_not_installed("RSQLite")
+  withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()), .local_envir = env)
+}
+
+run_sql <- function(fit, data, ...) {
+  con <- local_sqlite()
+  DBI::dbWriteTable(con, "d", data)
+  DBI::dbGetQuery(con, paste("SELECT", tree_sql(fit, con, ...), "AS p FROM d ORDER BY rowid"))$p
+}
+
+expect_sql_predicts <- function(fit, data) {
+  expected <- suppressWarnings(
+    if (is.null(attr(fit, "ylevels"))) {
+      as.vector(predict(fit, data))
+    } else {
+      as.character(predict(fit, data, type = "class"))
+    }
+  )
+  testthat::expect_identical(run_sql(fit, data), expected)
+}
+
+# The data of a plot's layers of one geom.
+drawn <- function(plot, geom) {
+  layers <- which(vapply(plot$layers, function(layer) inherits(layer$geom, geom), NA))
+  lapply(unname(layers), ggplot2::layer_data, plot = plot)
+}
+
+expect_draws <- function(plot) {
+  withr::local_pdf(NULL)
+  testthat::expect_silent(print(plot))
+}
