@@ -7,6 +7,7 @@
 mod boundary;
 mod callbacks;
 mod fit;
+mod forest;
 mod inputs;
 mod links;
 mod stored;
@@ -18,6 +19,7 @@ mod vectors;
 extendr_api::extendr_module! {
     mod ironbark;
     use fit;
+    use forest;
     use links;
     use stored;
     use survival;

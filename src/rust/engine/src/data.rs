@@ -115,6 +115,13 @@ impl<'a> Predictors<'a> {
     pub fn columns(&self) -> &[Column<'a>] {
         &self.columns
     }
+
+    /// The same data with other values in one column, which must be as valid as its own.
+    pub(crate) fn with_values(&self, column: usize, values: Values<'a>) -> Self {
+        let mut changed = self.clone();
+        changed.columns[column].values = values;
+        changed
+    }
 }
 
 /// Case weights: finite and not negative. By default every row weighs 1.

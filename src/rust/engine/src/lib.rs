@@ -11,6 +11,7 @@ mod criterion;
 mod cross_validate;
 mod data;
 mod error;
+pub mod forest;
 mod grow;
 mod hazard;
 mod importance;

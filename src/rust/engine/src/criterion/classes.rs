@@ -172,6 +172,11 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
         })
     }
 
+    /// The same criterion for a sample: the priors and the order of ties stay those of the whole.
+    pub fn reweighted(&self, weights: Weights<'a>) -> Self {
+        Classes { weights, ..self.clone() }
+    }
+
     fn expected_loss(&self, weights: &[f64], predicted: usize) -> f64 {
         let classes = weights.iter().zip(&self.boosts).enumerate();
         classes.fold(0.0, |sum, (truth, (weight, boost))| {

@@ -32,6 +32,8 @@ pub(crate) struct Sample {
     pub seed: u64,
     /// Whether to report each node's competitors and surrogates.
     pub reports: bool,
+    /// Rules that replace the grower's for this tree.
+    pub growth: Option<Growth>,
 }
 
 /// What is worked out about the predictors once, for all trees.
@@ -121,7 +123,7 @@ impl<'a> Grower<'a> {
         let fit = criterion.fit(sample.rows.iter().map(|&row| criterion.case(row)))?;
         let context = Context {
             data: self.data,
-            growth: self.growth,
+            growth: sample.growth.as_ref().unwrap_or(self.growth),
             criterion,
             all_columns: (0..self.data.columns().len()).collect(),
             reference_risk: sample.reference_risk.unwrap_or(fit.risk),

@@ -1,0 +1,162 @@
+//! Draws the rows that each tree is grown on.
+
+use ndarray::ArrayViewMut2;
+use rand::distr::weighted::WeightedIndex;
+use rand::distr::{Distribution, Uniform};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::index;
+use rand::{RngExt, SeedableRng};
+
+use crate::error::require;
+use crate::{Error, Job, Result, Row, Weights, select};
+
+/// The one generator: its output is the same on every platform.
+pub(super) type Random = Xoshiro256PlusPlus;
+
+/// How rows are drawn.
+#[derive(Debug, Clone, Copy)]
+pub struct Sampling<'a> {
+    /// The number of rows to draw from.
+    pub rows: usize,
+    /// Each row's stratum, from 1. By default there is one stratum.
+    pub strata: Option<&'a [i32]>,
+    /// The number of draws from each stratum.
+    pub draws: &'a [usize],
+    /// Whether a row can be drawn more than once.
+    pub replace: bool,
+    /// The rows' relative chances within their strata.
+    pub weights: Weights<'a>,
+}
+
+enum Method {
+    Replacing(Uniform<u32>),
+    ReplacingByWeight(WeightedIndex<f64>),
+    Distinct,
+    DistinctByWeight(Vec<f64>),
+}
+
+struct Stratum {
+    /// The rows that have a chance.
+    rows: Vec<Row>,
+    draws: usize,
+    method: Method,
+}
+
+impl Stratum {
+    fn new(rows: Vec<Row>, draws: usize, sampling: &Sampling) -> Result<Stratum> {
+        let too_few = || Error::Input("a stratum has too few rows to draw from".to_owned());
+        let weights = sampling.weights.0.map(|weights| {
+            // As shares of the largest, weights cannot overflow when they are summed.
+            let weights = rows.iter().map(|&row| weights[row as usize]);
+            let largest = weights.clone().fold(0.0, f64::max);
+            Vec::from_iter(weights.map(|weight| (weight / largest).max(1e-300)))
+        });
+        let method = match (sampling.replace, weights) {
+            (true, None) => Uniform::new(0, rows.len() as u32).ok().map(Method::Replacing),
+            (true, Some(weights)) => {
+                WeightedIndex::new(weights).ok().map(Method::ReplacingByWeight)
+            }
+            (false, _) if draws > rows.len() => None,
+            (false, None) => Some(Method::Distinct),
+            (false, Some(weights)) => Some(Method::DistinctByWeight(weights)),
+        };
+        Ok(Stratum { method: method.ok_or_else(too_few)?, rows, draws })
+    }
+
+    fn draw(&self, random: &mut Random, counts: &mut [f64]) {
+        let count = |position: usize| counts[self.rows[position] as usize] += 1.0;
+        let (size, draws) = (self.rows.len(), self.draws);
+        match &self.method {
+            Method::Replacing(uniform) => {
+                (0..draws).map(|_| uniform.sample(random) as usize).for_each(count);
+            }
+            Method::ReplacingByWeight(weighted) => {
+                (0..draws).map(|_| weighted.sample(random)).for_each(count);
+            }
+            Method::Distinct => index::sample(random, size, draws).iter().for_each(count),
+            Method::DistinctByWeight(weights) => {
+                let drawn = index::sample_weighted(random, size, |i| weights[i], draws);
+                drawn.expect("the weights are positive").iter().for_each(count);
+            }
+        }
+    }
+}
+
+/// All that is random about one tree.
+pub(super) struct Bag {
+    /// How often each row was drawn.
+    pub counts: Vec<f64>,
+    /// Seeds the draws of columns.
+    pub column_seed: u64,
+    /// For whatever else the tree needs, once it is grown.
+    pub random: Random,
+}
+
+impl Bag {
+    /// The rows that were drawn, or those that were not.
+    pub fn rows(&self, drawn: bool) -> Vec<Row> {
+        select(0..self.counts.len() as Row, |row| (self.counts[row as usize] > 0.0) == drawn)
+    }
+}
+
+/// The bags of some trees, each of which can be drawn again from its seed.
+pub struct Bags<'a> {
+    rows: usize,
+    strata: Vec<Stratum>,
+    seeds: &'a [u64],
+}
+
+impl<'a> Bags<'a> {
+    /// Checks that the rows can be drawn. There is one seed per tree.
+    pub fn new(sampling: &Sampling, seeds: &'a [u64]) -> Result<Self> {
+        let Sampling { rows, strata, draws, weights, .. } = *sampling;
+        weights.check(rows)?;
+        require(draws.iter().any(|&draws| draws > 0), "at least one row must be drawn")?;
+        let is_stratum = |&code: &i32| (code as usize).wrapping_sub(1) < draws.len();
+        require(
+            strata.is_none_or(|codes| codes.len() == rows && codes.iter().all(is_stratum)),
+            "every row must be in a stratum",
+        )?;
+        let mut members = vec![Vec::new(); draws.len()];
+        for row in (0..rows as Row).filter(|&row| weights.get(row) > 0.0) {
+            members[strata.map_or(0, |codes| codes[row as usize] as usize - 1)].push(row);
+        }
+        let drawn_from = members.into_iter().zip(draws).filter(|&(_, &draws)| draws > 0);
+        let strata = drawn_from.map(|(rows, &draws)| Stratum::new(rows, draws, sampling));
+        Ok(Bags { rows, strata: strata.collect::<Result<_>>()?, seeds })
+    }
+
+    /// The number of trees.
+    pub fn trees(&self) -> usize {
+        self.seeds.len()
+    }
+
+    pub(super) fn check(&self, trees: usize, rows: usize) -> Result<()> {
+        require((self.trees(), self.rows) == (trees, rows), "the bags do not match the trees")
+    }
+
+    pub(super) fn draw(&self, tree: usize) -> Bag {
+        let mut random = Random::seed_from_u64(self.seeds[tree]);
+        let mut counts = vec![0.0; self.rows];
+        self.strata.iter().for_each(|stratum| stratum.draw(&mut random, &mut counts));
+        Bag { counts, column_seed: random.random(), random }
+    }
+
+    /// Fills a table, trees by rows, with the number of times that each row was drawn.
+    pub fn count(&self, mut table: ArrayViewMut2<i32>, job: &Job) -> Result<()> {
+        self.check(table.nrows(), table.ncols())?;
+        job.map(table.outer_iter_mut().enumerate(), |(tree, mut slots)| {
+            let counts = self.draw(tree).counts;
+            slots.iter_mut().zip(counts).for_each(|(slot, count)| *slot = count as i32);
+            Ok(())
+        })
+        .map(drop)
+    }
+}
+
+/// Draws as many rows as there are, with replacement. Done for each column with a seed of its own,
+/// this makes data with the same margins and no dependence.
+pub fn independent_rows(rows: Row, seed: u64) -> impl ExactSizeIterator<Item = Row> {
+    let mut random = Random::seed_from_u64(seed);
+    (0..rows).map(move |_| random.random_range(0..rows))
+}

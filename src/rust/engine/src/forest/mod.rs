@@ -1,0 +1,162 @@
+//! Random forests: bagged trees, each node of which searches a random subset of the columns.
+//!
+//! A [`Planter`] grows one [`Packed`] tree per seed. The seed alone decides the tree and its bag
+//! of rows, so trees can be grown anywhere and in any order, and [`Bags`] can be drawn again
+//! rather than stored. A [`Forest`] of packed trees predicts and judges itself. It always adds up
+//! its trees in order, so no result depends on the number of threads.
+
+mod bag;
+mod packed;
+mod permute;
+mod plant;
+mod proximity;
+mod quantile;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod vote;
+
+use ndarray::ArrayViewMut2;
+
+pub use bag::{Bags, Sampling, independent_rows};
+pub use packed::{Layout, Packed};
+pub use permute::Permuted;
+pub use plant::{Planted, Planter, Shape};
+pub use proximity::proximity;
+pub use tally::Tally;
+pub use vote::Vote;
+
+use crate::error::require;
+use crate::{Error, Job, Predictors, Result, Row, Tree};
+
+/// Deep trees have a cost per node and block, so their blocks are larger than a single tree's.
+const BLOCK_ROWS: usize = 1 << 16;
+/// Results wait for their turn in batches of about this many rows per thread.
+const BATCH_ROWS: usize = 1 << 18;
+
+/// Stored trees, tied to the data that they are to be applied to.
+pub struct Forest<'a> {
+    trees: &'a [Packed<'a>],
+    layout: Layout<'a>,
+    data: &'a Predictors<'a>,
+    job: &'a Job,
+}
+
+/// One of a forest's trees, ready to route rows.
+struct Member<'a> {
+    position: usize,
+    tree: Tree,
+    packed: &'a Packed<'a>,
+}
+
+impl Member<'_> {
+    /// Calls `visit` with each leaf that some of `rows` reach, and those rows.
+    fn leaves(&self, data: &Predictors, rows: &mut [Row], mut visit: impl FnMut(usize, &[Row])) {
+        for block in rows.chunks_mut(BLOCK_ROWS) {
+            self.tree.route(data, block, |node, _, ending| {
+                if !ending.is_empty() {
+                    visit(node, ending);
+                }
+            });
+        }
+    }
+
+    /// The label of the leaf of each row in a range.
+    fn labels<T: Copy + Default>(
+        &self,
+        data: &Predictors,
+        rows: std::ops::Range<usize>,
+        label: impl Fn(usize) -> T,
+    ) -> Vec<T> {
+        let mut labels = vec![T::default(); rows.len()];
+        let list = &mut Vec::from_iter(rows.start as Row..rows.end as Row);
+        self.leaves(data, list, |leaf, ending| {
+            let label = label(leaf);
+            ending.iter().for_each(|&row| labels[row as usize - rows.start] = label);
+        });
+        labels
+    }
+
+    /// Writes the prediction for each of `rows` at that row's position.
+    fn predict(&self, data: &Predictors, rows: &[Row], predictions: &mut [f64]) {
+        self.leaves(data, &mut rows.to_vec(), |leaf, ending| {
+            let value = self.packed.values[leaf];
+            ending.iter().for_each(|&row| predictions[row as usize] = value);
+        });
+    }
+}
+
+impl<'a> Forest<'a> {
+    /// Checks that the data suit the layout. Each tree is checked when it is used.
+    pub fn new(
+        trees: &'a [Packed<'a>],
+        layout: Layout<'a>,
+        data: &'a Predictors<'a>,
+        job: &'a Job,
+    ) -> Result<Self> {
+        if trees.is_empty() {
+            return Err(Error::Damaged("the forest has no trees".to_owned()));
+        }
+        layout.check(data)?;
+        Ok(Forest { trees, layout, data, job })
+    }
+
+    /// Does `work` on the trees in parallel, and hands the results to `gather` in order.
+    fn in_order<T: Send>(
+        &self,
+        work: impl Fn(&Member) -> Result<T> + Sync,
+        mut gather: impl FnMut(usize, T),
+    ) -> Result<()> {
+        let batch = self.job.threads() * (BATCH_ROWS / self.data.rows().max(1)).clamp(1, 64);
+        self.job.plan(self.trees.len());
+        for first in (0..self.trees.len()).step_by(batch) {
+            let trees = self.trees.iter().enumerate().skip(first).take(batch);
+            let results = self.job.map(trees, |(position, packed)| {
+                let tree = packed.unpack(&self.layout)?;
+                work(&Member { position, tree, packed }).inspect(|_| self.job.advance(1))
+            })?;
+            (first..).zip(results).for_each(|(position, result)| gather(position, result));
+        }
+        Ok(())
+    }
+
+    /// Fills a table, trees by rows, with the labels of the leaves that the rows reach.
+    fn tabulate<T: Copy + Default + Send>(
+        &self,
+        mut table: ArrayViewMut2<T>,
+        rows: std::ops::Range<usize>,
+        node_labels: impl Fn(&Member) -> Result<Vec<T>> + Sync,
+    ) -> Result<()> {
+        require(table.dim() == (self.trees.len(), rows.len()), "the table has the wrong shape")?;
+        self.in_order(
+            |member| {
+                let labels = node_labels(member)?;
+                Ok(member.labels(self.data, rows.clone(), |leaf| labels[leaf]))
+            },
+            |position, labels| table.row_mut(position).assign(&ndarray::aview1(&labels)),
+        )
+    }
+
+    /// Fills a table, trees by rows, with each tree's predictions.
+    pub fn predict_each(&self, table: ArrayViewMut2<f64>) -> Result<()> {
+        self.tabulate(table, 0..self.data.rows(), |member| Ok(member.packed.values.to_vec()))
+    }
+
+    /// Fills a table, trees by rows, with the leaves' numbers: from 1, breadth first.
+    pub fn locate(&self, table: ArrayViewMut2<i32>) -> Result<()> {
+        self.tabulate(table, 0..self.data.rows(), |member| {
+            let mut numbers = vec![0; member.tree.size()];
+            (1..).zip(breadth_first(&member.tree)).for_each(|(rank, node)| numbers[node] = rank);
+            Ok(numbers)
+        })
+    }
+}
+
+/// A tree's nodes level by level, from left to right.
+pub fn breadth_first(tree: &Tree) -> Vec<usize> {
+    let mut order = vec![0];
+    for next in 0..tree.size() {
+        order.extend(tree.children(order[next]).into_iter().flatten());
+    }
+    order
+}
