@@ -27,7 +27,7 @@
 \method{autoplot}{ironbark_forest}(object, type = c("importance", "error"), ..., top = 20)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=rpart]{rpart()}}, \code{\link[=tree]{tree()}} or \code{\link[randomForest:randomForest]{randomForest()}}.}
+\item{object}{A fit from \code{\link[=rpart]{rpart()}}, \code{\link[=tree]{tree()}} or \code{\link[=randomForest]{randomForest()}}.}
 
 \item{type}{String: the picture to draw.}
 

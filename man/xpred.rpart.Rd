@@ -15,8 +15,8 @@ xpred.rpart(fit, xval = 10L, cp, return.all = FALSE)
 fit's \code{cptable}, inside the range that gives that row's tree.}
 
 \item{return.all}{Flag: give each node's whole value, not only its first number? That is the
-class, the weight of each class and the node's weight; the rate and the events; or the label
-of a method of your own.}
+class, the weight of each class and the node's weight under the prior; the rate and the
+events; or the label of a method of your own.}
 }
 \value{
 A matrix with a row for each training row and a column for each \code{cp}, holding means

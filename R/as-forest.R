@@ -1,0 +1,214 @@
+# Judges a forest's trees, and lays the results out as randomForest does.
+
+#' Make a forest of grown trees
+#'
+#' @inheritParams plant_forest
+#' @param ensemble List: an ensemble with its trees.
+#' @param recipe List: the recipe of all of them.
+#' @noRd
+as_forest <- function(problem, ensemble, recipe, call) {
+  options <- ensemble$options
+  tally <- engine_tally(ensemble, problem$learnt, recipe, problem$truth, call)
+  importance <- forest_importance(problem, ensemble, recipe, tally$times, call)
+  bags <- if (options$keep.inbag || (options$proximity && options$oob.prox)) {
+    training_bags(recipe, problem$row_names, call)
+  }
+  leaves <- if (options$proximity) engine_leaves(ensemble, problem$predictors, call)
+  fit <- forest_template(problem$type)
+  parts <- c(
+    list(
+      call = call, type = problem$type, classes = problem$classes,
+      ntree = as.double(length(ensemble$trees)), mtry = recipe$mtry,
+      y = if (!is.null(problem[["y"]])) stats::setNames(problem[["y"]], problem$row_names),
+      oob.times = tally$times[seq_along(problem$row_names)],
+      proximity = if (options$proximity) {
+        row_proximity(if (options$oob.prox) leaves * (bags == 0L) else leaves, problem, call)
+      },
+      inbag = if (options$keep.inbag) bags,
+      test = test_figures(problem, ensemble, leaves, call),
+      terms = problem$terms, na.action = problem$na_action
+    ),
+    tally_figures(tally, problem, problem$classes, ensemble, "OOB", call),
+    importance
+  )
+  parts <- parts[names(parts) %in% names(fit)]
+  fit[names(parts)] <- parts
+  if (!options$keep.forest) {
+    ensemble[c("trees", "responses")] <- NULL
+  }
+  fit$ensemble <- ensemble
+  attr(fit, "xlevels") <- training_xlevels(problem)
+  class(fit) <- c("ironbark_forest", "randomForest")
+  if (options$corr.bias) with_bias_corrected(fit) else fit
+}
+
+#' A forest's components in order, all `NULL`
+#'
+#' @param type String: the forest's type.
+#' @noRd
+forest_template <- function(type) {
+  is_regression <- type == "regression"
+  names <- c(
+    "call", "type", "predicted",
+    if (is_regression) c("mse", "rsq") else c("err.rate", "confusion", "votes"),
+    "oob.times", if (!is_regression) "classes",
+    "importance", "importanceSD", "localImportance", "proximity", "ntree", "mtry", "ensemble",
+    if (is_regression) "coefs", "y", "test", "inbag", "terms", "na.action"
+  )
+  stats::setNames(vector("list", length(names)), names)
+}
+
+#' How often each tree drew each row, without any synthetic rows
+#'
+#' @inheritParams engine_bags
+#' @param row_names Character vector.
+#' @noRd
+training_bags <- function(recipe, row_names, call) {
+  bags <- engine_bags(recipe, call)[seq_along(row_names), , drop = FALSE]
+  rownames(bags) <- row_names
+  bags
+}
+
+#' The proximities of some rows
+#'
+#' @inheritParams engine_proximity
+#' @param set List with the rows' `row_names`.
+#' @noRd
+row_proximity <- function(leaves, set, call) {
+  proximity <- engine_proximity(leaves, nrow(leaves), call)
+  dimnames(proximity) <- list(set$row_names, set$row_names)
+  proximity
+}
+
+#' The `test` component
+#'
+#' @inheritParams as_forest
+#' @param leaves Integer matrix: the leaves of the training rows, or `NULL` for no proximities.
+#' @noRd
+test_figures <- function(problem, ensemble, leaves, call) {
+  test <- problem$test
+  if (is.null(test)) {
+    return(NULL)
+  }
+  tally <- engine_tally(ensemble, test$predictors, NULL, test$truth, call)
+  proximity <- NULL
+  if (!is.null(leaves)) {
+    leaves <- rbind(engine_leaves(ensemble, test$predictors, call), leaves)
+    proximity <- t(engine_proximity(leaves, test$predictors$n_rows, call))
+    dimnames(proximity) <- list(test$row_names, c(test$row_names, problem$row_names))
+  }
+  c(tally_figures(tally, test, problem$classes, ensemble, "Test", call), list(proximity = proximity))
+}
+
+#' The predictions and errors in a tally
+#'
+#' @param tally List from `engine_tally()`. Rows beyond those of `set` are left out.
+#' @param set List of the rows' `row_names`, and their `y` and `offset` or `NULL`.
+#' @param classes Character vector, or `NULL` for regression.
+#' @param ensemble List: an ensemble.
+#' @param label String: the name of the overall error rate.
+#' @param call Call: the user's.
+#' @return List of `predicted`, and `mse` and `rsq` or else `err.rate`, `confusion` and `votes`.
+#' @noRd
+tally_figures <- function(tally, set, classes, ensemble, label, call) {
+  y <- set[["y"]]
+  if (is.null(classes)) {
+    mse <- if (!is.null(y)) tally$errors[, 1L]
+    return(list(predicted = tally_means(tally, set), mse = mse, rsq = explained(mse, y)))
+  }
+  votes <- tally$totals[seq_along(set$row_names), , drop = FALSE]
+  dimnames(votes) <- list(set$row_names, classes)
+  predicted <- if (!identical(set$type, "unsupervised")) {
+    winning_classes(votes, ensemble, is.ordered(y), call)
+  }
+  list(
+    predicted = predicted,
+    err.rate = if (!is.null(y)) `colnames<-`(tally$errors, c(label, classes)),
+    confusion = if (!is.null(y)) confusion_matrix(y, predicted),
+    votes = if (ensemble$options$norm.votes) votes / rowSums(votes) else votes
+  )
+}
+
+#' The mean predictions in a tally
+#'
+#' @inheritParams tally_figures
+#' @return Named doubles, `NA` for a row that no tree predicted.
+#' @noRd
+tally_means <- function(tally, set) {
+  means <- tally$totals[, 1L]
+  means[tally$times == 0L] <- NA
+  stats::setNames(add_offset(means, set$offset), set$row_names)
+}
+
+#' The class that wins each row's vote
+#'
+#' @param votes Double matrix, with the names of the rows and the classes.
+#' @inheritParams engine_winners
+#' @param ordered Flag: are the classes ordered?
+#' @return Named factor.
+#' @noRd
+winning_classes <- function(votes, ensemble, ordered, call) {
+  structure(engine_winners(ensemble, votes, call),
+    names = rownames(votes), levels = colnames(votes), class = c(if (ordered) "ordered", "factor")
+  )
+}
+
+#' Counts of observed classes (rows) by predicted ones, and each class's error
+#'
+#' @param y,predicted Factors with the same levels.
+#' @noRd
+confusion_matrix <- function(y, predicted) {
+  n <- nlevels(y)
+  cells <- as.integer(y) + n * (as.integer(predicted) - 1L)
+  counts <- matrix(tabulate(cells, n * n), n, n, dimnames = list(levels(y), levels(y)))
+  cbind(counts, class.error = 1 - diag(counts) / rowSums(counts))
+}
+
+#' The variance with the number of values as its divisor
+#'
+#' @param y Doubles.
+#' @noRd
+spread <- function(y) {
+  mean((y - mean(y))^2)
+}
+
+#' The share of the variance that is explained
+#'
+#' @param mse,y Doubles, or `NULL` if the response is not known.
+#' @noRd
+explained <- function(mse, y) {
+  if (!is.null(y)) 1 - mse / spread(y)
+}
+
+#' Fit a line of the response on the out-of-bag predictions, and apply it to all predictions
+#'
+#' @param fit A regression forest.
+#' @noRd
+with_bias_corrected <- function(fit) {
+  known <- !is.na(fit$predicted)
+  x <- fit$predicted[known]
+  y <- fit$y[known]
+  slope <- stats::cov(x, y) / stats::var(x)
+  coefs <- if (is.finite(slope)) c(mean(y) - slope * mean(x), slope) else c(0, 1)
+  correct <- function(figures, y) {
+    figures$predicted <- bias_corrected(figures$predicted, coefs)
+    if (!is.null(y)) {
+      figures$mse[fit$ntree] <- mean((figures$predicted - y)^2, na.rm = TRUE)
+      figures$rsq <- explained(figures$mse, y)
+    }
+    figures
+  }
+  fit <- correct(fit, fit$y)
+  fit$coefs <- coefs
+  if (!is.null(fit$test)) fit$test <- correct(fit$test, fit$ensemble$test_y)
+  fit
+}
+
+#' Apply the line of `corr.bias`
+#'
+#' @param predictions Doubles.
+#' @param coefs The intercept and the slope, or `NULL`.
+#' @noRd
+bias_corrected <- function(predictions, coefs) {
+  if (is.null(coefs)) predictions else coefs[[1L]] + coefs[[2L]] * predictions
+}

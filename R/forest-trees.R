@@ -1,0 +1,105 @@
+#' Look into a forest's trees
+#'
+#' `getTree()` gives one tree as a table, `treesize()` counts the nodes of each tree, and
+#' `varUsed()` counts the splits on each predictor.
+#'
+#' A tree's nodes are numbered level by level. Numbers up to the split point go left, and an ordered
+#' factor counts as its codes. For another factor the split point is the sum of `2^(i - 1)` over the
+#' levels `i` that go left. That is `NA` for more than 53 levels, which a number cannot hold; the
+#' attribute `left.levels` then lists the levels that go left at each node. Missing values, and
+#' levels that a node did not see, go to the child that held more of the sample.
+#'
+#' @param rfobj,x A forest with its trees.
+#' @param k The number of the tree.
+#' @param labelVar Give predictors and classes by name, in a data frame?
+#' @param terminal Count only the leaves?
+#' @param by.tree Give the result for each tree?
+#' @param count Count the splits? If not, list the predictors that have any.
+#' @return
+#'   * `getTree()`: a row per node, with its `left daughter`, `right daughter`, `split var`,
+#'     `split point`, `status` (-1 at a leaf) and, at a leaf, `prediction`.
+#'   * `treesize()`: an integer per tree.
+#'   * `varUsed()`: a count per predictor, or a matrix of predictors by trees. With `count = FALSE`,
+#'     the predictors' positions, or a list of them per tree.
+#' @examples
+#' set.seed(1)
+#' fit <- randomForest(Species ~ ., iris, ntree = 20)
+#' getTree(fit, 1, labelVar = TRUE)
+#' treesize(fit)
+#' varUsed(fit)
+#' @export
+getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_linter.
+  call <- sys.call()
+  ensemble <- forest_ensemble(rfobj, "rfobj", call)
+  check_count(k, "k", 1, length(ensemble$trees), call)
+  nodes <- engine_breadth_first(ensemble, as.integer(k), call)
+  tree <- ensemble$trees[[k]]
+  variables <- predictor_names(rfobj, call)
+  splits <- split_points(tree, ensemble$nominal, attr(rfobj, "xlevels")[variables])
+  column <- abs(tree$column)[nodes]
+  is_inner <- column > 0L
+  is_regression <- rfobj$type == "regression"
+  left <- 2 * cumsum(is_inner) * is_inner
+  table <- cbind(
+    `left daughter` = left, `right daughter` = left + is_inner, `split var` = column,
+    `split point` = ifelse(is_inner, splits$point[nodes], 0),
+    status = ifelse(is_inner, if (is_regression) -3 else 1, -1),
+    prediction = ifelse(is_inner, if (is_regression) NA else 0, tree$value[nodes])
+  )
+  rownames(table) <- seq_along(nodes)
+  if (check_flag(labelVar, "labelVar", call)) {
+    table <- as.data.frame(table)
+    table$`split var` <- factor(c(NA, variables)[column + 1L])
+    if (!is_regression) table$prediction <- c(NA, rfobj$classes)[table$prediction + 1L]
+  }
+  structure(table, left.levels = if (anyNA(splits$point)) splits$left_levels[nodes])
+}
+
+#' Each node's split point, and the levels that it sends left
+#'
+#' @param tree List: a stored tree, which the engine has checked.
+#' @param nominal Logical, per predictor.
+#' @param levels List, per predictor.
+#' @return List of `point` (doubles) and `left_levels` (a list), in preorder.
+#' @noRd
+split_points <- function(tree, nominal, levels) {
+  point <- tree$value
+  left_levels <- vector("list", length(point))
+  on_factor <- which(c(FALSE, nominal)[abs(tree$column) + 1L])
+  codes <- split(tree$levels, rep(seq_along(on_factor), point[on_factor]))
+  for (i in seq_along(on_factor)) {
+    node <- on_factor[i]
+    labels <- levels[[abs(tree$column[node])]]
+    left <- codes[[i]][codes[[i]] > 0L]
+    if (tree$column[node] > 0L) {
+      left <- setdiff(seq_along(labels), -codes[[i]])
+    }
+    point[node] <- if (length(labels) <= 53L) sum(2^(left - 1)) else NA
+    left_levels[[node]] <- labels[left]
+  }
+  list(point = point, left_levels = left_levels)
+}
+
+#' @rdname getTree
+#' @export
+treesize <- function(x, terminal = TRUE) {
+  call <- sys.call()
+  nodes <- lengths(lapply(forest_ensemble(x, "x", call)$trees, .subset2, "column"))
+  if (check_flag(terminal, "terminal", call)) (nodes + 1L) %/% 2L else nodes
+}
+
+#' @rdname getTree
+#' @export
+varUsed <- function(x, by.tree = FALSE, count = TRUE) { # nolint: object_name_linter.
+  call <- sys.call()
+  ensemble <- forest_ensemble(x, "x", call)
+  n_columns <- length(ensemble$nominal)
+  counts <- lapply(ensemble$trees, function(tree) tabulate(abs(tree$column), n_columns))
+  is_per_tree <- check_flag(by.tree, "by.tree", call)
+  if (check_flag(count, "count", call)) {
+    if (is_per_tree) do.call(cbind, counts) else Reduce(`+`, counts)
+  } else {
+    used <- function(splits) which(splits > 0L)
+    if (is_per_tree) lapply(counts, used) else used(Reduce(`+`, counts))
+  }
+}

@@ -1,0 +1,152 @@
+#' Random forests for classification and regression
+#'
+#' Grows trees on random samples of the rows, searching a random subset of the predictors at each
+#' node, and lets them vote or averages them. The search within a node is exact.
+#'
+#' A factor or text response means classification, and any other means regression. Without a
+#' response the forest learns to tell the rows from synthetic ones, whose columns are resampled
+#' independently, and its result is the proximity of the rows.
+#'
+#' Predictors may be missing, in fitting and in prediction: a row that a split cannot place follows
+#' the child that holds more of the tree's sample. Factors may have any number of levels.
+#'
+#' The forest depends on the data, the arguments and [set.seed()]. It is the same for any number of
+#' threads, and with or without `cluster`. A tied vote goes to the class that is rarest in the
+#' training data, and then to the first.
+#'
+#' @param x A data frame or matrix of predictors. For `print()` and `plot()`, a forest.
+#' @param y The response, or `NULL` for an unsupervised forest. Rows without one are dropped.
+#' @param formula A formula. With no left side the forest is unsupervised.
+#' @param data A data frame in which to look up the formula, `weights`, `strata` and `subset`.
+#' @param subset The rows to use.
+#' @param na.action A function such as [na.omit()] or [na.roughfix()]. By default a row is dropped
+#'   only if it lacks the response or every predictor.
+#' @param xtest,ytest Predictors, and optionally the response, of a test set.
+#' @param ntree The number of trees, at most a million.
+#' @param mtry The number of predictors that each node draws. By default it is the square root of
+#'   their number for classification and a third of it for regression, rounded down.
+#' @param weights Each row's relative chance of being drawn. A row of weight 0 is always out of bag.
+#' @param replace Draw rows with replacement?
+#' @param classwt Prior probabilities of the classes, in any units. Equal values balance them.
+#' @param cutoff One positive number per class. The winner has the highest ratio of its votes to its
+#'   cutoff. By default the cutoffs are equal.
+#' @param strata Each row's stratum, when `sampsize` is a vector. By default, its class.
+#' @param sampsize The number of rows that each tree draws, or a vector of that number per stratum.
+#'   By default it is the number of rows of positive weight, or 63.2% of it without replacement. It
+#'   may be up to 100 times the number of rows, or a million.
+#' @param nodesize Nodes of this size or less, but for the root, are not split. Classification
+#'   counts distinct rows, with a default of 1. Regression counts draws, with a default of 5.
+#' @param maxnodes The most leaves in a tree. They are given out level by level.
+#' @param importance Compute permutation importance? See [importance()].
+#' @param localImp Compute it for each row too?
+#' @param nPerm The number of shuffles per tree and predictor.
+#' @param proximity Compute the share of trees in which each two rows have the same leaf? By default
+#'   only an unsupervised forest does.
+#' @param oob.prox Count only the trees that drew neither row?
+#' @param norm.votes Give votes as shares, not as counts?
+#' @param do.trace `TRUE` to print the error after each tree, or the number of trees between lines.
+#'   Lines appear in up to ten bursts as the forest grows.
+#' @param keep.forest Keep the trees? By default they are kept unless there is a test set or no
+#'   response.
+#' @param corr.bias For regression, correct predictions by the least-squares line of the response on
+#'   the out-of-bag predictions? Only the last entry of `mse` and `rsq` reflects the correction.
+#' @param keep.inbag Keep the number of times that each tree drew each row?
+#' @param cluster A cluster from [parallel::makeCluster()] or `mirai::make_cluster()`, whose workers
+#'   have ironbark installed. Each gets the data and grows a share of the trees.
+#' @param ... For the formula method, the arguments of the default method. For `plot()`, arguments
+#'   of [matplot()].
+#' @return A list of class `c("ironbark_forest", "randomForest")`. What was not asked for is `NULL`.
+#'   * `call`, `type`, `ntree`, `mtry`, `y`, `terms` and `na.action`.
+#'   * `predicted`: each row's prediction by the trees that did not draw it, and `oob.times`, their
+#'     number.
+#'   * For classification, `classes`, the out-of-bag `votes` and `confusion` matrix, and `err.rate`:
+#'     the out-of-bag error after each tree, overall and by class.
+#'   * For regression, `mse` and `rsq` after each tree, and the `coefs` of `corr.bias`.
+#'   * `importance`, `importanceSD` (its standard errors) and `localImportance`.
+#'   * `proximity` and `inbag`.
+#'   * `test`: the same figures for the test set. Its `proximity` has a column for each test row and
+#'     then for each training row.
+#'   * `ensemble`: the trees, as plain vectors. [getTree()] shows one.
+#' @references Breiman, L. (2001). Random forests. *Machine Learning*, 45, 5-32.
+#' @seealso [predict.ironbark_forest()], [importance()], [partialPlot()], [tuneRF()], [grow()].
+#' @examples
+#' set.seed(1)
+#' fit <- randomForest(Species ~ ., iris, ntree = 100)
+#' fit
+#' plot(fit)
+#'
+#' # Ozone has missing predictors.
+#' randomForest(Ozone ~ ., airquality, ntree = 100)
+#'
+#' # Unsupervised: cluster the rows by their proximity.
+#' near <- randomForest(iris[1:4], ntree = 200)$proximity
+#' table(cutree(hclust(as.dist(1 - near), "ward.D2"), 3), iris$Species)
+#' @export
+randomForest <- function(x, ...) { # nolint: object_name_linter.
+  UseMethod("randomForest")
+}
+
+# nolint start: object_name_linter. The names are the original's.
+
+#' @rdname randomForest
+#' @export
+randomForest.formula <- function(formula, data = NULL, ..., weights, strata, subset, na.action) {
+  call <- forest_call(match.call())
+  given <- complete_forest_names(list(...), call)
+  training <- forest_formula_data(call, formula, parent.frame())
+  if (!missing(strata)) {
+    given["strata"] <- list(formula_strata(call, training, parent.frame()))
+  }
+  new_forest(training, given, call)
+}
+
+#' @rdname randomForest
+#' @export
+randomForest.default <- function(x, y = NULL, xtest = NULL, ytest = NULL, ntree = 500, mtry,
+                                 weights = NULL, replace = TRUE, classwt = NULL, cutoff, strata,
+                                 sampsize, nodesize, maxnodes = NULL, importance = FALSE,
+                                 localImp = FALSE, nPerm = 1, proximity, oob.prox = TRUE,
+                                 norm.votes = TRUE, do.trace = FALSE, keep.forest,
+                                 corr.bias = FALSE, keep.inbag = FALSE, cluster = NULL, ...) {
+  call <- forest_call(match.call())
+  check_known(names(complete_forest_names(list(...), call)), character(), call)
+  frame <- environment()
+  supplied <- Filter(function(name) !is_missing_in(name, frame), forest_setting_names())
+  new_forest(forest_xy_data(x, y, weights, call), mget(supplied, frame), call)
+}
+
+# nolint end
+
+#' A method's matched call, as a call of the generic
+#'
+#' @param call Call.
+#' @noRd
+forest_call <- function(call) {
+  call[[1L]] <- quote(randomForest)
+  portable_call(call, "randomForest")
+}
+
+#' Check the settings, grow the trees and judge them
+#'
+#' @param training List from `forest_formula_data()` or `forest_xy_data()`.
+#' @param given Named list: the settings that the user gave.
+#' @param call Call: the user's.
+#' @return A forest.
+#' @noRd
+new_forest <- function(training, given, call) {
+  settings <- forest_settings(given, training, call)
+  problem <- forest_problem(training, settings$xtest, settings$ytest, call)
+  recipe <- forest_recipe(settings, problem, call)
+  ensemble <- new_ensemble(problem, recipe, settings, call)
+  problem <- with_synthetic_rows(problem, recipe, call)
+  ensemble$trees <- plant_forest(problem, ensemble, recipe, settings, call)
+  as_forest(problem, ensemble, recipe, call)
+}
+
+#' @export
+model.frame.ironbark_forest <- function(formula, ...) {
+  if (is.null(formula$call$formula)) {
+    abort("fit", "Only a forest that was fitted by formula has a model frame.", call = sys.call())
+  }
+  fit_model_frame(formula, ...)
+}
