@@ -1,5 +1,8 @@
 # method = "class": priors, losses and class probabilities.
 
+# A fit holds a loss for each pair of classes: 800 MB of them at this limit.
+rpart_max_classes <- 10000L
+
 #' The method for classification
 #'
 #' Unless `parms` gives a prior, the method has none until `with_default_prior()`.
@@ -12,6 +15,12 @@ class_method <- function(training, parms, call) {
   }
   y <- as_classes(training$response)
   classes <- levels(y)
+  if (length(classes) > rpart_max_classes) {
+    abort("limit", "The response has ", length(classes), " classes, and the limit is ",
+      rpart_max_classes, ".",
+      call = call
+    )
+  }
   codes <- as.integer(y)
   given <- name_parms(parms, c("prior", "loss", "split"), call)
   split <- rule_number(given$split, "split", c("gini", "information"), call)
@@ -126,10 +135,11 @@ pad_loss <- function(loss, n_classes) {
 #' @noRd
 class_response <- function(method) {
   parms <- method$parms
+  storage.mode(parms$loss) <- "double"
   list(
     criterion = c("gini", "entropy")[parms$split], y = method$y, n_classes = nrow(parms$loss),
     prior = if (!is.null(parms$prior)) as.double(parms$prior),
-    loss = array(as.double(parms$loss), dim(parms$loss)), risk = "loss", class_ties = "first"
+    loss = parms$loss, risk = "loss", class_ties = "first"
   )
 }
 

@@ -28,7 +28,7 @@ rpart_method <- function(method, training, parms, call) {
     )
   }
   switch(method,
-    anova = anova_method(training),
+    anova = anova_method(training, call),
     class = class_method(training, parms, call),
     poisson = poisson_method(training, parms, call),
     exp = survival_method(training, parms, call)
@@ -55,7 +55,10 @@ default_rpart_method <- function(y) {
 #'
 #' @inheritParams rpart_method
 #' @noRd
-anova_method <- function(training) {
+anova_method <- function(training, call) {
+  if (attr(training$terms, "dataClasses")[[1L]] == "character") {
+    abort("data", "Method \"anova\" needs a numeric response, not text.", call = call)
+  }
   y <- training$response
   if (!is.null(training$offset)) {
     y <- as.double(y) - training$offset
