@@ -50,7 +50,8 @@ predict.ironbark_rpart <- function(object, newdata,
     return(stats::naresid(object$na.action, fitted))
   }
   with_offset <- identical(object$method, "anova") && type != "node"
-  rows <- locate_rows(object, newdata, na.action, with_offset, call)
+  na_action <- if (missing(na.action)) na.pass else as_na_action(na.action, parent.frame(), call)
+  rows <- locate_rows(object, newdata, na_action, with_offset, call)
   rpart_predictions(object, rows$nodes, rows$names, rows$offset, type, call)
 }
 
@@ -58,7 +59,7 @@ predict.ironbark_rpart <- function(object, newdata,
 #'
 #' @param fit A fit.
 #' @param newdata Data frame.
-#' @param na_action Function, its name, or `NULL`.
+#' @param na_action A value of `as_na_action()`.
 #' @param with_offset Flag: read the offset too?
 #' @param call Call: the user's.
 #' @return A list of the rows' `nodes` (by position), `names` and `offset`.
@@ -66,21 +67,46 @@ predict.ironbark_rpart <- function(object, newdata,
 locate_rows <- function(fit, newdata, na_action, with_offset, call) {
   tree <- rpart_tree(fit, call)
   routing <- fit_routing(fit, call)
-  keeps_all <- is.null(na_action) || identical(na_action, na.pass)
+  keeps_all <- identical(na_action, na.pass)
   needed <- !keeps_all | routing_columns(tree, routing$use_surrogates, length(fit$ordered))
   predictors <- new_predictors(fit, newdata, needed, call, with_offset)
-  rows <- list(
+  if (!keeps_all) {
+    predictors <- treat_missing_predictors(predictors, na_action, call)
+  }
+  list(
     nodes = engine_route(tree, predictors, routing$use_surrogates, routing$unplaced, call),
     # rpart does not name the predictions of a tree without splits.
     names = if (length(tree$number) > 1L) predictors$row_names,
     offset = predictors$offset
   )
-  if (keeps_all) {
-    return(rows)
+}
+
+#' Let an `na.action` drop rows of new data, or fill in their values
+#'
+#' @param predictors List from `new_predictors()`, with every column.
+#' @inheritParams locate_rows
+#' @return A list like `predictors`.
+#' @noRd
+treat_missing_predictors <- function(predictors, na_action, call) {
+  as_column <- function(values, levels) {
+    values <- as.vector(unclass(values))
+    if (is.null(levels)) values else structure(values, levels = levels, class = "factor")
   }
-  na_action <- match.fun(na_action)
-  kept <- na_action(list2DF(predictors$columns, predictors$n_rows))
-  lapply(rows, `[`, attr(kept, "row.names"))
+  frame <- list2DF(Map(as_column, predictors$columns, predictors$levels), predictors$n_rows)
+  treated <- if (is.function(na_action)) {
+    evaluate(as.call(list(na_action, quote(frame))), NULL, environment(), "`na.action`", call)
+  } else {
+    frame[rowSums(!is.na(frame)) > 0, , drop = FALSE]
+  }
+  if (!is.data.frame(treated) || !identical(lapply(treated, levels), lapply(frame, levels))) {
+    abort("argument", "`na.action` must return the same columns and levels.", call = call)
+  }
+  kept <- as.integer(attr(treated, "row.names"))
+  predictors$columns[] <- treated
+  predictors$n_rows <- length(kept)
+  predictors$row_names <- predictors$row_names[kept]
+  predictors$offset <- predictors$offset[kept]
+  predictors
 }
 
 #' Which columns a row may be asked for on its way down

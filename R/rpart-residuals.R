@@ -20,15 +20,10 @@ residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "devia
   call[[1L]] <- quote(residuals)
   check_rpart(object, "object", call)
   type <- check_choice(type, "type", c("usual", "pearson", "deviance"), call)
-  y <- object[["y"]]
-  if (is.null(y)) {
-    training <- rpart_training(object, call)
-    y <- kept_response(fit_method(object, training, call), training)
-  }
+  y <- fit_method(object, rpart_training(object, call), call)$y
   nodes <- training_nodes(object, call)
-  if (NROW(y) != length(nodes)) abort_damaged_rpart("y", call)
   fitted <- node_column(object, "yval", call)[nodes]
-  residuals <- switch(fit_method_name(object, call),
+  residuals <- switch(object$method,
     class = class_residuals(object, y, fitted, nodes, type, call),
     poisson = ,
     exp = poisson_residuals(as.double(y[, 2L]), as.double(y[, 1L]) * fitted, type),

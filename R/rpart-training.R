@@ -14,7 +14,7 @@ rpart_training <- function(fit, call) {
     })
     frame_data(frame, call)
   } else {
-    stored_training(fit)
+    stored_training(fit, call)
   }
   if (training$predictors$n_rows != length(fit$where)) {
     abort("data", "The data had ", length(fit$where), " usable rows when the tree was grown, but ",
@@ -29,7 +29,9 @@ rpart_training <- function(fit, call) {
 #'
 #' @inheritParams rpart_training
 #' @noRd
-stored_training <- function(fit) {
+stored_training <- function(fit, call) {
+  if (!is.matrix(fit$x) || !is.numeric(fit$x)) abort_damaged_rpart("x", call)
+  if (!is.numeric(fit$wt) || length(fit$wt) != nrow(fit$x)) abort_damaged_rpart("wt", call)
   x <- unname(unclass(fit$x))
   variables <- colnames(fit$x)
   levels <- stats::setNames(as.list(attr(fit, "xlevels"))[variables], variables)
@@ -39,7 +41,7 @@ stored_training <- function(fit) {
   names(columns) <- variables
   list(
     predictors = list(columns = columns, levels = levels, ordered = fit$ordered, n_rows = nrow(x)),
-    weights = if (any(fit$wt != 1)) as.double(fit$wt), row_names = rownames(fit$x)
+    weights = if (!all(fit$wt %in% 1)) as.double(fit$wt), row_names = rownames(fit$x)
   )
 }
 
@@ -57,15 +59,24 @@ fit_method_name <- function(fit, call) {
 #' A fit's method, with its response
 #'
 #' @inheritParams rpart_training
-#' @param training List from `rpart_training()`.
+#' @param training List from `rpart_training()`. It is evaluated only if the fit lacks `y`.
 #' @return A list as from `rpart_method()`.
 #' @noRd
 fit_method <- function(fit, training, call) {
   name <- fit_method_name(fit, call)
-  if (!is.null(fit[["y"]])) {
-    return(unclass(fit)[c("method", "y", "parms", "numresp", "functions")])
+  has_rates <- name %in% c("poisson", "exp")
+  if ((name == "class" && !(is.list(fit$parms) && is.matrix(fit$parms$loss))) ||
+        (has_rates && !identical(names(fit$parms), c("shrink", "method")))) {
+    abort_damaged_rpart("parms", call)
   }
-  rpart_method(if (name == "user") fit$functions else name, training, fit$parms, call)
+  y <- fit[["y"]]
+  if (is.null(y)) {
+    method <- rpart_method(if (name == "user") fit$functions else name, training, fit$parms, call)
+    method$y <- kept_response(method, training)
+    return(method)
+  }
+  if (!is.atomic(y) || NROW(y) != length(fit$where)) abort_damaged_rpart("y", call)
+  unclass(fit)[c("method", "y", "parms", "numresp", "functions")]
 }
 
 #' The predictors' costs in a fit

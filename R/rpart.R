@@ -126,5 +126,6 @@ model.frame.ironbark_rpart <- function(formula, ...) {
 
 # Masking rpart's functions is the package's purpose, so library() need not report it.
 .onAttach <- function(libname, pkgname) {
-  assign(".conflicts.OK", TRUE, envir = as.environment(paste0("package:", pkgname)))
+  attached <- as.environment(paste0("package:", pkgname))
+  attached[[".conflicts.OK"]] <- TRUE
 }

@@ -91,7 +91,7 @@ cross-validated; use \code{\link[=xpred.rpart]{xpred.rpart()}}.
 
 A tree is at most 30 levels deep, and a warning says so if that stopped a split. With three or
 more classes, a factor is searched exactly if at most 20 of its levels are present in the
-node, and by a heuristic otherwise.
+node, and by a heuristic otherwise. A response has at most 10,000 classes.
 }
 
 \examples{

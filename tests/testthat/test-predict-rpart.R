@@ -32,6 +32,17 @@ test_that("na.action applies to new data", {
   )
 })
 
+test_that("na.action may fill values in, and must be a function that returns the columns", {
+  fit <- rpart(Species ~ Petal.Length + cut(Sepal.Width, 0:5), iris)
+  blank <- data.frame(Petal.Length = NA, Sepal.Width = c(3, NA))
+  fill <- function(frame) replace(frame, "Petal.Length", 6)
+  expect_equal(predict(fit, blank, "vector", fill), c(`1` = 3, `2` = 3))
+  expect_named(predict(fit, blank, "vector", na.rpart), "1")
+  for (action in list(3, nrow, na.fail)) {
+    expect_error(predict(fit, blank, na.action = action), "na.action", class = "ironbark_error")
+  }
+})
+
 test_that("no rows and one row keep their shape", {
   fit <- rpart(Species ~ ., iris)
   expect_identical(dim(predict(fit, iris[0, ])), c(0L, 3L))
@@ -74,7 +85,8 @@ test_that("a damaged fit is an error", {
     fit$frame <- NULL, fit$frame <- fit$frame[-2, ], fit$frame$var[1] <- "other",
     fit$frame$ncompete[1] <- NA, fit$frame$nsurrogate[1] <- 1e9, fit$splits <- NULL,
     fit$splits <- fit$splits[, 1:3], fit$splits <- unname(fit$splits), fit$csplit <- NULL,
-    fit$csplit[] <- 7L, fit$splits[, "index"] <- NA, row.names(fit$frame) <- nrow(fit$frame):1
+    fit$csplit[] <- 7L, fit$splits[, "index"] <- NA,
+    row.names(fit$frame) <- rev(row.names(fit$frame))
   )
   for (damage in damages) {
     fit <- rpart(Price ~ Type + Country + Mileage, cu.summary, xval = 0)

@@ -6,7 +6,7 @@ displayed_pairs <- function() {
   list(
     fit_with_both(Mileage ~ Price + Type, cu.summary, model = TRUE, y = TRUE, maxsurrogate = 0),
     fit_with_both(Species ~ ., iris),
-    fit_with_both(Kyphosis ~ ., kyphosis, Age / 7, parms = list(prior = c(0.6, 0.4))),
+    fit_with_both(Kyphosis ~ ., kyphosis, kyphosis$Age / 7, parms = list(prior = c(0.6, 0.4))),
     fit_with_both(type ~ ., MASS::fgl, maxdepth = 2),
     fit_with_both(breaks ~ ., warpbreaks, method = "poisson"),
     fit_with_both(survival::Surv(pgtime, pgstat) ~ age + ploidy, stagec)

@@ -113,7 +113,8 @@ test_that("large fits are the original's, on any number of threads", {
     fits <- lapply(1:3, function(threads) {
       withr::local_options(ironbark.threads = threads)
       fit <- withr::with_seed(1, rpart(y ~ ., data, weights, cp = 0.001))
-      list(comparable_parts(fit), predict(fit, data), withr::with_seed(1, xpred.rpart(fit, 3, 0.01)))
+      held_out <- withr::with_seed(1, xpred.rpart(fit, 3, 0.01))
+      list(comparable_parts(fit), predict(fit, data), held_out)
     })
     expect_identical(fits[[2]], fits[[1]])
     expect_identical(fits[[3]], fits[[1]])

@@ -19,8 +19,11 @@ test_that("a factor that matches the split is a surrogate", {
   }
 })
 
+# The right child has fewer rows and more weight. The last row lacks `x`.
+one_unplaced <- data.frame(x = c(1:30, NA), y = rep(0:1, c(20, 11)), w = c(rep(1, 20), rep(3, 11)))
+
 test_that("unplaced rows follow the heavier child, in fitting and prediction alike", {
-  data <- data.frame(x = c(1:30, NA), y = c(rep(0:1, c(20, 10)), 1), w = rep(c(1, 3, 1), c(20, 10, 1)))
+  data <- one_unplaced
   for (surrogates in c(0, 5)) {
     fit <- rpart(y ~ x, data, w, maxsurrogate = surrogates, xval = 0)
     expect_identical(fit$frame$n, c(31L, 20L, 11L))
@@ -32,7 +35,7 @@ test_that("unplaced rows follow the heavier child, in fitting and prediction ali
 })
 
 test_that("unplaced rows follow the heavier child in cross-validation", {
-  data <- data.frame(x = c(1:30, NA), y = c(rep(0:1, c(20, 10)), 1), w = rep(c(1, 3, 1), c(20, 10, 1)))
+  data <- one_unplaced
   fit <- rpart(y ~ x, data, w, minsplit = 2)
   expect_identical(xpred.rpart(fit, rep_len(1:2, 31), cp = 0.1)[[31]], 1)
 })
@@ -94,7 +97,8 @@ test_that("Poisson residuals are the textbook's", {
 test_that("Surv(start, stop, status) fits, and cutting a spell in two changes no rate", {
   skip_if_not_installed("survival")
   spells <- data.frame(start = 0, stop = stagec$pgtime, status = stagec$pgstat, x = stagec$grade)
-  pieces <- rbind(transform(spells, stop = stop / 2, status = 0), transform(spells, start = stop / 2))
+  early <- transform(spells, stop = stop / 2, status = 0)
+  pieces <- rbind(early, transform(spells, start = stop / 2))
   whole <- rpart::rpart(survival::Surv(stop, status) ~ x, spells, maxdepth = 1)
   cut <- rpart(survival::Surv(start, stop, status) ~ x, pieces, maxdepth = 1)
   expect_equal(cut$frame$yval2, whole$frame$yval2)
@@ -107,7 +111,7 @@ test_that("a matrix response is an error for methods that take one column", {
 })
 
 test_that("a list of two competing splits or surrogates holds the best two", {
-  root_splits <- function(fitter, ...) fitter(mpg ~ ., mtcars, maxdepth = 1, xval = 0, ...)$splits
+  root_splits <- function(fitter, ...) fitter(Species ~ ., iris, maxdepth = 1, ...)$splits
   all <- root_splits(rpart::rpart, maxcompete = 9, maxsurrogate = 9)
   best <- all[c(1:2, which(all[, "adj"] > 0)[1:2]), ]
   columns <- c("count", "improve", "adj")

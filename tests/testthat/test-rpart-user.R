@@ -25,7 +25,7 @@ least_squares <- list(
 )
 
 fit_cars <- function(..., fitter = rpart) {
-  fitter(Mileage ~ Weight + Type + Country, car.test.frame, weights = Price / 1e4, ...)
+  fitter(Mileage ~ Weight + Type + Country, car.test.frame, car.test.frame$Price / 1e4, ...)
 }
 
 test_that("a user's method gives the original's fit, and the tree of the built-in one", {

@@ -38,5 +38,14 @@ test_that("bad arguments and changed data are refused", {
   fit$call$data <- quote(cars[1:5, ])
   expect_error(xpred.rpart(fit), "had 32 usable rows")
   fit$call$data <- quote(nowhere)
-  expect_identical(conditionCall(expect_error(xpred.rpart(fit), "nowhere")), quote(xpred.rpart(fit)))
+  error <- expect_error(xpred.rpart(fit), "nowhere")
+  expect_identical(conditionCall(error), quote(xpred.rpart(fit)))
+})
+
+test_that("damaged training data in a fit is an error", {
+  for (part in c("x", "y", "wt", "parms", "method")) {
+    fit <- rpart(Kyphosis ~ ., kyphosis, x = TRUE)
+    fit[[part]] <- "other"
+    expect_error(xpred.rpart(fit), part, class = "ironbark_error_fit")
+  }
 })
