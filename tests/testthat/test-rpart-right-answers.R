@@ -58,10 +58,10 @@ test_that("probabilities do not depend on the scale of the weights", {
 
 test_that("a negative cp counts as 0 in the thresholds", {
   folds <- rep_len(1:4, 32)
-  fit <- rpart(mpg ~ wt, mtcars, cp = -1, minsplit = 10, xval = folds)
+  fit <- rpart(mpg ~ wt, mtcars, cp = -1, minsplit = 12, xval = folds)
   squares <- 0
   for (fold in 1:4) {
-    whole <- rpart::rpart(mpg ~ wt, mtcars[folds != fold, ], cp = 0, minsplit = 10, xval = 0)
+    whole <- rpart::rpart(mpg ~ wt, mtcars[folds != fold, ], cp = 0, minsplit = 12, xval = 0)
     held_out <- mtcars[folds == fold, ]
     squares <- squares + sum((predict(whole, held_out) - held_out$mpg)^2)
   }
