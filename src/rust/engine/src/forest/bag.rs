@@ -8,7 +8,8 @@ use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 
 use crate::error::require;
-use crate::{Error, Job, Result, Row, Weights, select};
+use crate::select::numbers_where;
+use crate::{Error, Job, Result, Row, Weights};
 
 /// The one generator: its output is the same on every platform.
 pub(super) type Random = Xoshiro256PlusPlus;
@@ -95,7 +96,7 @@ pub(super) struct Bag {
 impl Bag {
     /// The rows that were drawn, or those that were not.
     pub fn rows(&self, drawn: bool) -> Vec<Row> {
-        select(0..self.counts.len() as Row, |row| (self.counts[row as usize] > 0.0) == drawn)
+        numbers_where(self.counts.len(), |row| (self.counts[row as usize] > 0.0) == drawn)
     }
 }
 
