@@ -123,3 +123,17 @@ test_that("a node without events has deviance 0, even beside an event of weight 
   fit <- rpart(y ~ x, data, c(0, rep(1, 39)), method = "poisson", parms = list(shrink = 0))
   expect_equal(fit$frame$dev[-1], c(0, 0))
 })
+
+test_that("a weightless row of an absent level follows the surrogates", {
+  data <- data.frame(group = rep(c("a", "b", "c"), c(25, 15, 1)), x = 1:41, y = rep(0:1, c(25, 16)))
+  fit <- rpart(y ~ group + x, data, weights = c(rep(1, 40), 0), xval = 0)
+  expect_identical(fit$frame$var[1], "group")
+  expect_equal(c(predict(fit)[[41]], predict(fit, data)[[41]]), c(1, 1))
+})
+
+test_that("exact ties in regression do not depend on the order of the rows", {
+  skip_if_not_installed("MASS")
+  withr::local_seed(1)
+  splits <- function(rows) rpart(medv ~ ., MASS::Boston[rows, ], xval = 0)$splits
+  for (i in 1:5) expect_equal(splits(sample(506)), splits(1:506))
+})
