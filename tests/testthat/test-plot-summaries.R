@@ -27,3 +27,17 @@ test_that("a tree() fit shows the deviance of cv.tree()", {
   curve <- withr::with_seed(1, drawn(ggplot2::autoplot(fit, "error"), "GeomLine")[[1]])
   expect_equal(curve$y, rev(withr::with_seed(1, cv.tree(fit))$dev))
 })
+
+test_that("forests show their importance and their errors", {
+  withr::local_seed(1)
+  classes <- randomForest(Species ~ ., iris, ntree = 50, importance = TRUE)
+  x <- mtcars[-1]
+  numbers <- randomForest(x, mtcars$mpg, xtest = x, ytest = mtcars$mpg, ntree = 50)
+  expect_setequal(bar_lengths(classes), classes$importance[, "MeanDecreaseAccuracy"])
+  expect_setequal(bar_lengths(numbers), numbers$importance[, "IncNodePurity"])
+  errors <- function(fit) drawn(ggplot2::autoplot(fit, "error"), "GeomLine")[[1]]$y
+  expect_equal(errors(classes), unname(classes$err.rate[, "OOB"]))
+  expect_equal(errors(numbers), c(numbers$test$mse, numbers$mse))
+  expect_draws(ggplot2::autoplot(numbers, "error"))
+  expect_error(ggplot2::autoplot(classes, "tree"), class = "ironbark_error_argument")
+})
