@@ -102,7 +102,8 @@ draw_steps <- function(fit, leaves, edges, add, xlab = names(edges), ylab = NULL
     return(steps)
   }
   if (is.null(ylab)) {
-    ylab <- if (is.null(shares)) deparse1(fit$terms[[2L]]) else sprintf("P(%s)", colnames(shares)[1L])
+    first <- colnames(shares)[1L]
+    ylab <- if (is.null(first)) deparse1(fit$terms[[2L]]) else sprintf("P(%s)", first)
   }
   graphics::plot(steps, type = "s", xlab = xlab, ylab = ylab, ...)
   steps

@@ -159,12 +159,12 @@ draw_node_labels <- function(labels, adj, cex = NULL, srt = graphics::par("srt")
     boxes <- label_boxes(labels, adj, size, font)
     if (!any_overlap(boxes)) break
   }
-  graphics::rect(boxes$left, boxes$bottom, boxes$right, boxes$top, col = paper_colour(), border = NA)
+  do.call(graphics::rect, c(unname(boxes), col = paper_colour(), border = NA))
   middle <- (boxes$bottom + boxes$top) / 2
   graphics::text(labels$x, middle, labels$text, adj = c(adj, 0.5), cex = size, font = font, ...)
 }
 
-#' The `left`, `right`, `bottom` and `top` edges of labels
+#' The `left`, `bottom`, `right` and `top` edges of labels
 #'
 #' @inheritParams draw_node_labels
 #' @noRd
@@ -174,7 +174,7 @@ label_boxes <- function(labels, adj, cex, font) {
   height <- graphics::strheight(labels$text, cex = cex[1L], font = font) + 0.5 * line
   bottom <- labels$y + ifelse(labels$is_above, 0.2 * line, -0.2 * line - height)
   left <- labels$x - adj * width
-  list(left = left, right = left + width, bottom = bottom, top = bottom + height)
+  list(left = left, bottom = bottom, right = left + width, top = bottom + height)
 }
 
 #' Whether any two boxes overlap, as more than a page can hold are taken to do

@@ -89,12 +89,15 @@ draw_tiles <- function(counts, above, axes) {
   graphics::plot.new()
   graphics::plot.window(above$usr[1:2], c(nrow(counts) + 0.5, 0.5), xaxs = "i")
   # Bars are centred under their leaves, so the outer ones need half their width in the margin.
-  reach <- 0.45 * counts / max(counts, 1L)
+  room <- graphics::grconvertX(0.99, "nfc") - ncol(counts)
+  reach <- min(0.45, room) * counts / max(counts, 1L)
   leaf <- col(counts)
   level <- row(counts)
   graphics::segments(leaf[1L, ], 0.5, y1 = nrow(counts) + 0.5, col = "grey80")
   colours <- ifelse(counts > 0L, grDevices::hcl.colors(nrow(counts), "Dark 3")[level], NA)
-  graphics::rect(leaf - reach, level - 0.4, leaf + reach, level + 0.4, col = colours, border = colours)
+  graphics::rect(leaf - reach, level - 0.4, leaf + reach, level + 0.4,
+    col = colours, border = colours
+  )
   if (axes) {
     graphics::text(1 - max(reach[, 1L]), level[, 1L], rownames(counts), pos = 2L, cex = 0.8)
     graphics::mtext(colnames(counts), side = 1L, at = leaf[1L, ], cex = 0.8)

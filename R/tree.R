@@ -112,7 +112,7 @@ grow_tree <- function(training, recipe, keep, call) {
       model = training$frame,
       x = structure(predictor_matrix(training), column.levels = predictors$levels),
       y = stats::setNames(y, training$row_names),
-      weights = if (is.null(training$weights)) rep(1, predictors$n_rows) else training$weights
+      weights = kept_weights(training$weights, training$row_names)
     )
   }
   fit$offset <- training$offset
@@ -120,6 +120,15 @@ grow_tree <- function(training, recipe, keep, call) {
     xlevels = predictors$levels, ylevels = levels(y),
     exact_splits = exact_splits(grown$tree), recipe = recipe
   ))
+}
+
+#' The `weights` of a fit: named if they were given, and otherwise ones
+#'
+#' @param weights Doubles or `NULL`.
+#' @param row_names Character vector.
+#' @noRd
+kept_weights <- function(weights, row_names) {
+  if (is.null(weights)) rep(1, length(row_names)) else stats::setNames(weights, row_names)
 }
 
 #' What a `tree()` is fitted to: a factor, or numbers less their offset

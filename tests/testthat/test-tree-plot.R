@@ -1,0 +1,49 @@
+test_that("nodes are placed as in the original", {
+  local_null_device()
+  for_tree_pairs(function(ours, theirs, data) {
+    expect_equal(plot(ours), plot(theirs), ignore_attr = TRUE)
+    expect_equal(plot(ours, "u"), plot(theirs, type = "uniform"), ignore_attr = TRUE)
+  })
+})
+
+test_that("splits and nodes are labelled as asked", {
+  fit <- prune.tree(tree(weight ~ feed, chickwts), best = 2)
+  labelled <- function(...) {
+    strings <- drawn_strings({
+      plot(fit)
+      text(fit, ...)
+    })
+    setdiff(strings, "|")
+  }
+  expect_setequal(labelled(), c("feed:bce", "213.2", "310.7"))
+  expect_setequal(labelled(srt = 90, digits = 2), c("feed:bce", "210", "310"))
+  expect_equal(labelled(pretty = 0, label = NULL), "feed: horsebean,linseed,soybean")
+  expect_setequal(labelled(splits = FALSE, label = "n", all = TRUE, cex = 2), c("71", "36", "35"))
+  expect_refused(labelled(label = "colour"), "argument", "`label`")
+})
+
+test_that("text() follows the kind of branches on its device", {
+  local_null_device()
+  fit <- tree(Species ~ ., iris)
+  for (type in c("uniform", "proportional")) {
+    layout <- plot(fit, type = type)
+    expect_equal(plotted_layout(tree_routing(fit)), layout)
+  }
+})
+
+test_that("a root is drawn with its class shares", {
+  root <- tree(supp ~ 1, ToothGrowth)
+  strings <- drawn_strings({
+    plot(root)
+    text(root, label = "yprob")
+  })
+  expect_setequal(strings, c("|", "OJ: 0.5", "VC: 0.5"))
+})
+
+test_that("a sequence is drawn with its costs per leaf, in either order", {
+  sequence <- prune.misclass(tree(Species ~ ., iris))
+  expect_true(all(c("size", "misclass", "44") %in% drawn_strings(plot(sequence))))
+  local_null_device()
+  plot.tree.sequence(unclass(sequence), order = "d", xlab = "leaves")
+  expect_gt(par("usr")[1], par("usr")[2])
+})
