@@ -145,3 +145,23 @@ check_tree <- function(fit, call) {
   }
   fit
 }
+
+#' The call that grew a fit, which finds its training data
+#'
+#' @param fit A `tree()` fit.
+#' @noRd
+growing_call <- function(fit) {
+  earlier <- attr(fit, "recipe")$call
+  if (is.null(earlier)) fit$call else earlier
+}
+
+#' Give a fit the call that changed it, and keep the one that grew it
+#'
+#' @inheritParams growing_call
+#' @param call Call.
+#' @noRd
+replace_tree_call <- function(fit, call) {
+  attr(fit, "recipe")$call <- growing_call(fit)
+  fit$call <- call
+  fit
+}

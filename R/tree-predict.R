@@ -136,7 +136,9 @@ tree_observed <- function(fit, newdata, weights, needs_response, call) {
   )
 }
 
-#' A new response as the codes of the training classes, or as numbers less their offset
+#' A new response as numbers less their offset, or as the codes of the training classes
+#'
+#' Any other class gets the next code.
 #'
 #' @inheritParams tree_observed
 #' @param y Vector or factor.
@@ -144,10 +146,14 @@ tree_observed <- function(fit, newdata, weights, needs_response, call) {
 #' @noRd
 conform_tree_y <- function(fit, y, offset, call) {
   classes <- attr(fit, "ylevels")
+  if (!is.null(classes)) {
+    codes <- level_codes(y, classes)
+    return(replace(codes, is.na(codes) & !is.na(y), length(classes) + 1L))
+  }
   column <- stats::setNames(list(y), names(attr(fit$terms, "dataClasses"))[1L])
   unit <- as.character(attr(fit$terms, "time_units")["1"])
-  y <- conform_columns(column, 1L, list(classes), unit, call)[[1L]]
-  if (is.null(classes)) add_offset(as.double(y), if (!is.null(offset)) -offset) else as.integer(y)
+  y <- as.double(conform_columns(column, 1L, list(NULL), unit, call)[[1L]])
+  if (is.null(offset)) y else y - offset
 }
 
 #' A fit whose nodes are measured on new rows
@@ -169,7 +175,7 @@ rescore_tree <- function(fit, newdata, weights, eps, call) {
   fit$frame$n <- rows
   fit$frame$dev <- replace(dev, is.na(dev) | (anyNA(observed$y) && all(is.na(observed$y))), NA)
   fit$where <- stats::setNames(where, new$row_names)
-  fit$call <- call
+  fit <- replace_tree_call(fit, call)
   classes <- attr(fit, "ylevels")
   y <- if (is.null(classes)) observed$y else factor(observed$y, seq_along(classes), classes)
   fit$y <- stats::setNames(y, new$row_names)

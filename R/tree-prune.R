@@ -11,7 +11,7 @@
 #' @param best Number or `NULL`: gives the smallest subtree in the sequence that has at least this
 #'   many leaves. `k` overrides it.
 #' @param newdata Data frame, with the response, on which `dev` is measured. The training data
-#'   still choose the subtrees.
+#'   still choose the subtrees. Rows without a response are left out.
 #' @param nwts Numeric: a weight for each row of `newdata`.
 #' @param method String: the cost is the `"deviance"`, or for classes the `"misclass"` loss.
 #' @param loss Matrix: the cost of each true class (row) and predicted class (column). By default
@@ -90,6 +90,7 @@ prune_by <- function(fit, charge, k, best, new, name, call) {
   reported <- costs
   if (!is.null(new$data)) {
     observed <- tree_observed(fit, new$data, new$weights, needs_response = TRUE, call)
+    observed$weights <- (if (is.null(new$weights)) 1 else observed$weights) * !is.na(observed$y)
     reported <- engine_node_costs(table, charge, observed, call)
   }
   links <- engine_weakest_links(table, costs, reported, k, call)

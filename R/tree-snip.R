@@ -72,8 +72,7 @@ snip_nodes <- function(fit, positions, name, call) {
   fit$frame <- frame[snip$nodes, , drop = FALSE]
   fit$where[] <- snip$destination[fit$where]
   nodes <- table$number[positions[positions %in% snip$nodes]]
-  fit$call <- call("snip.tree", tree = name, nodes = nodes)
-  as_tree(fit)
+  as_tree(replace_tree_call(fit, call("snip.tree", tree = name, nodes = nodes)))
 }
 
 #' Let the user choose nodes on a plot, by clicking on each twice

@@ -60,7 +60,6 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
     return(training$frame)
   }
   recipe <- list(
-    call = call,
     limits = tree_limits(list(...), if (missing(control)) list() else control, call),
     split = check_choice(split, "split", c("deviance", "gini"), call),
     na_action = na_action,
@@ -80,16 +79,15 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
 model.frame.ironbark_tree <- function(formula, ...) {
   recipe <- attr(check_tree(formula, sys.call()), "recipe")
   model <- if (is.null(recipe$model)) formula[["model"]] else recipe$model
-  # Pruning replaces a fit's own call.
-  source <- list(terms = formula$terms, call = recipe$call, model = model)
+  source <- list(terms = formula$terms, call = growing_call(formula), model = model)
   fit_model_frame(source, ..., na_action = recipe$na_action)
 }
 
 #' Grow a `tree()` fit
 #'
 #' @param training List from `formula_data()`.
-#' @param recipe List of what it takes to grow the tree again: the `call`, its `limits` and `split`,
-#'   the default `na_action`, and the `model` frame if one was given.
+#' @param recipe List of what it takes to grow the tree again: its `limits` and `split`, the
+#'   default `na_action`, and the `model` frame if one was given.
 #' @param keep Named logical: whether to keep the `model`, `x`, `y` and `weights`.
 #' @param call Call: the user's.
 #' @noRd
@@ -105,7 +103,7 @@ grow_tree <- function(training, recipe, keep, call) {
     frame = tree_frame(grown, predictors$levels, levels(y)),
     where = stats::setNames(grown$where, training$row_names),
     terms = training$terms,
-    call = recipe$call
+    call = call
   )
   for (part in names(which(keep))) {
     fit[[part]] <- switch(part,
@@ -183,7 +181,7 @@ tree_training <- function(fit, call) {
       (is.null(y) || isTRUE(all(unclass(tree_y(training, call)) == unclass(y))))
   }
   training <- frame_data(stats::model.frame(fit), call)
-  if (!is_same(training) && !is.null(attr(fit, "recipe")$call$subset)) {
+  if (!is_same(training) && !is.null(growing_call(fit)[["subset"]])) {
     # A subset that was drawn at random is known by its rows' names.
     training <- frame_data(stats::model.frame(fit, subset = names(fit$where)), call)
   }

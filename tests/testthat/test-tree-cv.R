@@ -7,12 +7,18 @@ refit_costs <- function(grow, data, folds, k, ...) {
 }
 
 test_that("seeded results equal the original's", {
-  # These are the models in whose folds no tie is left to the original's rounding.
-  models <- tree_models()
-  models <- models[setdiff(names(models), "soybean")]
-  for_tree_pairs(models = models, model = TRUE, function(ours, theirs, data) {
+  # With this seed, no fold's k equals one of the whole tree's, where rounding would decide.
+  for_tree_pairs(model = TRUE, function(ours, theirs, data) {
     expected <- withr::with_seed(2, list(unclass(by_original_tree(cv.tree(theirs))), runif(1)))
     expect_equal(withr::with_seed(2, list(unclass(cv.tree(ours)), runif(1))), expected)
+  })
+})
+
+test_that("seeded errors equal the original's where no leaf's classes tie", {
+  models <- tree_models()[c("votes", "crabs", "soybean")]
+  for_tree_pairs(model = TRUE, models = models, function(ours, theirs, data) {
+    expected <- withr::with_seed(2, by_original_tree(cv.tree(theirs, method = "misclass")))
+    expect_equal(unclass(withr::with_seed(2, cv.tree(ours, , prune.misclass))), unclass(expected))
   })
 })
 

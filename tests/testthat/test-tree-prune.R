@@ -48,6 +48,13 @@ test_that("the sequence does not depend on the response's scale", {
   expect_equal(small$k * 1e12, sequence$k)
 })
 
+test_that("a new class is an error, and a row without a response counts for nothing", {
+  fit <- tree(as.character(Species) ~ Petal.Width, iris[1:100, ])
+  new <- data.frame(Petal.Width = 2, Species = c("versicolor", "virginica", NA))
+  expect_equal(prune.misclass(fit, newdata = new)$dev, c(1, 2))
+  expect_equal(prune.tree(fit, newdata = new)$dev, -2 * log(c(0.001, 0.5 * 0.001)))
+})
+
 test_that("a tree pruned to its root is still a tree", {
   root <- prune.misclass(tree(Species ~ ., iris), best = 1)
   expect_s3_class(root, c("ironbark_tree", "singlenode", "tree"), exact = TRUE)

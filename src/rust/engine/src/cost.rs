@@ -33,7 +33,8 @@ pub struct NodeCost {
 pub struct Observed<'a> {
     /// Their predictors.
     pub data: &'a Predictors<'a>,
-    /// Numbers, or classes coded from 1. A missing one makes a cost NaN, unless it has no weight.
+    /// Numbers, or classes coded from 1, with one more code for any unknown class. A missing one
+    /// makes a cost NaN, unless it has no weight.
     pub response: Values<'a>,
     /// Their weights.
     pub weights: Weights<'a>,
@@ -48,15 +49,15 @@ fn shares(value: &[f64]) -> impl Iterator<Item = f64> {
 }
 
 impl Charge {
-    /// The cost of one row of each class. Empty for a numeric response.
+    /// The cost of one row of each class, and then of a class that training did not know.
     fn by_class(&self, value: &[f64]) -> Vec<f64> {
         let predicted = value[0] as usize;
         let cost = |(truth, share): (usize, f64)| match self {
-            Charge::Loss(Some(loss)) => loss[(truth, predicted)],
+            Charge::Loss(Some(loss)) => loss.get((truth, predicted)).copied().unwrap_or(f64::NAN),
             &Charge::Deviance { floor } => -2.0 * (if share > 0.0 { share } else { floor }).ln(),
             _ => f64::from(truth != predicted),
         };
-        shares(value).enumerate().map(cost).collect()
+        shares(value).chain([0.0]).enumerate().map(cost).collect()
     }
 
     /// The cost of predicting `value` for the rows that `fit` sums up.
