@@ -45,8 +45,9 @@ tree_limits <- function(given, control, call) {
   if (!is.list(control)) {
     abort_argument(control, "control", "a list, such as `tree.control()` gives", call)
   }
-  given <- complete_tree_settings(given, call)
-  control <- complete_tree_settings(control, call)
+  known <- names(formals(tree.control))
+  given <- complete_names(given, known, call)
+  control <- complete_names(control, known, call)
   limits <- as.list(formals(tree.control))[c("mincut", "minsize", "mindev")]
   chosen <- c(given, control, limits)[names(limits)]
   for (name in names(chosen)) {
@@ -66,10 +67,10 @@ tree_limits <- function(given, control, call) {
 #' Spell out abbreviated names of settings, and refuse unknown ones
 #'
 #' @param settings List.
+#' @param known Character vector: the names that exist.
 #' @param call Call: the user's.
 #' @noRd
-complete_tree_settings <- function(settings, call) {
-  known <- names(formals(tree.control))
+complete_names <- function(settings, known, call) {
   given <- if (is.null(names(settings))) character(length(settings)) else names(settings)
   full <- known[pmatch(given, known)]
   names(settings) <- check_known(ifelse(is.na(full), given, full), known, call)

@@ -10,7 +10,7 @@
 #' @param rand Vector: a fold label for each training row. By default each row draws one of `K`.
 #' @param FUN Function, or its name, that gives a pruning sequence.
 #' @param K Count of folds.
-#' @param ... Arguments for `FUN`, such as `method` or `loss`.
+#' @param ... Named arguments for `FUN`, such as `method` or `loss`.
 #' @return The sequence that `FUN` gives for `object`, with the held-out costs, summed over the
 #'   folds, as `dev`.
 #' @seealso [plot.tree.sequence()]
@@ -29,7 +29,14 @@ cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: obj
     abort_argument(FUN, "FUN", "a function such as `prune.tree`, or its name", call)
   }
   training <- tree_training(object, call)
-  sequence <- pruner(object, ...)
+  is_ours <- identical(pruner, prune.tree) || identical(pruner, prune.misclass)
+  if (is_ours) {
+    given <- pruner_arguments(pruner, list(...), call)
+    charge <- tree_charge(object, given$method, given$loss, given$eps, call)
+    sequence <- prune_by(object, charge, given$k, given$best, list(), NULL, call)
+  } else {
+    sequence <- pruner(object, ...)
+  }
   if (!inherits(sequence, "tree.sequence")) {
     abort("argument", "`FUN` must give a sequence of subtrees, which `best` or a single `k` ",
       "prevents. The number of folds is `K`.",
@@ -41,10 +48,7 @@ cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: obj
     rand <- sample(check_count(K, "K", 2, .Machine$integer.max, call), n_rows, replace = TRUE)
   }
   folds <- as_folds(rand, n_rows, "rand", call)
-  sequence$dev <- if (identical(pruner, prune.tree) || identical(pruner, prune.misclass)) {
-    given <- as.list(match.call(pruner, as.call(list(pruner, NULL, ...))))
-    eps <- if (is.null(given$eps)) formals(pruner)$eps else given$eps
-    charge <- tree_charge(object, sequence$method, given$loss, eps, call)
+  sequence$dev <- if (is_ours) {
     held_out_costs(training, recipe, folds, c(charge, list(k = sequence$k)), call)
   } else {
     # A single `k` would ask for a subtree, and not for its figures.
@@ -52,6 +56,19 @@ cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: obj
     held_out_costs_by(judge, training, recipe, folds, call)[seq_along(sequence$k)]
   }
   sequence
+}
+
+#' The arguments that `cv.tree()` has for one of our pruning functions, with their defaults
+#'
+#' @param pruner `prune.tree` or `prune.misclass`.
+#' @param dots List: the `...` of `cv.tree()`.
+#' @param call Call: the user's.
+#' @noRd
+pruner_arguments <- function(pruner, dots, call) {
+  formal <- formals(pruner)
+  known <- setdiff(names(formal), c("tree", "newdata", "nwts"))
+  method <- if (is.null(formal$method)) "misclass" else "deviance"
+  utils::modifyList(list(method = method, eps = formal$eps), complete_names(dots, known, call))
 }
 
 #' The held-out cost at each `k`, from the engine

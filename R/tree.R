@@ -20,7 +20,8 @@
 #' @param subset Index of the rows to use.
 #' @param na.action Function that filters the model frame: see below.
 #' @param control List, such as [tree.control()] gives.
-#' @param method String: `"model.frame"` gives the model frame and grows no tree.
+#' @param method String: `"model.frame"` gives the model frame and grows no tree. Any other has no
+#'   effect: the response decides the kind of tree.
 #' @param split String: splits lower the `"deviance"`, or for classes the `"gini"` index.
 #' @param model Flag: keep the model frame? Or a model frame, to use instead of `formula` and
 #'   `data`.
@@ -49,7 +50,9 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
                  split = c("deviance", "gini"), model = FALSE, x = FALSE, y = TRUE, wts = TRUE,
                  ...) {
   call <- match.call()
-  method <- check_choice(method, "method", c("recursive.partition", "model.frame"), call)
+  if (!is.character(method) || length(method) != 1L || is.na(method)) {
+    abort_argument(method, "method", "a string", call)
+  }
   na_action <- getOption("na.action")
   training <- if (is.data.frame(model)) {
     given_frame_data(model, call)

@@ -19,7 +19,7 @@ prune.misclass(tree, k = NULL, best = NULL, newdata, nwts, loss, eps = 1e-3)
 many leaves. \code{k} overrides it.}
 
 \item{newdata}{Data frame, with the response, on which \code{dev} is measured. The training data
-still choose the subtrees.}
+still choose the subtrees. Rows without a response are left out.}
 
 \item{nwts}{Numeric: a weight for each row of \code{newdata}.}
 

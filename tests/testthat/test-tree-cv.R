@@ -77,6 +77,7 @@ test_that("arguments are checked", {
   fit <- tree(Species ~ ., iris)
   expect_refused(cv.tree(fit, K = 1), "argument", "`K`")
   expect_refused(cv.tree(fit, k = 5), "argument", "folds is `K`")
+  expect_refused(cv.tree(fit, metod = "misclass"), "argument", "Did you mean `method`")
   expect_refused(cv.tree(fit, 1:3), "argument", "`rand`")
   expect_refused(cv.tree(fit, FUN = "no_such_function"), "argument", "`FUN`")
 })

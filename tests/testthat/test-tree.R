@@ -38,6 +38,7 @@ test_that("the optional parts are kept on request", {
   expect_s3_class(fit, c("ironbark_tree", "tree"), exact = TRUE)
   expect_equal(fit$x, by_original_tree(tree(len ~ ., ToothGrowth, x = TRUE))$x)
   expect_equal(tree(len ~ ., ToothGrowth, method = "model.frame"), fit$model)
+  expect_equal(tree(len ~ ., ToothGrowth, method = "anova")$frame, fit$frame)
   expect_equal(tree(model = model.frame(len ~ ., ToothGrowth))$frame, fit$frame)
 })
 
