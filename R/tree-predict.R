@@ -151,8 +151,7 @@ conform_tree_y <- function(fit, y, offset, call) {
     return(replace(codes, is.na(codes) & !is.na(y), length(classes) + 1L))
   }
   column <- stats::setNames(list(y), names(attr(fit$terms, "dataClasses"))[1L])
-  unit <- as.character(attr(fit$terms, "time_units")["1"])
-  y <- as.double(conform_columns(column, 1L, list(NULL), unit, call)[[1L]])
+  y <- as.double(conform_columns(column, 1L, list(NULL), attr(fit, "recipe")$unit, call)[[1L]])
   if (is.null(offset)) y else y - offset
 }
 

@@ -66,6 +66,7 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
     limits = tree_limits(list(...), if (missing(control)) list() else control, call),
     split = check_choice(split, "split", c("deviance", "gini"), call),
     na_action = na_action,
+    unit = time_unit(training$response),
     model = if (is.data.frame(model)) training$frame
   )
   keep <- c(
@@ -90,7 +91,7 @@ model.frame.ironbark_tree <- function(formula, ...) {
 #'
 #' @param training List from `formula_data()`.
 #' @param recipe List of what it takes to grow the tree again: its `limits` and `split`, the
-#'   default `na_action`, and the `model` frame if one was given.
+#'   default `na_action`, the response's time `unit`, and the `model` frame if one was given.
 #' @param keep Named logical: whether to keep the `model`, `x`, `y` and `weights`.
 #' @param call Call: the user's.
 #' @noRd

@@ -15,7 +15,7 @@ cv.tree(object, rand, FUN = prune.tree, K = 10, ...)
 
 \item{K}{Count of folds.}
 
-\item{...}{Arguments for \code{FUN}, such as \code{method} or \code{loss}.}
+\item{...}{Named arguments for \code{FUN}, such as \code{method} or \code{loss}.}
 }
 \value{
 The sequence that \code{FUN} gives for \code{object}, with the held-out costs, summed over the

@@ -36,7 +36,8 @@ tree(
 
 \item{control}{List, such as \code{\link[=tree.control]{tree.control()}} gives.}
 
-\item{method}{String: \code{"model.frame"} gives the model frame and grows no tree.}
+\item{method}{String: \code{"model.frame"} gives the model frame and grows no tree. Any other has no
+effect: the response decides the kind of tree.}
 
 \item{split}{String: splits lower the \code{"deviance"}, or for classes the \code{"gini"} index.}
 

@@ -55,6 +55,13 @@ test_that("a new class is an error, and a row without a response counts for noth
   expect_equal(prune.tree(fit, newdata = new)$dev, -2 * log(c(0.001, 0.5 * 0.001)))
 })
 
+test_that("a response of times is compared in its training units", {
+  d <- data.frame(x = 1:30, y = as.difftime(1:30, units = "hours"))
+  fit <- tree(y ~ x, d)
+  units(d$y) <- "mins"
+  expect_equal(prune.tree(fit, newdata = d), prune.tree(fit))
+})
+
 test_that("a tree pruned to its root is still a tree", {
   root <- prune.misclass(tree(Species ~ ., iris), best = 1)
   expect_s3_class(root, c("ironbark_tree", "singlenode", "tree"), exact = TRUE)
