@@ -97,7 +97,8 @@ test_figures <- function(problem, ensemble, leaves, call) {
     proximity <- t(engine_proximity(leaves, test$predictors$n_rows, call))
     dimnames(proximity) <- list(test$row_names, c(test$row_names, problem$row_names))
   }
-  c(tally_figures(tally, test, problem$classes, ensemble, "Test", call), list(proximity = proximity))
+  figures <- tally_figures(tally, test, problem$classes, ensemble, "Test", call)
+  c(figures, list(proximity = proximity))
 }
 
 #' The predictions and errors in a tally
@@ -113,7 +114,7 @@ test_figures <- function(problem, ensemble, leaves, call) {
 tally_figures <- function(tally, set, classes, ensemble, label, call) {
   y <- set[["y"]]
   if (is.null(classes)) {
-    mse <- if (!is.null(y)) tally$errors[, 1L]
+    mse <- if (!is.null(y)) unname(tally$errors[, 1L])
     return(list(predicted = tally_means(tally, set), mse = mse, rsq = explained(mse, y)))
   }
   votes <- tally$totals[seq_along(set$row_names), , drop = FALSE]
@@ -180,6 +181,25 @@ explained <- function(mse, y) {
   if (!is.null(y)) 1 - mse / spread(y)
 }
 
+#' A forest's overall out-of-bag error after each tree, or `NULL` if it has none
+#'
+#' @param fit A forest.
+#' @noRd
+forest_errors <- function(fit) {
+  if (fit$type == "regression") fit$mse else unname(fit$err.rate[, 1L])
+}
+
+#' Work out the last entry of `mse` and `rsq` from the predictions
+#'
+#' @param figures A regression forest, or its `test`.
+#' @param y Doubles: the response.
+#' @noRd
+with_final_mse <- function(figures, y) {
+  figures$mse[length(figures$mse)] <- mean((figures$predicted - y)^2, na.rm = TRUE)
+  figures$rsq <- explained(figures$mse, y)
+  figures
+}
+
 #' Fit a line of the response on the out-of-bag predictions, and apply it to all predictions
 #'
 #' @param fit A regression forest.
@@ -192,11 +212,7 @@ with_bias_corrected <- function(fit) {
   coefs <- if (is.finite(slope)) c(mean(y) - slope * mean(x), slope) else c(0, 1)
   correct <- function(figures, y) {
     figures$predicted <- bias_corrected(figures$predicted, coefs)
-    if (!is.null(y)) {
-      figures$mse[fit$ntree] <- mean((figures$predicted - y)^2, na.rm = TRUE)
-      figures$rsq <- explained(figures$mse, y)
-    }
-    figures
+    if (is.null(y)) figures else with_final_mse(figures, y)
   }
   fit <- correct(fit, fit$y)
   fit$coefs <- coefs

@@ -2,7 +2,7 @@
 
 #' Signal an error of class `ironbark_error_<kind>` and `ironbark_error`
 #'
-#' @param kind String: "argument", "data", "fit", "limit" or "internal".
+#' @param kind String: "argument", "data", "fit", "limit", "cluster" or "internal".
 #' @param ... Character vectors, pasted into the message.
 #' @param call Call: the user's.
 #' @noRd

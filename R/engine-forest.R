@@ -2,7 +2,7 @@
 #
 # A *recipe* is a list that decides some trees: `seeds` (whole doubles, one per tree); how rows are
 # drawn, by `n_rows`, `draws` (per stratum), `strata` (integer codes or `NULL`), `replace` and
-# `weights` (or `NULL`); and `mtry`, `node_size` and `max_leaves` (or `NULL`).
+# `weights` (or `NULL`); `mtry`, `node_size` and `max_leaves` (or `NULL`); and the classes' `prior`.
 #
 # An *ensemble* is a list of `format`, `trees`, `nominal` (per predictor), and either `cutoff` and
 # `class_sizes` (per class) or `responses` (per training row). `docs/forests.md` describes a tree.

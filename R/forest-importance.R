@@ -50,7 +50,8 @@ varImpPlot <- function(x, sort = TRUE, n.var = min(30, nrow(x$importance)), # no
   for (measure in colnames(measures)) {
     values <- stats::setNames(measures[, measure], rownames(measures))
     shown <- rev((if (is_sorted) values[order(-values)] else values)[seq_len(n_shown)])
-    arguments <- list(x = shown, xlab = measure, xlim = range(0, shown), main = if (!is_double) main)
+    title <- if (!is_double) main
+    arguments <- list(x = shown, xlab = measure, xlim = range(0, shown), main = title)
     do.call(graphics::dotchart, utils::modifyList(arguments, list(...)))
   }
   if (is_double) graphics::mtext(main, outer = TRUE, cex = 1.2)

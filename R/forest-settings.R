@@ -2,6 +2,11 @@
 
 forest_format <- 1L
 forest_max_trees <- 1000000L
+# The settings that say what a fit reports.
+forest_report_flags <- c(
+  "importance", "localImp", "proximity", "oob.prox", "norm.votes", "keep.forest", "corr.bias",
+  "keep.inbag"
+)
 
 #' The names of the settings that both methods of `randomForest()` take
 #'
@@ -45,10 +50,7 @@ forest_settings <- function(given, training, call) {
   settings$keep.forest <- !is.null(y) && is.null(given[["xtest"]])
   settings[names(given)] <- given
 
-  flags <- c(
-    "replace", "importance", "localImp", "proximity", "oob.prox", "norm.votes", "keep.forest",
-    "corr.bias", "keep.inbag"
-  )
+  flags <- c("replace", forest_report_flags)
   settings[flags] <- lapply(flags, function(name) check_flag(settings[[name]], name, call))
   check_count(settings$ntree, "ntree", 1, forest_max_trees, call)
   check_count(settings$nPerm, "nPerm", 1, 10000, call)
@@ -128,6 +130,7 @@ forest_recipe <- function(settings, problem, call) {
     n_rows = n_rows, draws = draws, strata = if (!is.null(strata)) as.integer(strata),
     replace = settings$replace, weights = weights, mtry = settings$mtry,
     node_size = settings$nodesize, max_leaves = settings$maxnodes,
+    prior = class_shares(settings, "classwt", problem, call),
     seeds = first_seed + seq_len(settings$ntree)
   )
 }
@@ -232,35 +235,45 @@ check_class_amounts <- function(x, name, classes, sizes, call) {
 
 #' An ensemble that has no trees yet
 #'
-#' Beside what the engine reads, it keeps what `grow()` and `combine()` need: the classes' `prior`,
-#' the `recipes`, the test set's response `test_y`, and the `options` that say what to report.
+#' Beside what the engine reads, it keeps what `grow()` and `combine()` need: the `recipes`, the
+#' test set's response `test_y`, and the `options` that say what to report.
 #'
 #' @inheritParams forest_recipe
 #' @param recipe List: a recipe.
 #' @noRd
 new_ensemble <- function(problem, recipe, settings, call) {
   predictors <- problem$predictors
-  options <- c(
-    "importance", "localImp", "nPerm", "proximity", "oob.prox", "norm.votes", "keep.forest",
-    "corr.bias", "keep.inbag"
-  )
   common <- list(
     format = forest_format,
     nominal = unname(!vapply(predictors$levels, is.null, NA) & !predictors$ordered),
-    recipes = list(recipe), options = settings[options], test_y = problem$test[["y"]]
+    recipes = list(recipe), test_y = problem$test[["y"]],
+    options = settings[c("nPerm", forest_report_flags)]
   )
   if (problem$type == "regression") {
     return(c(common, list(responses = problem$truth)))
   }
-  classes <- problem$classes
-  sizes <- if (is.null(problem[["y"]])) c(1L, 1L) else tabulate(problem[["y"]], length(classes))
-  shares <- function(name) {
-    if (!is.null(settings[[name]])) {
-      amounts <- check_class_amounts(settings[[name]], name, classes, sizes, call)
-      amounts / sum(amounts[sizes > 0L])
-    }
+  cutoff <- class_shares(settings, "cutoff", problem, call)
+  if (is.null(cutoff)) cutoff <- rep(1 / length(problem$classes), length(problem$classes))
+  c(common, list(class_sizes = class_sizes(problem), cutoff = cutoff))
+}
+
+#' Each class's count of training rows
+#'
+#' @inheritParams forest_recipe
+#' @noRd
+class_sizes <- function(problem) {
+  if (is.null(problem[["y"]])) c(1L, 1L) else tabulate(problem[["y"]], length(problem$classes))
+}
+
+#' A setting with one amount per class, as shares, or `NULL` if it was not given
+#'
+#' @inheritParams forest_recipe
+#' @param name String: the setting's name.
+#' @noRd
+class_shares <- function(settings, name, problem, call) {
+  if (!is.null(settings[[name]])) {
+    sizes <- class_sizes(problem)
+    amounts <- check_class_amounts(settings[[name]], name, problem$classes, sizes, call)
+    amounts / sum(amounts[sizes > 0L])
   }
-  cutoff <- shares("cutoff")
-  if (is.null(cutoff)) cutoff <- rep(1 / length(classes), length(classes))
-  c(common, list(class_sizes = sizes, cutoff = cutoff, prior = shares("classwt")))
 }

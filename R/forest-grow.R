@@ -1,0 +1,141 @@
+#' Add trees to a forest
+#'
+#' `grow()` grows more trees on the same data, and `combine()` joins forests that were grown apart.
+#' Both give out-of-bag figures, importance and proximities that cover all the trees.
+#'
+#' `grow()` gives the forest that [randomForest()] would have given with the same seed and a larger
+#' `ntree`. It finds the data again from the fit's call, and refuses data that have changed.
+#'
+#' `combine()` needs no data, so it knows the error only along the first forest and at the end of
+#' each other one. The other entries of `err.rate`, `mse` and `rsq` are `NA`. The forests must have
+#' the same predictors, levels and classes, and no `corr.bias`. If their training rows differ, the
+#' result predicts but has no figures per row. It keeps what all the forests kept, and votes by the
+#' `cutoff` of the first.
+#'
+#' @param x A forest.
+#' @param how.many The number of trees to add.
+#' @param ... For `combine()`, forests. For `grow()`, `cluster` and `do.trace` as in
+#'   [randomForest()], and `data`, `predictors` (the fit's `x`) or `xtest` where the fit's call no
+#'   longer finds them.
+#' @return A forest.
+#' @examples
+#' set.seed(1)
+#' fit <- randomForest(Species ~ ., iris, ntree = 50)
+#' grow(fit, 50)
+#' combine(fit, randomForest(Species ~ ., iris, ntree = 50))
+#' @export
+grow <- function(x, how.many, ...) { # nolint: object_name_linter.
+  call <- sys.call()
+  ensemble <- forest_ensemble(x, "x", call, needs_trees = FALSE)
+  given <- list(...)
+  known <- c("cluster", "do.trace", "data", "predictors", "xtest")
+  check_known(if (is.null(names(given))) character(length(given)) else names(given), known, call)
+  check_count(if (!missing(how.many)) how.many, "how.many", 0, forest_max_trees - x$ntree, call)
+  check_cluster(given[["cluster"]], call)
+  trace <- if (is.null(given[["do.trace"]])) 0 else check_trace(given[["do.trace"]], call)
+
+  recipe <- joint_recipe(ensemble$recipes, call)
+  problem <- with_synthetic_rows(recovered_problem(x, given, parent.frame(), call), recipe, call)
+  recipe$seeds <- c(recipe$seeds, max(recipe$seeds) + seq_len(how.many))
+  ensemble$recipes <- list(recipe)
+  ensemble$responses <- if (x$type == "regression") problem$truth
+  settings <- list(cluster = given[["cluster"]], do.trace = trace)
+  # Trees that were not kept are grown again from their seeds.
+  ensemble$trees <- plant_forest(problem, ensemble, recipe, settings, call)
+  grown <- as_forest(problem, ensemble, recipe, call)
+  if (!has_same_history(x, grown)) abort_changed_data(call)
+  grown$call <- x$call
+  grown$call$ntree <- grown$ntree
+  grown
+}
+
+#' One recipe for all of a forest's trees
+#'
+#' @param recipes List of recipes, or `NULL` if the forests' data differed.
+#' @param call Call: the user's.
+#' @noRd
+joint_recipe <- function(recipes, call) {
+  settings <- lapply(recipes, some_trees, integer())
+  if (length(recipes) == 0L || !all(vapply(settings, is_equal, NA, settings[[1L]]))) {
+    abort("fit", "A combination of forests with different data or settings cannot be grown.",
+      call = call
+    )
+  }
+  recipe <- recipes[[1L]]
+  recipe$seeds <- unlist(lapply(recipes, `[[`, "seeds"))
+  recipe
+}
+
+#' Whether two objects are equal but for rounding and the type of their numbers
+#'
+#' @param x,y Any.
+#' @noRd
+is_equal <- function(x, y) {
+  isTRUE(all.equal(x, y, tolerance = 1e-10))
+}
+
+#' Read a forest's data again
+#'
+#' @param fit A forest.
+#' @param given List: the `...` of `grow()`.
+#' @param env Environment: the caller's.
+#' @param call Call: the user's.
+#' @return List like that of `forest_problem()`.
+#' @noRd
+recovered_problem <- function(fit, given, env, call) {
+  argument <- function(name, given_as) {
+    if (!is.null(given[[given_as]])) {
+      return(given[[given_as]])
+    }
+    evaluate(fit$call[[name]], NULL, env, paste0("the fit's `", name, "`"), call)
+  }
+  if (is.null(fit$call[["formula"]])) {
+    training <- forest_xy_data(argument("x", "predictors"), with_dropped_rows(fit), NULL, call)
+  } else {
+    frame <- if (is.null(given[["data"]])) {
+      fit_model_frame(fit)
+    } else {
+      fit_model_frame(fit, data = given[["data"]])
+    }
+    training <- frame_data(frame, call)
+    if (fit$type == "unsupervised") training <- without_response(training)
+  }
+  xtest <- if (!is.null(fit$test)) argument("xtest", "xtest")
+  problem <- forest_problem(training, xtest, fit$ensemble$test_y, call)
+  is_same <- problem$predictors$n_rows == length(fit$oob.times) &&
+    identical(unname(problem[["y"]]), unname(fit$y)) &&
+    identical(names(problem$predictors$columns), predictor_names(fit, call)) &&
+    identical(training_xlevels(problem), attr(fit, "xlevels"))
+  if (!is_same) abort_changed_data(call)
+  problem
+}
+
+#' A forest's response, with `NA` again in the rows that were dropped
+#'
+#' @inheritParams recovered_problem
+#' @noRd
+with_dropped_rows <- function(fit) {
+  if (is.null(fit$na.action)) {
+    return(fit$y)
+  }
+  rows <- seq_len(length(fit$y) + length(fit$na.action))
+  unname(fit$y)[match(rows, rows[-fit$na.action])]
+}
+
+#' Whether the old trees still make the out-of-bag errors that they made
+#'
+#' @param old,grown Forests.
+#' @noRd
+has_same_history <- function(old, grown) {
+  errors <- forest_errors(old)
+  known <- setdiff(which(!is.na(errors)), if (!is.null(old$coefs)) old$ntree)
+  is_equal(errors[known], forest_errors(grown)[known])
+}
+
+#' Stop because the data are not those of the fit
+#'
+#' @param call Call: the user's.
+#' @noRd
+abort_changed_data <- function(call) {
+  abort("data", "The training data have changed since the forest was fitted.", call = call)
+}

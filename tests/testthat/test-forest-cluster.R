@@ -1,0 +1,58 @@
+local_cluster <- function(kind, env = parent.frame()) {
+  testthat::skip_on_cran()
+  if (kind == "mirai") testthat::skip_if_not_installed("mirai")
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
+  cluster <- if (kind == "mirai") mirai::make_cluster(2) else parallel::makeCluster(2)
+  withr::defer(stop_workers(cluster, kind), env)
+  path <- getNamespaceInfo("ironbark", "path")
+  if (!dir.exists(file.path(path, "Meta"))) {
+    # The package was loaded from its sources, so the workers must be too.
+    parallel::clusterCall(cluster, eval, bquote(
+      is.list(pkgload::load_all(.(path), compile = FALSE, helpers = FALSE, quiet = TRUE))
+    ))
+  }
+  cluster
+}
+
+# A dead socket worker cannot be told to stop, and must not keep the others running.
+stop_workers <- function(cluster, kind) {
+  if (kind == "mirai") {
+    return(parallel::stopCluster(cluster))
+  }
+  for (worker in seq_along(cluster)) {
+    tryCatch(parallel::stopCluster(cluster[worker]), error = function(e) {
+      close(cluster[[worker]]$con)
+    })
+  }
+}
+
+for (kind in c("socket", "mirai")) {
+  test_that(paste(kind, "workers grow the forest of one process, and a death is an error"), {
+    cluster <- local_cluster(kind)
+    d <- forest_data(missing = 0.05)
+    for (y in d[c("number", "class")]) {
+      here <- seeded_forest(d$x, y, ntree = 11, importance = TRUE)
+      there <- seeded_forest(d$x, y, ntree = 11, importance = TRUE, cluster = cluster)
+      expect_identical(there[-1], here[-1])
+    }
+    expect_length(treesize(randomForest(d$x, y, ntree = 1, cluster = cluster)), 1)
+
+    # The second worker will exit as soon as it starts on its share.
+    doom <- quote(utils::assignInNamespace("engine_plant", function(...) quit("no"), "ironbark"))
+    parallel::clusterApply(cluster, list(NULL, doom), eval, globalenv())
+    expect_error(randomForest(d$x, y, cluster = cluster), "died", class = "ironbark_error")
+    if (kind == "mirai") {
+      # Its survivors take over, until there are none.
+      parallel::clusterCall(cluster, eval, doom, globalenv())
+      expect_error(randomForest(d$x, y, cluster = cluster), "died")
+    }
+    expect_error(randomForest(d$x, y, cluster = cluster), "died")
+  })
+}
+
+test_that("a reply must be the trees of the recipe that was sent", {
+  recipe <- list(seeds = 1)
+  expect_null(reply_problem(list(trees = list(), recipe = recipe), recipe))
+  expect_match(reply_problem(list(trees = list(), recipe = list(seeds = 2)), recipe), "earlier")
+  expect_match(reply_problem(plant_share(recipe, NULL, NULL, "0"), recipe), "version 0")
+})

@@ -1,0 +1,10 @@
+test_that("a trace prints the errors, and changes nothing", {
+  d <- forest_data()
+  lines <- capture.output(fit <- seeded_forest(d$x, d$class, ntree = 25, do.trace = 10))
+  expect_identical(fit[-1], seeded_forest(d$x, d$class, ntree = 25)[-1])
+  expect_length(lines, 3)
+  expect_match(lines[3], sprintf("20: +%.2f%%", 100 * fit$err.rate[20, 1]))
+  lines <- capture.output(fit <- randomForest(d$x, d$number, d$x, d$number, 3, do.trace = TRUE))
+  expect_match(lines[1], "OOB MSE.*Test MSE")
+  expect_match(lines[4], sprintf("3: +%.4g .* %.4g ", fit$mse[3], fit$test$mse[3]))
+})

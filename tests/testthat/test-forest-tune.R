@@ -1,0 +1,20 @@
+test_that("the search goes on only while it gains enough", {
+  tried <- function(error_at, ...) unname(search_mtry(error_at, ...)[, "mtry"])
+  expect_identical(tried(function(mtry) 1, 6, 40, 2, 0.05), c(3, 6, 12))
+  expect_identical(tried(function(mtry) 1 / mtry, 6, 40, 2, 0.05), c(3, 6, 12, 24, 40))
+  expect_identical(tried(identity, 6, 40, 2, 0.05), c(1, 2, 3, 6, 12))
+  expect_identical(tried(identity, 3, 3, 1.1, 0.05), c(1, 2, 3))
+  expect_identical(tried(function(mtry) 0, 1, 1, 2, 0), 1)
+})
+
+test_that("tuneRF() finds that one strong predictor among many wants a high mtry", {
+  withr::local_seed(1)
+  withr::local_pdf(NULL)
+  x <- matrix(runif(2400), 200)
+  expect_output(trials <- tuneRF(x, x[, 1]), "mtry = 4")
+  expect_identical(colnames(trials), c("mtry", "OOBError"))
+  best <- tuneRF(x, x[, 1], trace = FALSE, plot = FALSE, doBest = TRUE, ntree = 7, ntreeTry = 30)
+  expect_identical(c(best$mtry, best$ntree), c(12, 7))
+  expect_identical(best$call, quote(randomForest(x = x, y = x[, 1], ntree = 7, mtry = 12)))
+  expect_error(tuneRF(x, x[, 1], stepFactor = 1), "`stepFactor`")
+})
