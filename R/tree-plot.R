@@ -196,7 +196,8 @@ paper_colour <- function() {
 
 #' Plot the cost of a sequence of subtrees against their size
 #'
-#' The upper axis shows each subtree's cost per leaf, `k`.
+#' The upper axis shows each subtree's cost per leaf, `k`. `plot.tree.sequence()` can also be
+#' called by its full name.
 #'
 #' @param x A result of [prune.tree()] or [cv.tree()], or a list with the same parts.
 #' @param ...,type,ylim Graphical parameters.
@@ -204,7 +205,7 @@ paper_colour <- function() {
 #' @return `plot()` gives `NULL` and `print()` gives `x`, invisibly.
 #' @examples
 #' plot(prune.tree(tree(mpg ~ ., mtcars, minsize = 4)))
-#' @usage plot.tree.sequence(x, ..., type = "l", ylim = range(x$dev),
+#' @usage \method{plot}{tree.sequence}(x, ..., type = "l", ylim = range(x$dev),
 #'   order = c("increasing", "decreasing"))
 #' @export plot.tree.sequence
 plot.tree.sequence <- function(x, ..., type = "l", ylim = range(x$dev), # nolint: object_name.

@@ -6,7 +6,7 @@
 \alias{print.ironbark_tree_sequence}
 \title{Plot the cost of a sequence of subtrees against their size}
 \usage{
-plot.tree.sequence(x, ..., type = "l", ylim = range(x$dev),
+\method{plot}{tree.sequence}(x, ..., type = "l", ylim = range(x$dev),
   order = c("increasing", "decreasing"))
 
 \method{plot}{ironbark_tree_sequence}(
@@ -30,7 +30,8 @@ plot.tree.sequence(x, ..., type = "l", ylim = range(x$dev),
 \code{plot()} gives \code{NULL} and \code{print()} gives \code{x}, invisibly.
 }
 \description{
-The upper axis shows each subtree's cost per leaf, \code{k}.
+The upper axis shows each subtree's cost per leaf, \code{k}. \code{plot.tree.sequence()} can also be
+called by its full name.
 }
 \examples{
 plot(prune.tree(tree(mpg ~ ., mtcars, minsize = 4)))
