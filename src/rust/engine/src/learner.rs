@@ -4,7 +4,7 @@ use crate::criterion::{
     Classes, Criterion, Custom, ManyClasses, Poisson, Scored, SquaredError, TwoClasses,
 };
 use crate::error::require;
-use crate::grow::{Grower, Index, Sample};
+use crate::grow::{Grower, Sample};
 use crate::select::numbers_where;
 use crate::strategy::Histogram;
 use crate::{
@@ -57,11 +57,11 @@ impl<C: Scored> Learn for Builtin<'_, C> {
         if sample.held_out.is_empty() {
             return self.grower.grow(&self.criterion, sample, histogram);
         }
-        if let (Some(whole), Some(binned)) = (&mut histogram, self.grower.binned()) {
-            let weights = self.criterion.weights();
+        if let Some(whole) = &mut histogram {
             let mut counted = sample.held_out.clone();
-            counted.retain(|&row| weights.get(row) > 0.0);
-            whole.subtract(&binned.histogram(&self.criterion, whole.scorer().clone(), &counted)?);
+            counted.retain(|&row| self.criterion.weights().get(row) > 0.0);
+            let part = self.grower.histogram(&self.criterion, whole.scorer().clone(), &counted)?;
+            part.inspect(|part| whole.subtract(part));
         }
         let criterion = self.criterion.restricted_to(&sample.rows);
         self.grower.grow(&criterion, sample, histogram)
@@ -109,9 +109,12 @@ fn fit_to<C: Criterion>(criterion: &C, rows: &[Row]) -> Result<Fit> {
 
 fn bind<'a, C: Scored + 'a>(grower: Grower<'a>, criterion: C, rows: &[Row]) -> Result<Bound<'a>> {
     let root = fit_to(&criterion, rows)?;
-    let whole = grower.binned().filter(|_| !root.pure);
-    let whole = whole.map(|binned| binned.histogram(&criterion, criterion.scorer(&root), rows));
-    let learn = Builtin { whole: whole.transpose()?, grower, criterion };
+    let whole = if root.pure {
+        None
+    } else {
+        grower.histogram(&criterion, criterion.scorer(&root), rows)?
+    };
+    let learn = Builtin { whole, grower, criterion };
     Ok((root, Box::new(learn)))
 }
 
@@ -124,10 +127,9 @@ impl<'a> Learner<'a> {
         growth: &'a Growth,
         job: &'a Job,
     ) -> Result<Self> {
+        weights.check(data.rows())?;
         let grower = match response {
-            Response::Custom(_) => {
-                growth.check(data).map(|()| Grower { data, growth, index: Index::None, job })
-            }
+            Response::Custom(_) => Grower::binning(data, growth, job),
             _ => Grower::new(data, growth, job),
         };
         Self::with_grower(grower?, response, weights)
@@ -143,7 +145,6 @@ impl<'a> Learner<'a> {
             response.rows().is_none_or(|rows| rows == data.rows()),
             "the response and the predictors differ in length",
         )?;
-        weights.check(data.rows())?;
         let rows = &numbers_where(data.rows(), |row| weights.get(row) > 0.0);
         let (root, learn) = match response {
             Response::Numeric(values) => bind(grower, SquaredError::new(values, weights)?, rows)?,

@@ -18,6 +18,7 @@ mod importance;
 mod job;
 mod learner;
 mod model;
+mod partition;
 mod route;
 mod search;
 mod select;

@@ -1,183 +1,135 @@
-//! Sends rows down a tree: the one routine behind fitting, cross-validation and prediction.
+//! Sends rows down a tree: the one routine behind cross-validation, out-of-bag figures and
+//! prediction. The grower applies the same [`Rule::side`], one split at a time.
 //!
-//! Rows travel as a list that each node partitions in place. A node's kind of rule is then
-//! looked at once and not per row, and the loop over rows has no branch that depends on the side.
+//! Many rows descend in lockstep, a level per pass. No step waits on another row's, so their
+//! cache misses overlap, and a step at a cut has no branch that depends on the side.
 
 use crate::select::{BLOCK, bits, ones};
-use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Split, Tree};
+use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Tree, Values};
 
-/// Rows are routed in blocks whose lists and column values stay in cache.
+/// The passes between two checks for rows that have arrived.
+const PASSES: usize = 3;
+/// The rows in one piece of parallel work.
 const BLOCK_ROWS: usize = 1 << 14;
 
-/// A list in three parts: the items sent left, those sent right, and those not yet placed.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Placement {
-    pub left: usize,
-    pub right: usize,
-}
-
-impl Placement {
-    pub fn placed(self) -> usize {
-        self.left + self.right
-    }
-
-    /// The left, right and unplaced parts.
-    pub fn parts<T>(self, items: &mut [T]) -> [&mut [T]; 3] {
-        let (left, rest) = items.split_at_mut(self.left);
-        let (right, unplaced) = rest.split_at_mut(self.right);
-        [left, right, unplaced]
-    }
-
-    /// Takes in a placement of the items that were unplaced.
-    fn absorb(&mut self, items: &mut [u32], more: Placement) {
-        if self.right > 0 {
-            items[self.left..self.placed() + more.left].rotate_right(more.left);
-        }
-        self.left += more.left;
-        self.right += more.right;
-    }
-
-    /// Sends all unplaced items to one side.
-    pub fn send_rest(&mut self, items: &mut [u32], side: Side) {
-        let rest = items.len() - self.placed();
-        let left = if side == Side::Left { rest } else { 0 };
-        let right = rest - left;
-        self.absorb(items, Placement { left, right });
+impl Branch {
+    /// The side that a row takes, unless it stays at the node.
+    fn side(&self, data: &Predictors, row: Row) -> Option<Side> {
+        let value = |column: usize| data.columns()[column].values.get(row);
+        let mut splits = std::iter::once(&self.primary).chain(&self.surrogates);
+        splits.find_map(|split| split.rule.side(value(split.column))).or(self.fallback)
     }
 }
 
-/// A list of items that stand for rows, and as much room again to partition it in.
-pub(crate) struct List<'a> {
-    pub items: &'a mut [u32],
-    pub spare: &'a mut [u32],
+/// A node, in a form that lets a value pass a cut without a look at the branch.
+#[derive(Clone, Copy)]
+struct Step {
+    /// NaN where the rule is not a cut.
+    cut: f64,
+    /// The steps for values below the cut, and for the others. A leaf leads to itself.
+    next: [u32; 2],
+    column: u32,
+    is_leaf: bool,
 }
 
-impl List<'_> {
-    /// Partitions the items from `start` on, keeping their order within each part. `test` tells
-    /// whether an item has a side and, if so, whether that is the side `tested`.
-    #[inline(always)]
-    fn partition(
-        &mut self,
-        start: usize,
-        tested: Side,
-        test: impl Fn(u32) -> (bool, bool),
-    ) -> Placement {
-        let items = &mut self.items[start..];
-        let spare = &mut self.spare[..items.len()];
-        let (mut left, mut right, mut unplaced) = (0, 0, spare.len());
-        let flip = if tested == Side::Left { 0 } else { u64::MAX };
-        for first in (0..items.len()).step_by(BLOCK) {
-            let block = first..items.len().min(first + BLOCK);
-            let mut all_have_sides = true;
-            let mut lefts = flip
-                ^ bits(items[block.clone()].iter(), |&item| {
-                    let (has_side, passes) = test(item);
-                    all_have_sides &= has_side;
-                    passes
-                });
-            if all_have_sides {
-                for position in block {
-                    // Writing to both lists and advancing one spares a branch.
-                    let (item, is_left) = (items[position], (lefts & 1) as usize);
-                    (items[left], spare[right]) = (item, item);
-                    (left, right, lefts) = (left + is_left, right + 1 - is_left, lefts >> 1);
-                }
-                continue;
-            }
-            let sided = bits(items[block.clone()].iter(), |&item| test(item).0);
-            for i in ones(!sided & (u64::MAX >> (BLOCK - block.len()))) {
-                unplaced -= 1;
-                spare[unplaced] = items[first + i];
-            }
-            for i in ones(sided & !lefts) {
-                spare[right] = items[first + i];
-                right += 1;
-            }
-            for i in ones(sided & lefts) {
-                items[left] = items[first + i];
-                left += 1;
-            }
-        }
-        items[left..left + right].copy_from_slice(&spare[..right]);
-        if unplaced < items.len() {
-            spare[unplaced..].reverse();
-            items[unplaced..].copy_from_slice(&spare[unplaced..]);
-        }
-        Placement { left, right }
-    }
+/// A row on its way down.
+#[derive(Clone, Copy, Default)]
+struct Traveller {
+    row: Row,
+    position: u32,
+    step: u32,
+    /// Whether it was found to stay at an inner node.
+    stays: bool,
 }
 
-/// Applies splits to lists of rows.
-pub(crate) struct Router<'a> {
+/// A subtree, ready to route the rows of some data.
+pub(crate) struct Descent<'a> {
+    tree: &'a Tree,
     data: &'a Predictors<'a>,
-    /// The side of each level while a rule is being applied, and otherwise all `None`.
-    level_sides: Vec<Option<Side>>,
+    columns: Vec<Values<'a>>,
+    start: usize,
+    /// One per node, from `start` on.
+    steps: Vec<Step>,
 }
 
-impl<'a> Router<'a> {
-    pub fn new(data: &'a Predictors<'a>) -> Self {
-        let level_sides = Vec::new();
-        Router { data, level_sides }
-    }
-
-    /// Applies `split` to the unplaced items, and says how many it placed.
-    #[inline]
-    pub fn place(
-        &mut self,
-        split: &Split,
-        list: &mut List,
-        placement: &mut Placement,
-        row_of: impl Fn(u32) -> Row,
-    ) -> usize {
-        let start = placement.placed();
-        if start == list.items.len() {
-            return 0;
-        }
-        let values = self.data.columns()[split.column].values;
-        let more = match &split.rule {
-            &Rule::Cut { cut, below } => list.partition(start, below, |item| {
-                let value = values.get(row_of(item));
-                (!value.is_nan(), value < cut)
-            }),
-            Rule::Levels(levels) => {
-                let sides = &mut self.level_sides;
-                let declared = self.data.columns()[split.column].scale.levels();
-                sides.resize(sides.len().max(declared.unwrap_or(0) as usize + 1), None);
-                let mark = |sides: &mut [Option<Side>], in_use: bool| {
-                    for &(level, side) in levels {
-                        if let Some(entry) = sides.get_mut(level as usize) {
-                            *entry = in_use.then_some(side);
-                        }
-                    }
-                };
-                mark(sides, true);
-                // A missing value is cast to 0, which is no level's code.
-                let more = list.partition(start, Side::Left, |item| {
-                    let side =
-                        sides.get(values.get(row_of(item)) as u32 as usize).copied().flatten();
-                    (side.is_some(), side == Some(Side::Left))
-                });
-                mark(sides, false);
-                more
+impl<'a> Descent<'a> {
+    pub fn new(tree: &'a Tree, start: usize, data: &'a Predictors<'a>) -> Self {
+        // A row at a leaf reads a value in vain, from a column that is in cache anyway.
+        let idle_column = tree.branches()[start].as_ref().map_or(0, |root| root.primary.column);
+        let step = |node: usize| {
+            let (cut, next, column) = match (&tree.branches()[node], tree.children(node)) {
+                (Some(Branch { primary, .. }), Some([left, right])) => match primary.rule {
+                    Rule::Cut { cut, below: Side::Left } => (cut, [left, right], primary.column),
+                    Rule::Cut { cut, below: Side::Right } => (cut, [right, left], primary.column),
+                    Rule::Levels(_) => (f64::NAN, [left, right], primary.column),
+                },
+                _ => (0.0, [node, node], idle_column),
+            };
+            let is_leaf = next[0] == node;
+            Step {
+                cut,
+                next: next.map(|node| (node - start) as u32),
+                column: column as u32,
+                is_leaf,
             }
         };
-        placement.absorb(list.items, more);
-        more.placed()
+        let columns = data.columns().iter().map(|column| column.values).collect();
+        Descent { tree, data, columns, start, steps: tree.subtree(start).map(step).collect() }
     }
 
+    /// Tells `arrive`, in no set order, the position of each of `rows` and the node where it ends.
     #[inline]
-    fn divide(&mut self, branch: &Branch, rows: &mut List) -> Placement {
-        let mut placement = Placement::default();
-        self.place(&branch.primary, rows, &mut placement, |row| row);
-        if placement.placed() < rows.items.len() {
-            for surrogate in &branch.surrogates {
-                self.place(surrogate, rows, &mut placement, |row| row);
+    pub fn run(&self, rows: impl Iterator<Item = Row>, mut arrive: impl FnMut(usize, usize)) {
+        let mut waiting =
+            rows.zip(0..).map(|(row, position)| Traveller { row, position, ..Default::default() });
+        if self.steps.len() == 1 {
+            return waiting.for_each(|traveller| arrive(traveller.position as usize, self.start));
+        }
+        let mut flight = Vec::from_iter(waiting.by_ref().take(BLOCK));
+        while !flight.is_empty() {
+            (0..PASSES).for_each(|_| self.pass(&mut flight));
+            let has_arrived = |one: &Traveller| self.steps[one.step as usize].is_leaf | one.stays;
+            let mut vacated = 0;
+            for seat in ones(bits(flight.iter(), has_arrived)) {
+                arrive(flight[seat].position as usize, self.start + flight[seat].step as usize);
+                match waiting.next() {
+                    Some(next) => flight[seat] = next,
+                    None => vacated |= 1 << seat,
+                }
             }
-            if let Some(side) = branch.fallback {
-                placement.send_rest(rows.items, side);
+            if vacated != 0 {
+                let mut seats = 0..;
+                flight
+                    .retain(|_| seats.next().is_some_and(|seat: u32| vacated >> seat & 1u64 == 0));
             }
         }
-        placement
+    }
+
+    /// Moves each row down one level.
+    #[inline(never)]
+    fn pass(&self, flight: &mut [Traveller]) {
+        let (steps, columns) = (&self.steps[..], &self.columns[..]);
+        for traveller in flight {
+            let step = &steps[traveller.step as usize];
+            let value = columns[step.column as usize].get(traveller.row);
+            if value.is_nan() || step.cut.is_nan() {
+                self.take_branch(traveller);
+            } else {
+                traveller.step = step.next[usize::from(!Rule::is_below(value, step.cut))];
+            }
+        }
+    }
+
+    fn take_branch(&self, traveller: &mut Traveller) {
+        let node = self.start + traveller.step as usize;
+        if let (Some(branch), Some(children)) =
+            (&self.tree.branches()[node], self.tree.children(node))
+        {
+            match branch.side(self.data, traveller.row) {
+                Some(side) => traveller.step = (children[side as usize] - self.start) as u32,
+                None => traveller.stays = true,
+            }
+        }
     }
 }
 
@@ -201,23 +153,23 @@ impl Tree {
         rows: &mut [Row],
         mut visit: impl FnMut(usize, &[Row], &[Row]),
     ) {
-        let mut router = Router::new(data);
-        let spare = &mut vec![0; rows.len()];
-        let mut pending = vec![(start, rows)];
-        while let Some((node, items)) = pending.pop() {
-            let (Some(branch), Some(children)) = (&self.branches()[node], self.children(node))
-            else {
-                visit(node, &[], items);
-                continue;
-            };
-            let placement = router.divide(branch, &mut List { items, spare });
-            let (passing, ending) = items.split_at(placement.placed());
-            visit(node, passing, ending);
-            let [left, right, _] = placement.parts(items);
-            for (child, items) in [(children[1], right), (children[0], left)] {
-                if !items.is_empty() {
-                    pending.push((child, items));
-                }
+        // Once rows are in order of the node where they end, each subtree's lie together.
+        let mut arrivals = vec![(0, 0); rows.len()];
+        let mut firsts = vec![0; self.subtree(start).len() + 1];
+        Descent::new(self, start, data).run(rows.iter().copied(), |position, node| {
+            arrivals[position] = (rows[position], (node - start) as u32);
+        });
+        arrivals.iter().for_each(|&(_, node)| firsts[node as usize] += 1);
+        (1..firsts.len()).for_each(|node| firsts[node] += firsts[node - 1]);
+        for &(row, node) in arrivals.iter().rev() {
+            firsts[node as usize] -= 1;
+            rows[firsts[node as usize]] = row;
+        }
+        for node in self.subtree(start) {
+            let [first, passing, end] =
+                [node, node + 1, self.subtree(node).end].map(|node| firsts[node - start]);
+            if first < end {
+                visit(node, &rows[passing..end], &rows[first..passing]);
             }
         }
     }
@@ -230,14 +182,11 @@ impl Tree {
         label: impl Fn(usize) -> T + Sync,
         job: &Job,
     ) -> Result<()> {
-        job.map(labels.chunks_mut(BLOCK_ROWS).enumerate(), |(i, block)| {
-            let first = i * BLOCK_ROWS;
-            let mut rows: Vec<Row> = (first as Row..(first + block.len()) as Row).collect();
-            self.route(data, &mut rows, |node, _, ending| {
-                for &row in ending {
-                    block[row as usize - first] = label(node);
-                }
-            });
+        let descent = Descent::new(self, 0, data);
+        job.map(labels.chunks_mut(BLOCK_ROWS).enumerate(), |(number, block)| {
+            let first = number * BLOCK_ROWS;
+            let rows = first as Row..(first + block.len()) as Row;
+            descent.run(rows, |position, node| block[position] = label(node));
             Ok(())
         })
         .map(drop)
@@ -247,7 +196,7 @@ impl Tree {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Column, Scale, Values};
+    use crate::{Column, Scale, Split};
 
     #[test]
     fn rows_follow_the_primary_then_surrogates_then_the_fallback() {

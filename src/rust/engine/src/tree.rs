@@ -56,6 +56,26 @@ pub enum Rule {
 }
 
 impl Rule {
+    #[inline(always)]
+    pub(crate) fn is_below(value: f64, cut: f64) -> bool {
+        value < cut
+    }
+
+    /// The side of a value, or of a level's code.
+    #[inline]
+    pub(crate) fn side(&self, value: f64) -> Option<Side> {
+        match self {
+            _ if value.is_nan() => None,
+            &Rule::Cut { cut, below } => {
+                Some(if Rule::is_below(value, cut) { below } else { below.other() })
+            }
+            Rule::Levels(levels) => {
+                let found = levels.binary_search_by_key(&(value as u32), |&(level, _)| level);
+                found.ok().map(|position| levels[position].1)
+            }
+        }
+    }
+
     /// A cut midway between two values, which separates them even if they are adjacent or infinite.
     pub(crate) fn between(low: f64, high: f64, below: Side, midpoint: Midpoint) -> Rule {
         let middle = if (low, high) == (f64::NEG_INFINITY, f64::INFINITY) {

@@ -37,9 +37,6 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    /// Nothing is known.
-    pub const OPEN: Bounds = Bounds::below(f64::INFINITY);
-
     pub const fn below(ceiling: f64) -> Bounds {
         let floor = f64::NEG_INFINITY;
         Bounds { floor, ceiling }

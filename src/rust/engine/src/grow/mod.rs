@@ -4,15 +4,15 @@ mod node;
 
 use node::{Context, Facts, Grown, Node};
 
-use crate::criterion::{Criterion, Custom, Scored, Scorer};
-use crate::route::{List, Router};
-use crate::strategy::{Binned, Bins, Delegated, Direct, Histogram, Orders, Presorted, Strategy};
+use crate::criterion::{Criterion, Custom, Scored};
+use crate::partition::{List, Partitioner};
+use crate::strategy::{Binned, Bins, Delegated, Histogram, Orders, Presorted, Strategy};
 use crate::{Error, Growth, Job, Model, Predictors, Result, Row, Tree, require_memory};
 
 /// Up to this many rows, sorting once for all trees is cheaper than binning.
 const MOST_PRESORTED_ROWS: usize = 1200;
-/// Keeping a column in order costs about this much less than sorting it when it is drawn.
-const SORTING_COST: usize = 12;
+/// A node with fewer rows is not worth offering to another thread.
+const LEAST_FORKED_ROWS: usize = 4096;
 /// Large nodes fork by recursion, which stops at this depth so that no stack can overflow.
 const MOST_FORKS: usize = 48;
 
@@ -38,52 +38,67 @@ pub(crate) struct Sample {
 
 /// What is worked out about the predictors once, for all trees.
 pub(crate) enum Index {
-    None,
     Orders(Orders),
     Bins(Bins),
-}
-
-impl Index {
-    fn new(data: &Predictors, growth: &Growth, job: &Job) -> Result<Index> {
-        let (rows, columns) = (data.rows(), data.columns().len());
-        let presorts = match growth.columns_per_node {
-            Some(drawn) if columns > SORTING_COST * drawn => return Ok(Index::None),
-            Some(_) => true,
-            None => rows <= MOST_PRESORTED_ROWS,
-        };
-        let per_tree = job.threads() * rows * 4 * size_of::<Row>();
-        if presorts {
-            let copies = 1 + 2 * job.threads();
-            require_memory(per_tree + copies * rows * columns * Orders::BYTES_PER_VALUE)?;
-            Orders::new(data, &Vec::from_iter(0..rows as Row), job).map(Index::Orders)
-        } else {
-            require_memory(per_tree + rows * columns * Bins::BYTES_PER_VALUE)?;
-            Bins::new(data, job).map(Index::Bins)
-        }
-    }
 }
 
 /// Grows trees on one set of predictors, by one set of rules.
 pub(crate) struct Grower<'a> {
     pub data: &'a Predictors<'a>,
     pub growth: &'a Growth,
-    pub index: Index,
     pub job: &'a Job,
+    index: Index,
+    all_columns: Vec<usize>,
 }
 
 impl<'a> Grower<'a> {
+    /// A grower with the index that suits the data.
     pub fn new(data: &'a Predictors<'a>, growth: &'a Growth, job: &'a Job) -> Result<Self> {
-        growth.check(data)?;
-        Ok(Grower { data, growth, index: Index::new(data, growth, job)?, job })
+        if data.rows() > MOST_PRESORTED_ROWS || growth.columns_per_node.is_some() {
+            return Self::binning(data, growth, job);
+        }
+        let values = data.rows() * data.columns().len();
+        require_memory((1 + 2 * job.threads()) * values * Orders::BYTES_PER_VALUE)?;
+        Self::with_index(data, growth, Index::Orders(Orders::new(data, job)?), job)
     }
 
-    /// The strategy for large nodes, if the predictors were binned.
-    pub fn binned(&self) -> Option<Binned<'_>> {
-        let job = self.job;
-        match &self.index {
-            Index::Bins(bins) => Some(Binned { bins, job }),
-            Index::None | Index::Orders(_) => None,
-        }
+    /// A grower that bins the predictors, however few the rows.
+    pub fn binning(data: &'a Predictors<'a>, growth: &'a Growth, job: &'a Job) -> Result<Self> {
+        let per_row =
+            data.columns().len() * Bins::BYTES_PER_VALUE + job.threads() * 4 * size_of::<Row>();
+        require_memory(data.rows() * per_row)?;
+        Self::with_index(data, growth, Index::Bins(Bins::new(data, job)?), job)
+    }
+
+    pub fn with_index(
+        data: &'a Predictors<'a>,
+        growth: &'a Growth,
+        index: Index,
+        job: &'a Job,
+    ) -> Result<Self> {
+        growth.check(data)?;
+        Ok(Grower { data, growth, job, index, all_columns: (0..data.columns().len()).collect() })
+    }
+
+    fn binned<Case>(&self) -> Option<Binned<'_, Case>> {
+        let Index::Bins(bins) = &self.index else { return None };
+        let fixed_columns = self.growth.columns_per_node.is_none().then_some(&self.all_columns[..]);
+        Some(Binned::new(self.data, bins, fixed_columns, self.job))
+    }
+
+    /// The histogram of all columns for `rows`, if trees can start from one.
+    pub fn histogram<C: Scored>(
+        &self,
+        criterion: &C,
+        scorer: C::Scorer,
+        rows: &[Row],
+    ) -> Result<Option<Histogram<C::Scorer>>> {
+        let binned = self.binned::<C::Case>().filter(|binned| {
+            self.growth.columns_per_node.is_none() && binned.is_large(self.data.rows(), &scorer)
+        });
+        binned
+            .map(|binned| binned.histogram(criterion, scorer, &self.all_columns, rows))
+            .transpose()
     }
 
     /// Grows a tree. The `histogram` of the sample's rows may be given to save building it.
@@ -93,23 +108,25 @@ impl<'a> Grower<'a> {
         sample: Sample,
         histogram: Option<Histogram<C::Scorer>>,
     ) -> Result<Model> {
-        self.plant(criterion, sample, |context, list, facts, grown| match &self.index {
-            Index::None => context.grow_all(&mut Direct, list, facts, grown),
-            Index::Orders(all) => {
-                let orders = all.select(self.data, list.items);
-                context.grow_presorted(orders, list, facts, grown)
-            }
-            Index::Bins(bins) => {
-                let (job, state) = (self.job, histogram);
-                context.grow_large(Binned { bins, job }, Node { list, state, facts }, grown)
-            }
+        self.plant(criterion, sample, |context, list, facts, grown| {
+            let Index::Orders(all) = &self.index else {
+                let mut binned = self.binned().expect("the index is of bins");
+                let root = Node { list, state: histogram.map(Box::new), facts };
+                return context.grow_forking(&mut binned, root, grown);
+            };
+            let orders = all.select(self.data, list.items);
+            let mut presorted = Presorted::new(criterion, self.data, list.items, orders);
+            let items = &mut Vec::from_iter(0..list.items.len() as u32);
+            let list = List { items, spare: list.spare };
+            context.grow_all(&mut presorted, Node { list, state: Default::default(), facts }, grown)
         })
     }
 
-    /// Grows a tree whose splits a user's function judges.
+    /// Grows a tree whose splits a user's function judges. The predictors must be binned.
     pub fn grow_custom(&self, criterion: &Custom, sample: Sample) -> Result<Model> {
+        let mut delegated = Delegated::new(self.binned().expect("the index is of bins"));
         self.plant(criterion, sample, |context, list, facts, grown| {
-            context.grow_all(&mut Delegated::default(), list, facts, grown)
+            context.grow_all(&mut delegated, Node { list, state: (), facts }, grown)
         })
     }
 
@@ -125,7 +142,7 @@ impl<'a> Grower<'a> {
             data: self.data,
             growth: sample.growth.as_ref().unwrap_or(self.growth),
             criterion,
-            all_columns: (0..self.data.columns().len()).collect(),
+            all_columns: &self.all_columns,
             reference_risk: sample.reference_risk.unwrap_or(fit.risk),
             reports: sample.reports,
             job: self.job,
@@ -154,15 +171,14 @@ impl<C: Criterion> Context<'_, C> {
     fn grow_all<S: Strategy<C>>(
         &self,
         strategy: &mut S,
-        list: List,
-        facts: Facts,
+        root: Node<S::State>,
         grown: &mut Grown,
     ) -> Result<()> {
-        let (rows, state) = (list.items.len(), S::State::default());
-        let mut router = Router::new(self.data);
-        let mut pending = vec![Node { list, state, facts }];
+        let rows = root.list.items.len();
+        let mut partitioner = Partitioner::new(self.data);
+        let mut pending = vec![root];
         while let Some(node) = pending.pop() {
-            if let Some([left, right]) = self.expand(strategy, &mut router, node, grown)? {
+            if let Some([left, right]) = self.expand(strategy, &mut partitioner, node, grown)? {
                 pending.extend([right, left]);
             }
         }
@@ -172,42 +188,28 @@ impl<C: Criterion> Context<'_, C> {
 }
 
 impl<C: Scored> Context<'_, C> {
-    fn grow_presorted(
+    /// Grows a subtree, the two sides of each large node in parallel.
+    fn grow_forking(
         &self,
-        orders: Orders,
-        list: List,
-        facts: Facts,
+        binned: &mut Binned<C::Case>,
+        node: Node<Option<Box<Histogram<C::Scorer>>>>,
         grown: &mut Grown,
     ) -> Result<()> {
-        let mut strategy = Presorted::new(self.criterion, self.data, list.items, orders);
-        let positions =
-            List { items: &mut Vec::from_iter(0..list.items.len() as u32), spare: list.spare };
-        self.grow_all(&mut strategy, positions, facts, grown)
-    }
-
-    /// Grows a subtree from histograms, its two sides in parallel, until its nodes are small.
-    fn grow_large(
-        &self,
-        mut binned: Binned,
-        node: Node<Option<Histogram<C::Scorer>>>,
-        grown: &mut Grown,
-    ) -> Result<()> {
-        let (rows, facts) = (node.list.items.len(), &node.facts);
-        let width = self.criterion.scorer(&facts.fit).width();
-        if self.is_open(facts, rows) && (!binned.suits(rows, width) || facts.depth >= MOST_FORKS) {
-            drop(node.state);
-            let orders = Orders::new(self.data, node.list.items, &Job::default())?;
-            return self.grow_presorted(orders, node.list, node.facts, grown);
+        let rows = node.list.items.len();
+        // The trees of a forest are parallel enough.
+        let is_in_forest = self.growth.columns_per_node.is_some();
+        if rows < LEAST_FORKED_ROWS || node.facts.depth >= MOST_FORKS || is_in_forest {
+            return self.grow_all(binned, node, grown);
         }
-        let mut router = Router::new(self.data);
-        let Some([left, right]) = self.expand(&mut binned, &mut router, node, grown)? else {
+        let mut partitioner = Partitioner::new(self.data);
+        let Some([left, right]) = self.expand(binned, &mut partitioner, node, grown)? else {
             self.job.advance(rows);
             return Ok(());
         };
-        let mut rights = Grown::default();
+        let (mut other, mut rights) = (binned.fork(), Grown::default());
         let (left, right) = self.job.join(
-            || self.grow_large(binned, left, grown),
-            || self.grow_large(binned, right, &mut rights),
+            || self.grow_forking(binned, left, grown),
+            || self.grow_forking(&mut other, right, &mut rights),
         );
         grown.append(rights);
         left.and(right)

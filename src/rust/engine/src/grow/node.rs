@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use smallvec::SmallVec;
 
 use crate::criterion::Criterion;
-use crate::route::{List, Placement, Router};
+use crate::partition::{List, Partitioner, Placement};
 use crate::search::{Candidates, Imitation, Request};
 use crate::strategy::{Child, Strategy};
 use crate::{
@@ -59,7 +59,7 @@ pub(super) struct Context<'a, C> {
     pub data: &'a Predictors<'a>,
     pub growth: &'a Growth,
     pub criterion: &'a C,
-    pub all_columns: Vec<usize>,
+    pub all_columns: &'a [usize],
     /// The risk of which the stopping rule's setting is a share.
     pub reference_risk: f64,
     /// Whether to find competitors and all surrogates, and report them.
@@ -80,9 +80,9 @@ impl Followers {
     }
 
     #[inline]
-    fn place(&mut self, router: &mut Router, split: &Split) -> usize {
+    fn place(&mut self, partitioner: &mut Partitioner, split: &Split) -> usize {
         let mut list = List { items: &mut self.rows, spare: &mut self.spare };
-        router.place(split, &mut list, &mut self.placement, |row| row)
+        partitioner.place(split, &mut list, &mut self.placement, |row| row)
     }
 
     fn are_placed(&self) -> bool {
@@ -121,7 +121,7 @@ impl<C: Criterion> Context<'_, C> {
     pub fn expand<'r, S: Strategy<C>>(
         &self,
         strategy: &mut S,
-        router: &mut Router,
+        partitioner: &mut Partitioner,
         node: Node<'r, S::State>,
         grown: &mut Grown,
     ) -> Result<Option<[Node<'r, S::State>; 2]>> {
@@ -148,7 +148,7 @@ impl<C: Criterion> Context<'_, C> {
         let primary = &candidates[0].split;
         let mut followers = [facts.weightless, facts.held_out].map(Followers::new);
         let (placement, surrogates) =
-            self.place(strategy, router, &state, primary, &mut list, &mut followers)?;
+            self.place(strategy, partitioner, &state, primary, &mut list, &mut followers)?;
         let [left, right, staying] = placement.parts(list.items);
         let fit = |items: &[u32]| {
             let cases = items.iter().map(|&item| strategy.case(self.criterion, item));
@@ -223,7 +223,7 @@ impl<C: Criterion> Context<'_, C> {
         let request = Request {
             data: self.data,
             growth: self.growth,
-            columns: drawn.as_deref().unwrap_or(&self.all_columns),
+            columns: drawn.as_deref().unwrap_or(self.all_columns),
             places: competitors.saturating_add(1),
             least_gain: match self.growth.stop {
                 Stop::Gain(share) => share * self.reference_risk,
@@ -239,7 +239,7 @@ impl<C: Criterion> Context<'_, C> {
     fn place<S: Strategy<C>>(
         &self,
         strategy: &mut S,
-        router: &mut Router,
+        partitioner: &mut Partitioner,
         state: &S::State,
         primary: &Split,
         list: &mut List,
@@ -247,9 +247,9 @@ impl<C: Criterion> Context<'_, C> {
     ) -> Result<(Placement, Vec<Surrogate>)> {
         let growth = self.growth;
         let mut placement = Placement::default();
-        router.place(primary, list, &mut placement, |item| strategy.row(item));
-        weightless.place(router, primary);
-        held_out.place(router, primary);
+        partitioner.place(primary, list, &mut placement, |item| strategy.row(item));
+        weightless.place(partitioner, primary);
+        held_out.place(partitioner, primary);
 
         let unplaced = &list.items[placement.placed()..];
         let all_placed = unplaced.is_empty() && weightless.are_placed() && held_out.are_placed();
@@ -259,6 +259,7 @@ impl<C: Criterion> Context<'_, C> {
             let imitation = Imitation {
                 data: self.data,
                 growth,
+                columns: self.all_columns,
                 primary: primary.column,
                 bystanders: &Vec::from_iter(unplaced.chain(weightless.rows.iter().copied())),
                 job: self.job,
@@ -268,9 +269,9 @@ impl<C: Criterion> Context<'_, C> {
         }
         for surrogate in surrogates.iter_mut().filter(|_| growth.use_surrogates) {
             let split = &surrogate.split;
-            held_out.place(router, split);
-            surrogate.placed = weightless.place(router, split)
-                + router.place(split, list, &mut placement, |item| strategy.row(item));
+            held_out.place(partitioner, split);
+            surrogate.placed = weightless.place(partitioner, split)
+                + partitioner.place(split, list, &mut placement, |item| strategy.row(item));
         }
 
         if placement.placed() < list.items.len() && growth.unplaced != Unplaced::Stay {

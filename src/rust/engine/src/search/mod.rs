@@ -15,29 +15,28 @@ pub(crate) use levels::Levels;
 pub(crate) use primary::{Candidates, Request, best_splits};
 pub(crate) use surrogate::{Imitation, best_surrogates};
 
-use crate::Result;
 use crate::criterion::{Bounds, Scorer};
 
 /// Ceilings are raised by this share of the sums' magnitude, so that rounding rules nothing out.
 pub(crate) const SLACK: f64 = 1e-10;
 
-/// The columns of one node's rows of positive weight.
+/// The columns of one node's rows of positive weight, known by their position in the request.
 pub(crate) trait Columns<S: Scorer> {
     fn scorer(&self) -> &S;
 
     /// The tally of all the rows.
     fn total(&self) -> &[f64];
 
-    /// The tally of the rows that have `column`, unless all do.
-    fn present(&self, column: usize) -> Option<S::Tally>;
+    /// The tally of the rows that have the column, unless all do.
+    fn present(&self, position: usize) -> Option<S::Tally>;
 
     /// Cheap bounds on the gain of the cuts that leave `min_rows` on each side.
-    fn bounds(&self, column: usize, present: &[f64], min_rows: usize) -> Bounds;
+    fn bounds(&self, position: usize, present: &[f64], min_rows: usize) -> Bounds;
 
     /// Offers `contest` every cut that might reach its floor, in ascending order. Gives the
     /// values on either side of the winner.
-    fn sweep(&self, column: usize, contest: &mut Contest<S>) -> Result<Option<Gap<f64>>>;
+    fn sweep(&self, position: usize, contest: &mut Contest<S>) -> Option<Gap<f64>>;
 
     /// Tallies the levels of a factor.
-    fn levels(&self, column: usize, levels: &mut Levels);
+    fn levels(&self, position: usize, levels: &mut Levels);
 }

@@ -82,6 +82,7 @@ pub(crate) fn best_splits<S: Scorer>(
     let query = Query {
         data: request.data,
         columns: request.columns,
+        except: None,
         places: request.places,
         tolerance,
         least_gain: if takes_any { f64::NEG_INFINITY } else { tolerance },

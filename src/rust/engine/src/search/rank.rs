@@ -63,6 +63,8 @@ pub(super) struct Query<'a> {
     pub data: &'a Predictors<'a>,
     /// The columns to search. Ties go to the earlier one.
     pub columns: &'a [usize],
+    /// One of them that is not to be searched after all.
+    pub except: Option<usize>,
     /// The number of columns wanted.
     pub places: usize,
     pub tolerance: f64,
@@ -153,16 +155,19 @@ impl<G, V> Ranker<'_, G, V> {
         let (query, view) = (self.query, self.view);
         let column = query.columns[position];
         let scale = query.data.columns()[column].scale;
-        let present = view.present(column);
+        if query.except == Some(column) {
+            return None;
+        }
+        let present = view.present(position);
         let total = present.as_ref().map_or(view.total(), AsRef::as_ref);
         let min_rows = self.goal.least(scale).rows;
         if total[ROWS] < 2.0 * min_rows as f64 {
             return None;
         }
         let bounds = if scale == Scale::Numeric {
-            view.bounds(column, total, min_rows)
+            view.bounds(position, total, min_rows)
         } else {
-            view.levels(column, &mut self.levels);
+            view.levels(position, &mut self.levels);
             Bounds::below(self.levels.ceiling(view.scorer(), total))
         };
         let terms = self.goal.terms(view.scorer(), column, total, view.total());
@@ -221,13 +226,13 @@ impl<G, V> Ranker<'_, G, V> {
         contest.require(query.least_gain + query.tolerance);
 
         let found = if scale == Scale::Numeric {
-            let gap = view.sweep(column, &mut contest)?;
+            let gap = view.sweep(prospect.position, &mut contest);
             contest.gain().zip(gap).map(|(gain, gap)| {
                 let below = self.goal.below(&contest);
                 (gain, Division::Cut { gap, below })
             })
         } else {
-            view.levels(column, &mut self.levels);
+            view.levels(prospect.position, &mut self.levels);
             self.goal.divide(&self.levels, scale, &mut contest)?
         };
         let Some((gain, division)) = found else {

@@ -14,6 +14,8 @@ const LEAST_ADJUSTED: f64 = 1e-10;
 pub(crate) struct Imitation<'a> {
     pub data: &'a Predictors<'a>,
     pub growth: &'a Growth,
+    /// All the columns, in order.
+    pub columns: &'a [usize],
     /// The column of the primary split.
     pub primary: usize,
     /// The node's rows that cast no vote: they lack the primary, or weigh nothing.
@@ -66,11 +68,11 @@ pub(crate) fn best_surrogates(
         SurrogateBase::Primary => Some(Agreement.score(|i| total[i]) / weight),
         SurrogateBase::Both => None,
     };
-    let others = (0..data.columns().len()).filter(|&column| column != imitation.primary);
     let tolerance = Agreement::tolerance(weight);
     let query = Query {
         data,
-        columns: &Vec::from_iter(others),
+        columns: imitation.columns,
+        except: Some(imitation.primary),
         places: growth.surrogates,
         tolerance,
         // Over most of a column the gain is nil, and its ceiling must not look like more.

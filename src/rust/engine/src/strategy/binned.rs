@@ -1,57 +1,102 @@
-//! Keeps a histogram of every column of a node, from which most columns are ruled out at a glance.
+//! Searches from the values' codes: large nodes by histogram, and small ones by sorting.
 //!
-//! Only the smaller child of a split is tallied: the larger one's histogram is what remains.
+//! Only the smaller child of a split is tallied. The larger one's histogram is what remains.
 
-use super::direct::RowList;
-use super::refine::{BinnedColumn, Screen};
+use super::lists::SortedLists;
+use super::network::{MOST_ROWS, Sorter};
+use super::row_list::RowList;
+use super::tallied::Tallied;
 use super::{Bins, Child, Histogram, Strategy, votes};
-use crate::criterion::{Agreement, Bounds, ROWS, Scored, Scorer, accumulate};
-use crate::route::Placement;
-use crate::search::{
-    Candidates, Columns, Contest, Gap, Imitation, Levels, Request, best_splits, best_surrogates,
-};
-use crate::{Fit, Job, Predictors, Result, Row, Surrogate};
+use crate::criterion::{Agreement, Scored, Scorer};
+use crate::partition::Placement;
+use crate::search::{Candidates, Imitation, Request, best_splits, best_surrogates};
+use crate::{Fit, Job, Predictors, Result, Row, Surrogate, Weights};
 
-/// The first look at a column merges its bins into at most this many groups.
-const GROUPS: usize = 16;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Binned<'a> {
-    pub bins: &'a Bins,
-    pub job: &'a Job,
+pub(crate) struct Binned<'a, Case> {
+    data: &'a Predictors<'a>,
+    bins: &'a Bins,
+    job: &'a Job,
+    /// The columns, unless each node draws its own and so has no use for its parent's histogram.
+    fixed_columns: Option<&'a [usize]>,
+    sorter: Sorter,
+    cases: Vec<Case>,
 }
 
-impl Binned<'_> {
+impl<'a, Case> Binned<'a, Case> {
+    pub fn new(
+        data: &'a Predictors<'a>,
+        bins: &'a Bins,
+        fixed_columns: Option<&'a [usize]>,
+        job: &'a Job,
+    ) -> Self {
+        Binned { data, bins, job, fixed_columns, sorter: Sorter::default(), cases: Vec::new() }
+    }
+
+    /// The same strategy, with room of its own to work in.
+    pub fn fork(&self) -> Self {
+        Binned::new(self.data, self.bins, self.fixed_columns, self.job)
+    }
+
     /// Whether a node has enough rows to repay the fixed cost of a histogram.
-    pub fn suits(&self, rows: usize, width: usize) -> bool {
-        2 * rows * self.bins.columns.len() > self.bins.count() * width
+    pub fn is_large(&self, rows: usize, scorer: &impl Scorer) -> bool {
+        rows > MOST_ROWS || 2 * rows > self.bins.per_column.saturating_mul(scorer.width())
     }
 
     pub fn histogram<C: Scored>(
         &self,
         criterion: &C,
         scorer: C::Scorer,
+        columns: &[usize],
         rows: &[Row],
     ) -> Result<Histogram<C::Scorer>> {
-        Histogram::new(self.bins, scorer, rows, move |_, row| criterion.case(row), self.job)
+        Histogram::new(
+            self.bins,
+            columns,
+            scorer,
+            rows,
+            move |_, row| criterion.case(row),
+            self.job,
+        )
     }
 
-    fn view<'v, S: Scorer, F>(
+    fn tallied<'v, S: Scorer, F>(
         &'v self,
-        data: &'v Predictors<'v>,
         histogram: &'v Histogram<S>,
+        columns: &'v [usize],
         rows: &'v [Row],
         case: F,
-    ) -> BinnedRows<'v, S, F> {
-        let list =
-            RowList { data, rows, scorer: &histogram.scorer, case, total: histogram.total.clone() };
-        BinnedRows { list, bins: self.bins, histogram }
+    ) -> Tallied<'v, S, F> {
+        let list = RowList { rows, scorer: &histogram.scorer, case };
+        Tallied { data: self.data, bins: self.bins, columns, list, histogram }
+    }
+
+    /// Finds surrogates for the primary split that gave `rows` their `placement`.
+    pub(super) fn imitate(
+        &mut self,
+        weights: Weights,
+        rows: &[Row],
+        placement: Placement,
+        imitation: &Imitation,
+    ) -> Result<Vec<Surrogate>> {
+        let (rows, vote) = (&rows[..placement.placed()], votes(weights, placement));
+        let (data, bins, columns) = (self.data, self.bins, imitation.columns);
+        if self.is_large(rows.len(), &Agreement) {
+            let histogram = Histogram::new(bins, columns, Agreement, rows, vote, self.job)?;
+            return best_surrogates(imitation, &self.tallied(&histogram, columns, rows, vote));
+        }
+        let votes = Vec::from_iter(rows.iter().enumerate().map(|(at, &row)| vote(at, row)));
+        let entries = self.sorter.sort(data, bins, columns, rows);
+        best_surrogates(
+            imitation,
+            &SortedLists::whole(data, columns, rows, &Agreement, &votes, entries),
+        )
     }
 }
 
-impl<C: Scored> Strategy<C> for Binned<'_> {
-    type State = Option<Histogram<C::Scorer>>;
+impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
+    type State = Option<Box<Histogram<C::Scorer>>>;
 
+    #[inline]
     fn splits(
         &mut self,
         criterion: &C,
@@ -60,12 +105,23 @@ impl<C: Scored> Strategy<C> for Binned<'_> {
         fit: &Fit,
         request: &Request,
     ) -> Result<Candidates> {
-        let tolerance = criterion.tolerance(fit);
+        let (scorer, tolerance) = (criterion.scorer(fit), criterion.tolerance(fit));
+        let (data, columns) = (self.data, request.columns);
         let histogram = match state.take().filter(|known| known.is_accurate_to(tolerance)) {
-            Some(known) => state.insert(known),
-            None => state.insert(self.histogram(criterion, criterion.scorer(fit), rows)?),
+            Some(known) => known,
+            None if self.is_large(rows.len(), &scorer) => {
+                Box::new(self.histogram(criterion, scorer, columns, rows)?)
+            }
+            None => {
+                self.cases.clear();
+                self.cases.extend(rows.iter().map(|&row| criterion.case(row)));
+                let entries = self.sorter.sort(data, self.bins, columns, rows);
+                let view = SortedLists::whole(data, columns, rows, &scorer, &self.cases, entries);
+                return best_splits(request, &view, tolerance);
+            }
         };
-        let view = self.view(request.data, histogram, rows, move |_, row| criterion.case(row));
+        let view =
+            self.tallied(state.insert(histogram), columns, rows, move |_, row| criterion.case(row));
         best_splits(request, &view, tolerance)
     }
 
@@ -77,11 +133,10 @@ impl<C: Scored> Strategy<C> for Binned<'_> {
         placement: Placement,
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>> {
-        let (placed, vote) = (&rows[..placement.placed()], votes(criterion.weights(), placement));
-        let histogram = Histogram::new(self.bins, Agreement, placed, vote, self.job)?;
-        best_surrogates(imitation, &self.view(imitation.data, &histogram, placed, vote))
+        self.imitate(criterion.weights(), rows, placement, imitation)
     }
 
+    #[inline]
     fn divide(
         &mut self,
         criterion: &C,
@@ -90,98 +145,25 @@ impl<C: Scored> Strategy<C> for Binned<'_> {
         staying: &[Row],
     ) -> Result<[Self::State; 2]> {
         let mut states = [None, None];
+        let (Some(mut histogram), Some(columns)) = (state, self.fixed_columns) else {
+            return Ok(states);
+        };
         let larger = usize::from(children[1].items.len() > children[0].items.len());
         let (large, small) = (&children[larger], &children[1 - larger]);
-        let is_worthwhile = |parent: &Histogram<C::Scorer>| {
-            large.is_open
-                && self.suits(large.items.len(), parent.scorer.width())
-                && parent.is_accurate_to(criterion.tolerance(large.fit))
-        };
-        if let Some(mut histogram) = state.filter(is_worthwhile) {
+        if large.is_open
+            && self.is_large(large.items.len(), &histogram.scorer)
+            && histogram.is_accurate_to(criterion.tolerance(large.fit))
+        {
             let scorer = histogram.scorer.clone();
             if !staying.is_empty() {
-                histogram.subtract(&self.histogram(criterion, scorer.clone(), staying)?);
+                histogram.subtract(&self.histogram(criterion, scorer.clone(), columns, staying)?);
             }
-            let part = self.histogram(criterion, scorer, small.items)?;
+            let part = self.histogram(criterion, scorer, columns, small.items)?;
             histogram.subtract(&part);
+            let is_useful = small.is_open && self.is_large(2 * small.items.len(), &part.scorer);
             states[larger] = Some(histogram);
-            states[1 - larger] = small.is_open.then_some(part);
+            states[1 - larger] = is_useful.then(|| Box::new(part));
         }
         Ok(states)
-    }
-}
-
-/// A node's rows and their histogram.
-struct BinnedRows<'a, S: Scorer, F> {
-    list: RowList<'a, S, F>,
-    bins: &'a Bins,
-    histogram: &'a Histogram<S>,
-}
-
-impl<S: Scorer, F: Fn(usize, Row) -> S::Case> BinnedRows<'_, S, F> {
-    #[inline(always)]
-    fn column(&self, column: usize) -> BinnedColumn<'_, S, F> {
-        BinnedColumn {
-            list: &self.list,
-            column,
-            bins: &self.bins.columns[column],
-            tallies: self.histogram.tallies(self.bins.range(column)),
-            magnitude: self.histogram.magnitude,
-        }
-    }
-}
-
-impl<S: Scorer, F: Fn(usize, Row) -> S::Case> Columns<S> for BinnedRows<'_, S, F> {
-    #[inline(always)]
-    fn scorer(&self) -> &S {
-        self.list.scorer
-    }
-
-    fn total(&self) -> &[f64] {
-        self.list.total()
-    }
-
-    fn present(&self, column: usize) -> Option<S::Tally> {
-        let missing = self.bins.range(column).end;
-        (self.histogram.tallies(missing..missing + 1)[ROWS] > 0.0).then(|| {
-            let mut present = self.scorer().empty();
-            self.column(column)
-                .occupied()
-                .for_each(|(_, _, tally)| accumulate(present.as_mut(), tally));
-            present
-        })
-    }
-
-    fn bounds(&self, column: usize, present: &[f64], min_rows: usize) -> Bounds {
-        let (scorer, column) = (self.scorer(), self.column(column));
-        let (width, bins) = (scorer.width(), column.bins.sole_values.len());
-        let mut screen = Screen::new(scorer, present, min_rows, column.magnitude);
-        if bins <= 2 * GROUPS {
-            for (_, sole, tally) in column.occupied() {
-                screen.pass(tally, sole.is_none());
-            }
-        } else {
-            for tallies in column.tallies.chunks(bins.div_ceil(GROUPS) * width) {
-                let mut group = scorer.empty();
-                tallies.chunks_exact(width).for_each(|tally| accumulate(group.as_mut(), tally));
-                screen.pass(group.as_ref(), true);
-            }
-        }
-        screen.bounds
-    }
-
-    fn sweep(&self, column: usize, contest: &mut Contest<S>) -> Result<Option<Gap<f64>>> {
-        Ok(self.column(column).sweep(contest))
-    }
-
-    fn levels(&self, column: usize, levels: &mut Levels) {
-        levels.clear();
-        for (_, sole, tally) in self.column(column).occupied() {
-            match sole {
-                Some(code) => levels.push(code as u32, tally),
-                // The factor has more levels than there are bins.
-                None => return self.list.levels(column, levels),
-            }
-        }
     }
 }

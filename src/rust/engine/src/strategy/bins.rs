@@ -4,8 +4,6 @@
 //! any edges give the same trees, and edges from a sample will do. A value that is common gets a
 //! bin to itself, since such a bin never has to be looked into.
 
-use std::ops::Range;
-
 use super::histogram::TILE_COLUMNS;
 use crate::{Column, Job, Predictors, Result, Row, Values};
 
@@ -17,17 +15,22 @@ const CELLS: usize = 2048;
 const TRANSPOSE_ROWS: usize = 2048;
 
 /// Codes order as their values do, though different values can share one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(align(2))]
+#[derive(Debug, Clone, Copy)]
+#[repr(C, align(2))]
 pub(super) struct Code {
-    /// Missing values have the bin after the last.
-    pub bin: u8,
     /// Which of the bin's equal-width parts holds the value.
     pub place: u8,
+    /// Missing values have the bin after the last.
+    pub bin: u8,
 }
 
 impl Code {
     pub const PLACES: usize = 256;
+
+    #[inline(always)]
+    pub fn key(self) -> u16 {
+        u16::from_le_bytes([self.place, self.bin])
+    }
 }
 
 /// The bins of one column. None is empty in the data as a whole.
@@ -36,6 +39,8 @@ pub(super) struct ColumnBins {
     pub codes: Vec<Code>,
     /// Per bin, its value if it can hold only one.
     pub sole_values: Vec<Option<f64>>,
+    pub are_all_sole: bool,
+    pub has_missing: bool,
 }
 
 pub(crate) struct Bins {
@@ -43,8 +48,8 @@ pub(crate) struct Bins {
     /// The bins again, row by row: a histogram reads a tile's worth at once, so that much
     /// padding follows the last row.
     pub(super) by_row: Vec<u8>,
-    /// Where each column's bins start in a histogram, and where the last column's end.
-    pub(super) starts: Vec<u32>,
+    /// The mean number of bins in a column, on which the cost of a histogram depends.
+    pub(crate) per_column: usize,
 }
 
 impl Bins {
@@ -66,21 +71,8 @@ impl Bins {
             }
             Ok(())
         })?;
-        let mut starts = vec![0];
-        for (position, column) in columns.iter().enumerate() {
-            starts.push(starts[position] + column.sole_values.len() as u32 + 1);
-        }
-        Ok(Bins { columns, by_row, starts })
-    }
-
-    /// The number of bins in all columns.
-    pub fn count(&self) -> usize {
-        self.starts[self.columns.len()] as usize
-    }
-
-    /// A column's bins within a histogram, without the one for missing values that follows them.
-    pub(super) fn range(&self, column: usize) -> Range<usize> {
-        self.starts[column] as usize..self.starts[column + 1] as usize - 1
+        let count: usize = columns.iter().map(|column| column.sole_values.len() + 1).sum();
+        Ok(Bins { columns, by_row, per_column: count / width.max(1) })
     }
 }
 
@@ -118,7 +110,8 @@ impl ColumnBins {
         }
         renumbered[MOST_BINS] = sole_values.len() as u8;
         codes.iter_mut().for_each(|code| code.bin = renumbered[usize::from(code.bin)]);
-        ColumnBins { codes, sole_values }
+        let are_all_sole = sole_values.iter().all(Option::is_some);
+        ColumnBins { codes, sole_values, are_all_sole, has_missing: is_used[MOST_BINS] }
     }
 }
 
@@ -187,7 +180,7 @@ impl<'a> Finder<'a> {
         let lows = sample.first().into_iter().chain(edges);
         let highs = edges.iter().chain(sample.last());
         for (scale, (&low, &high)) in finder.scales.iter_mut().zip(lows.zip(highs)) {
-            if low < high {
+            if low < high && low.next_up() < high {
                 *scale = (low, Code::PLACES as f64 / (high - low));
             }
         }
@@ -244,6 +237,7 @@ mod tests {
                 }
                 coded.retain(|(value, _)| !value.is_nan());
                 coded.sort_by(|a, b| a.0.total_cmp(&b.0));
+                let coded = Vec::from_iter(coded.iter().map(|&(value, code)| (value, code.key())));
                 assert!(coded.is_sorted_by(|a, b| a.1 == b.1 || (a.1 < b.1 && a.0 < b.0)));
             }
         }

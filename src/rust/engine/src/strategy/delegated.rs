@@ -1,22 +1,29 @@
 //! Asks a user's function to judge the splits of each column.
 
 use super::sort::{sorted, without_missing};
-use super::{Strategy, direct};
-use crate::criterion::{Custom, Goodness};
+use super::{Binned, Strategy};
+use crate::criterion::{Criterion, Custom, Goodness};
 use crate::error::require;
-use crate::route::Placement;
+use crate::partition::Placement;
 use crate::search::{Candidates, Imitation, Request};
 use crate::{Candidate, Fit, Result, Row, Rule, Scale, Side, Split, Surrogate};
 
 /// Goodness under this share of the best so far in the tree is rounding noise.
 const NOISE: f64 = 1e-10;
 
-#[derive(Default)]
-pub(crate) struct Delegated {
+pub(crate) struct Delegated<'a> {
+    /// Surrogates do not depend on the criterion, so the usual search finds them.
+    binned: Binned<'a, Row>,
     largest_goodness: f64,
 }
 
-impl Strategy<Custom<'_>> for Delegated {
+impl<'a> Delegated<'a> {
+    pub fn new(binned: Binned<'a, Row>) -> Self {
+        Delegated { binned, largest_goodness: 0.0 }
+    }
+}
+
+impl Strategy<Custom<'_>> for Delegated<'_> {
     type State = ();
 
     fn splits(
@@ -51,7 +58,7 @@ impl Strategy<Custom<'_>> for Delegated {
         placement: Placement,
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>> {
-        direct::surrogates(criterion, rows, placement, imitation)
+        self.binned.imitate(criterion.weights(), rows, placement, imitation)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A tally for every bin of every column, over one node's rows.
+//! A tally for every bin of some columns, over one node's rows.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use multiversion::multiversion;
@@ -18,6 +18,8 @@ pub(crate) struct Histogram<S: Scorer> {
     pub(super) scorer: S,
     /// Held as vectors for their alignment, so that no four-lane tally straddles two cache lines.
     lanes: Vec<f64x4>,
+    /// Where each column's bins start, and where the last column's end.
+    starts: Vec<u32>,
     pub(super) total: S::Tally,
     /// The magnitude of the sums that the tallies come from, by subtraction or not.
     pub(super) magnitude: f64,
@@ -25,32 +27,34 @@ pub(crate) struct Histogram<S: Scorer> {
 
 impl<S: Scorer> Histogram<S> {
     /// Tallies `rows`. `case` is given a position in that list, and the row there.
-    pub fn new(
+    pub(super) fn new(
         bins: &Bins,
+        columns: &[usize],
         scorer: S,
         rows: &[Row],
-        case: impl Fn(usize, Row) -> S::Case + Copy + Sync,
+        case: impl Fn(usize, Row) -> S::Case + Copy,
         job: &Job,
     ) -> Result<Self> {
-        let width = scorer.width();
-        let mut lanes = vec![f64x4::ZERO; (bins.count() * width).div_ceil(4)];
+        let (mut starts, width) = (vec![0], scorer.width());
+        for (position, &column) in columns.iter().enumerate() {
+            starts.push(starts[position] + bins.columns[column].sole_values.len() as u32 + 1);
+        }
+        let mut lanes = vec![f64x4::ZERO; (starts[columns.len()] as usize * width).div_ceil(4)];
         let tallies: &mut [f64] = cast_slice_mut(&mut lanes);
-        for first_column in (0..bins.columns.len()).step_by(TILE_COLUMNS) {
-            let columns = first_column..bins.columns.len().min(first_column + TILE_COLUMNS);
+        for (columns, starts) in columns.chunks(TILE_COLUMNS).zip(starts.chunks(TILE_COLUMNS)) {
             for (tile, rows) in rows.chunks(TILE_ROWS).enumerate() {
                 job.check()?;
-                let case = |position, row| case(tile * TILE_ROWS + position, row);
-                add_tile(bins, &scorer, columns.clone(), rows, case, tallies);
+                let case = move |position, row| case(tile * TILE_ROWS + position, row);
+                add_tile(bins, &scorer, columns, &starts[..columns.len()], rows, case, tallies);
             }
         }
         scorer.complete(tallies);
         let mut total = scorer.empty();
-        for tally in
-            tallies.chunks_exact(width).take(bins.starts.get(1).map_or(0, |&end| end as usize))
-        {
+        let first_column = starts.get(1).map_or(0, |&end| end as usize);
+        for tally in tallies.chunks_exact(width).take(first_column) {
             accumulate(total.as_mut(), tally);
         }
-        Ok(Histogram { magnitude: scorer.magnitude(total.as_ref()), scorer, lanes, total })
+        Ok(Histogram { magnitude: scorer.magnitude(total.as_ref()), scorer, lanes, starts, total })
     }
 
     /// Takes away the histogram of some of the rows.
@@ -72,11 +76,12 @@ impl<S: Scorer> Histogram<S> {
         8.0 * f64::EPSILON * self.magnitude <= tolerance
     }
 
-    /// The tallies of some bins, end to end.
+    /// The tallies of the bins of the column at `position`, end to end, and of its missing values.
     #[inline(always)]
-    pub(super) fn tallies(&self, bins: std::ops::Range<usize>) -> &[f64] {
+    pub(super) fn tallies(&self, position: usize) -> (&[f64], &[f64]) {
         let width = self.scorer.width();
-        &cast_slice(&self.lanes)[bins.start * width..bins.end * width]
+        let [start, end] = [position, position + 1].map(|at| self.starts[at] as usize * width);
+        cast_slice(&self.lanes)[start..end].split_at(end - start - width)
     }
 }
 
@@ -85,20 +90,25 @@ impl<S: Scorer> Histogram<S> {
 fn add_tile<S: Scorer, F: Fn(usize, Row) -> S::Case>(
     bins: &Bins,
     scorer: &S,
-    columns: std::ops::Range<usize>,
+    columns: &[usize],
+    starts: &[u32],
     rows: &[Row],
     case: F,
     tallies: &mut [f64],
 ) {
-    let (stride, starts) = (bins.columns.len(), &bins.starts[columns.clone()]);
+    let stride = bins.columns.len();
+    let are_adjacent = columns.is_sorted_by(|a, b| a + 1 == *b);
     let mut batch = Vec::with_capacity(BATCH_ROWS);
     for (number, rows) in rows.chunks(BATCH_ROWS).enumerate() {
         // Fetching a batch first lets its cache misses overlap, which the stores below would not.
         batch.clear();
         batch.extend(rows.iter().enumerate().map(|(position, &row)| {
-            let first = row as usize * stride + columns.start;
-            let codes: [u8; TILE_COLUMNS] =
-                bins.by_row[first..first + TILE_COLUMNS].try_into().expect("the codes are padded");
+            let (all, mut codes) = (&bins.by_row[row as usize * stride..], [0; TILE_COLUMNS]);
+            if are_adjacent {
+                codes.copy_from_slice(&all[columns[0]..][..TILE_COLUMNS]);
+            } else {
+                codes.iter_mut().zip(columns).for_each(|(code, &column)| *code = all[column]);
+            }
             (codes, case(number * BATCH_ROWS + position, row))
         }));
         for (codes, case) in &batch {

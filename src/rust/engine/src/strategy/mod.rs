@@ -1,30 +1,33 @@
 //! Ways to lay out a node's rows for the search. All give the same splits, at different costs.
 //!
-//! - [`Binned`] keeps a histogram of every column, and sorts only the rows near a possible
-//!   winner. It suits large nodes.
+//! - [`Binned`] codes every value in two bytes. It searches large nodes from histograms, and
+//!   sorts the codes of small ones. It suits large data, and forests.
 //! - [`Presorted`] keeps every column in order, and partitions those lists at each split. It suits
-//!   small nodes and deep trees.
-//! - [`Direct`] sorts a column when it is asked for. It suits nodes that search few of many.
+//!   data with few rows.
 //! - [`Delegated`] leaves the choice of split to a user's function.
 
 mod binned;
 mod bins;
 mod delegated;
-mod direct;
+
 mod histogram;
+mod lists;
+mod network;
 mod presorted;
 mod refine;
+mod row_list;
 mod sort;
+mod tallied;
 
 pub(crate) use binned::Binned;
 pub(crate) use bins::Bins;
 pub(crate) use delegated::Delegated;
-pub(crate) use direct::Direct;
+
 pub(crate) use histogram::Histogram;
 pub(crate) use presorted::{Orders, Presorted};
 
 use crate::criterion::{Criterion, Placed};
-use crate::route::Placement;
+use crate::partition::Placement;
 use crate::search::{Candidates, Imitation, Request};
 use crate::{Fit, Result, Row, Side, Surrogate, Weights};
 

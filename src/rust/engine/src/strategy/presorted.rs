@@ -3,28 +3,27 @@
 //! A node's lists lie end to end in one block, so that one loop partitions them all and a small
 //! node stays within a few cache lines. Children take their parent's place in a second buffer.
 
-use super::sort::{sort_into, without_missing};
+use super::lists::SortedLists;
+use super::sort::sort_into;
 use super::{Child, Strategy, votes};
-use crate::criterion::{Agreement, Bounds, Entry, Placed, Scored, Scorer, SortedCases};
-use crate::route::Placement;
-use crate::search::{
-    Candidates, Columns, Contest, Gap, Imitation, Levels, Request, Sweep, best_splits,
-    best_surrogates,
-};
+use crate::criterion::{Agreement, Entry, Placed, Scored, Scorer};
+use crate::partition::Placement;
+use crate::search::{Candidates, Imitation, Request, best_splits, best_surrogates};
 use crate::select::select;
 use crate::{Fit, Job, Predictors, Result, Row, Surrogate};
 
-/// For each column, the positions of some rows in order of value.
+/// For each column, end to end, the positions of some rows in order of value.
 pub(crate) struct Orders(Vec<Entry>);
 
 impl Orders {
     pub const BYTES_PER_VALUE: usize = size_of::<Entry>();
 
-    pub fn new(data: &Predictors, rows: &[Row], job: &Job) -> Result<Orders> {
-        let mut entries = vec![Entry::default(); rows.len() * data.columns().len()];
-        let lists = entries.chunks_exact_mut(rows.len()).zip(data.columns());
-        job.map(lists, |(list, column)| {
-            sort_into(&Vec::from_iter(rows.iter().map(|&row| column.values.get(row))), list);
+    /// The orders of all rows.
+    pub fn new(data: &Predictors, job: &Job) -> Result<Orders> {
+        let rows = data.rows();
+        let mut entries = vec![Entry::default(); rows * data.columns().len()];
+        job.map(entries.chunks_exact_mut(rows).zip(data.columns()), |(list, column)| {
+            sort_into(&Vec::from_iter((0..rows as Row).map(|row| column.values.get(row))), list);
             Ok(())
         })?;
         Ok(Orders(entries))
@@ -42,7 +41,7 @@ impl Orders {
     }
 }
 
-/// The strategy for one subtree. Its items are positions in the subtree's list of rows.
+/// The strategy for one tree. Its items are positions in the tree's list of rows.
 pub(crate) struct Presorted<'a, C: Scored> {
     data: &'a Predictors<'a>,
     rows: &'a [Row],
@@ -80,6 +79,7 @@ impl<'a, C: Scored> Presorted<'a, C> {
     #[inline(always)]
     fn view<'v, S: Scorer>(
         &'v self,
+        columns: &'v [usize],
         scorer: &'v S,
         cases: &'v [S::Case],
         entries: &'v [Entry],
@@ -87,6 +87,7 @@ impl<'a, C: Scored> Presorted<'a, C> {
     ) -> SortedLists<'v, S> {
         SortedLists {
             data: self.data,
+            columns,
             rows: self.rows,
             scorer,
             cases,
@@ -119,7 +120,8 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
         request: &Request,
     ) -> Result<Candidates> {
         let scorer = criterion.scorer(fit);
-        let view = self.view(&scorer, &self.cases, self.entries(*block, items), items);
+        let view =
+            self.view(request.columns, &scorer, &self.cases, self.entries(*block, items), items);
         best_splits(request, &view, criterion.tolerance(fit))
     }
 
@@ -145,7 +147,10 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
             select(entries, votes, |_, entry| entry, &mut voters);
             entries = &voters;
         }
-        best_surrogates(imitation, &self.view(&Agreement, &self.votes, entries, placed))
+        best_surrogates(
+            imitation,
+            &self.view(imitation.columns, &Agreement, &self.votes, entries, placed),
+        )
     }
 
     fn divide(
@@ -194,83 +199,4 @@ fn partition(from: &[Entry], to: &mut [Entry], lefts: usize, parts: &[u8]) {
         }
     }
     batches.remainder().iter().for_each(|&entry| copy(entry, part(entry)));
-}
-
-/// One node's lists.
-struct SortedLists<'a, S: Scorer> {
-    data: &'a Predictors<'a>,
-    rows: &'a [Row],
-    scorer: &'a S,
-    cases: &'a [S::Case],
-    entries: &'a [Entry],
-    length: usize,
-    total: S::Tally,
-}
-
-impl<S: Scorer> SortedLists<'_, S> {
-    #[inline(always)]
-    fn list(&self, column: usize) -> &[Entry] {
-        without_missing(&self.entries[column * self.length..][..self.length])
-    }
-
-    #[inline(always)]
-    fn case(&self, entry: &Entry) -> S::Case {
-        self.cases[entry.item as usize]
-    }
-
-    fn tally(&self, entries: &[Entry]) -> S::Tally {
-        self.scorer.tally(entries.iter().map(|entry| self.case(entry)))
-    }
-
-    fn value(&self, column: usize, entry: Entry) -> f64 {
-        self.data.columns()[column].values.get(self.rows[entry.item as usize])
-    }
-}
-
-impl<S: Scorer> Columns<S> for SortedLists<'_, S> {
-    #[inline(always)]
-    fn scorer(&self) -> &S {
-        self.scorer
-    }
-
-    #[inline(always)]
-    fn total(&self) -> &[f64] {
-        self.total.as_ref()
-    }
-
-    #[inline(always)]
-    fn present(&self, column: usize) -> Option<S::Tally> {
-        let list = self.list(column);
-        (list.len() < self.length).then(|| self.tally(list))
-    }
-
-    #[inline(always)]
-    fn bounds(&self, column: usize, present: &[f64], min_rows: usize) -> Bounds {
-        let list = self.list(column);
-        let (first, last) = (min_rows - 1, list.len() - min_rows);
-        if list[first] == list[last] {
-            return Bounds::below(f64::NEG_INFINITY);
-        }
-        let (entries, cases) = (list, self.cases);
-        self.scorer.peak(present, &SortedCases { entries, cases, min_rows })
-    }
-
-    #[inline]
-    fn sweep(&self, column: usize, contest: &mut Contest<S>) -> Result<Option<Gap<f64>>> {
-        let mut sweep = Sweep::new(contest);
-        for entry in self.list(column) {
-            sweep.row(*entry, self.case(entry));
-        }
-        Ok(sweep.gap.map(|gap| Gap {
-            low: self.value(column, gap.low),
-            high: self.value(column, gap.high),
-        }))
-    }
-
-    fn levels(&self, column: usize, levels: &mut Levels) {
-        levels.clear();
-        for run in self.list(column).chunk_by(|a, b| a == b) {
-            levels.push(self.value(column, run[0]) as u32, self.tally(run).as_ref());
-        }
-    }
 }

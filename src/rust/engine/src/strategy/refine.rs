@@ -6,12 +6,12 @@
 //! of the cells that remain are sorted.
 
 use super::bins::{Code, ColumnBins};
-use super::direct::RowList;
+use super::row_list::RowList;
 use super::sort::sorted;
-use crate::Row;
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate, larger};
 use crate::search::{Contest, Gap, SLACK, Sweep};
 use crate::select::select;
+use crate::{Row, Values};
 
 /// An opened bin gets about one cell per this many rows, or per lane if there are more.
 const CELL_ROWS: usize = 6;
@@ -91,7 +91,7 @@ impl Division {
 /// One column of a node.
 pub(super) struct BinnedColumn<'a, S: Scorer, F> {
     pub list: &'a RowList<'a, S, F>,
-    pub column: usize,
+    pub values: Values<'a>,
     pub bins: &'a ColumnBins,
     /// The bins' tallies, end to end.
     pub tallies: &'a [f64],
@@ -134,7 +134,7 @@ impl<S: Scorer, F: Fn(usize, Row) -> S::Case> BinnedColumn<'_, S, F> {
         }
         let floor = contest.floor();
 
-        let (mut positions, source) = (Vec::new(), self.list.data.columns()[self.column].values);
+        let (mut positions, source) = (Vec::new(), self.values);
         let is_open = |(_, cell): (u32, u32)| ceilings[cell as usize] >= floor;
         select(&picked, is_open, |_, (position, _)| position as usize, &mut positions);
         let values = Vec::from_iter(positions.iter().map(|&at| source.get(self.list.rows[at])));

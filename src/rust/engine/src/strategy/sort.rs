@@ -30,13 +30,19 @@ pub(super) fn sort_into(values: &[f64], entries: &mut [Entry]) {
                 only.rank = rank;
             }
         } else if !run[0].is_missing() {
-            run.sort_unstable_by(|a, b| value(a).total_cmp(&value(b)));
-            let mut last = f64::NAN;
-            for entry in run {
-                rank += u32::from(value(entry) != last);
-                (last, entry.rank) = (value(entry), rank);
-            }
+            rank += 1;
+            rank_run(run, value, &mut rank);
         }
+    }
+}
+
+/// Orders entries by value and ranks them from `rank` up, which is left at the last one's.
+pub(super) fn rank_run(run: &mut [Entry], value: impl Fn(&Entry) -> f64, rank: &mut u32) {
+    run.sort_unstable_by(|a, b| value(a).total_cmp(&value(b)));
+    let mut last = value(&run[0]);
+    for entry in run {
+        *rank += u32::from(value(entry) != last);
+        (last, entry.rank) = (value(entry), *rank);
     }
 }
 

@@ -47,9 +47,14 @@ fn growth(seed: u64, max_depth: usize) -> Growth {
 /// The tree that each strategy grows, with its gains in the response's units.
 fn grow_each_way(table: &Table, response: &Response, growth: &Growth) -> [Model; 3] {
     let (data, job) = (&table.predictors(), &Job::default());
-    let orders = Orders::new(data, &Vec::from_iter(0..data.rows() as Row), job).unwrap();
-    [Index::None, Index::Orders(orders), Index::Bins(Bins::new(data, job).unwrap())].map(|index| {
-        let grower = Grower { data, growth, index, job };
+    let [always, never] = [0, usize::MAX].map(|per_column| {
+        let mut bins = Bins::new(data, job).unwrap();
+        // This cost decides between histograms and sorting.
+        bins.per_column = per_column;
+        Index::Bins(bins)
+    });
+    [Index::Orders(Orders::new(data, job).unwrap()), always, never].map(|index| {
+        let grower = Grower::with_index(data, growth, index, job).unwrap();
         let learner =
             Learner::with_grower(grower, response, Weights(table.weights.as_deref())).unwrap();
         let mut model = learner.grow().unwrap();
@@ -188,10 +193,10 @@ fn all_strategies_find_the_same_splits() {
             table.signal[17] = 1e12;
         }
         for_each_response(&table, |response| {
-            let [direct, others @ ..] = grow_each_way(&table, response, &growth(seed, 8));
+            let [presorted, others @ ..] = grow_each_way(&table, response, &growth(seed, 8));
             for other in others {
                 assert!(
-                    direct.tree == other.tree && splits(&direct) == splits(&other),
+                    presorted.tree == other.tree && splits(&presorted) == splits(&other),
                     "seed {seed}"
                 );
             }

@@ -1,0 +1,161 @@
+//! Divides a node's list of rows between its children, while a tree grows.
+
+use crate::select::{BLOCK, bits, ones};
+use crate::{Predictors, Row, Rule, Side, Split};
+
+/// A list in three parts: the items sent left, those sent right, and those not yet placed.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Placement {
+    pub left: usize,
+    pub right: usize,
+}
+
+impl Placement {
+    pub fn placed(self) -> usize {
+        self.left + self.right
+    }
+
+    /// The left, right and unplaced parts.
+    pub fn parts<T>(self, items: &mut [T]) -> [&mut [T]; 3] {
+        let (left, rest) = items.split_at_mut(self.left);
+        let (right, unplaced) = rest.split_at_mut(self.right);
+        [left, right, unplaced]
+    }
+
+    /// Takes in a placement of the items that were unplaced.
+    fn absorb(&mut self, items: &mut [u32], more: Placement) {
+        if self.right > 0 {
+            items[self.left..self.placed() + more.left].rotate_right(more.left);
+        }
+        self.left += more.left;
+        self.right += more.right;
+    }
+
+    /// Sends all unplaced items to one side.
+    pub fn send_rest(&mut self, items: &mut [u32], side: Side) {
+        let rest = items.len() - self.placed();
+        let left = if side == Side::Left { rest } else { 0 };
+        let right = rest - left;
+        self.absorb(items, Placement { left, right });
+    }
+}
+
+/// A list of items that stand for rows, and as much room again to partition it in.
+pub(crate) struct List<'a> {
+    pub items: &'a mut [u32],
+    pub spare: &'a mut [u32],
+}
+
+impl List<'_> {
+    /// Partitions the items from `start` on, keeping their order within each part. `test` tells
+    /// whether an item has a side and, if so, whether that is the side `tested`.
+    #[inline(always)]
+    fn partition(
+        &mut self,
+        start: usize,
+        tested: Side,
+        test: impl Fn(u32) -> (bool, bool),
+    ) -> Placement {
+        let items = &mut self.items[start..];
+        let spare = &mut self.spare[..items.len()];
+        let (mut left, mut right, mut unplaced) = (0, 0, spare.len());
+        let flip = if tested == Side::Left { 0 } else { u64::MAX };
+        for first in (0..items.len()).step_by(BLOCK) {
+            let block = first..items.len().min(first + BLOCK);
+            let mut all_have_sides = true;
+            let mut lefts = flip
+                ^ bits(items[block.clone()].iter(), |&item| {
+                    let (has_side, passes) = test(item);
+                    all_have_sides &= has_side;
+                    passes
+                });
+            if all_have_sides {
+                for position in block {
+                    // Writing to both lists and advancing one spares a branch.
+                    let (item, is_left) = (items[position], (lefts & 1) as usize);
+                    (items[left], spare[right]) = (item, item);
+                    (left, right, lefts) = (left + is_left, right + 1 - is_left, lefts >> 1);
+                }
+                continue;
+            }
+            let sided = bits(items[block.clone()].iter(), |&item| test(item).0);
+            for i in ones(!sided & (u64::MAX >> (BLOCK - block.len()))) {
+                unplaced -= 1;
+                spare[unplaced] = items[first + i];
+            }
+            for i in ones(sided & !lefts) {
+                spare[right] = items[first + i];
+                right += 1;
+            }
+            for i in ones(sided & lefts) {
+                items[left] = items[first + i];
+                left += 1;
+            }
+        }
+        items[left..left + right].copy_from_slice(&spare[..right]);
+        if unplaced < items.len() {
+            spare[unplaced..].reverse();
+            items[unplaced..].copy_from_slice(&spare[unplaced..]);
+        }
+        Placement { left, right }
+    }
+}
+
+/// Applies splits to lists of rows.
+pub(crate) struct Partitioner<'a> {
+    data: &'a Predictors<'a>,
+    /// The side of each level while a rule is being applied, and otherwise all `None`.
+    level_sides: Vec<Option<Side>>,
+}
+
+impl<'a> Partitioner<'a> {
+    pub fn new(data: &'a Predictors<'a>) -> Self {
+        let level_sides = Vec::new();
+        Partitioner { data, level_sides }
+    }
+
+    /// Applies `split` to the unplaced items, and says how many it placed.
+    #[inline]
+    pub fn place(
+        &mut self,
+        split: &Split,
+        list: &mut List,
+        placement: &mut Placement,
+        row_of: impl Fn(u32) -> Row,
+    ) -> usize {
+        let start = placement.placed();
+        if start == list.items.len() {
+            return 0;
+        }
+        let values = self.data.columns()[split.column].values;
+        let more = match &split.rule {
+            &Rule::Cut { cut, below } => list.partition(start, below, |item| {
+                let value = values.get(row_of(item));
+                (!value.is_nan(), Rule::is_below(value, cut))
+            }),
+            Rule::Levels(levels) => {
+                let sides = &mut self.level_sides;
+                let declared = self.data.columns()[split.column].scale.levels();
+                sides.resize(sides.len().max(declared.unwrap_or(0) as usize + 1), None);
+                let mark = |sides: &mut [Option<Side>], in_use: bool| {
+                    for &(level, side) in levels {
+                        if let Some(entry) = sides.get_mut(level as usize) {
+                            *entry = in_use.then_some(side);
+                        }
+                    }
+                };
+                mark(sides, true);
+                // A missing value is cast to 0, which is no level's code.
+                let more = list.partition(start, Side::Left, |item| {
+                    let side =
+                        sides.get(values.get(row_of(item)) as u32 as usize).copied().flatten();
+                    (side.is_some(), side == Some(Side::Left))
+                });
+                mark(sides, false);
+                more
+            }
+        };
+        placement.absorb(list.items, more);
+        more.placed()
+    }
+}
