@@ -162,12 +162,17 @@ check_known <- function(names, known, call) {
 
 #' Number the folds that some labels stand for
 #'
-#' @param labels Atomic vector or factor: one label per row.
+#' @param labels Atomic vector or factor with one label per row, or a result of `k_fold()`.
 #' @param n_rows Integer.
+#' @param dropped Integer positions of the rows that `na.action` dropped, which may have labels too.
 #' @inheritParams abort_argument
 #' @return Integer vector: folds 1 to k, in the labels' sorted order.
 #' @noRd
-as_folds <- function(labels, n_rows, name, call) {
+as_folds <- function(labels, n_rows, name, call, dropped = NULL) {
+  labels <- fold_labels(labels)
+  if (length(dropped) > 0L && length(labels) == n_rows + length(dropped)) {
+    labels <- labels[-dropped]
+  }
   if (!is.atomic(labels) || length(labels) != n_rows) {
     abort_argument(labels, name, paste("one fold label for each of the", n_rows, "rows"), call)
   }

@@ -21,4 +21,5 @@ rust_route <- function(tree, predictors, options, session) .Call(wrap__rust_rout
 rust_snip <- function(tree, collapse) .Call(wrap__rust_snip, tree, collapse)
 rust_importance <- function(tree, scale, columns) .Call(wrap__rust_importance, tree, scale, columns)
 rust_cumulative_hazard <- function(spells, session) .Call(wrap__rust_cumulative_hazard, spells, session)
+rust_score_grid <- function(predictors, response, growth, folds, cp, offset, session) .Call(wrap__rust_score_grid, predictors, response, growth, folds, cp, offset, session)
 # nolint end

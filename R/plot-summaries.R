@@ -63,7 +63,7 @@ plot_cp_error <- function(table) {
     ),
     ggplot2::geom_hline(yintercept = limit, linetype = "dashed", colour = plot_ink[["accent"]])
   )
-  chosen <- held_out[c(best, which(held_out$y <= limit)[1]), ]
+  chosen <- held_out[c(best, choose_by_rule(held_out$y, table[, "xstd"], "1se")), ]
   plot_error_curves(rbind(held_out, training), "Leaves", label, behind) +
     mark_sizes(chosen, c("Minimum", "One-standard-error choice")) +
     ggplot2::labs(

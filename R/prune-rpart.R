@@ -15,25 +15,40 @@ rpart::prune
 #' @param tree A fit from [rpart()].
 #' @param cp Number: the complexity parameter, as in [rpart.control()].
 #' @param ... Ignored.
+#' @param leaves Count, in place of `cp`: prune to the largest tree in `cptable` that has at most
+#'   this many leaves.
 #' @return The smaller fit. Its `cptable` ends at `cp`, and its `where` and
 #'   `variable.importance` describe the splits that remain.
-#' @seealso [snip.rpart()] to remove chosen splits.
+#' @seealso [prune_cv()] to prune by cross-validated error, [snip.rpart()] to remove chosen splits.
 #' @examples
 #' fit <- rpart(mpg ~ ., mtcars, minsplit = 5, cp = 0)
-#' best <- which.min(fit$cptable[, "xerror"])
-#' prune(fit, cp = fit$cptable[best, "CP"])
+#' prune(fit, cp = 0.05)
+#' prune(fit, leaves = 4)
 #' @export prune.rpart
-#' @usage prune.rpart(tree, cp, ...)
-prune.rpart <- function(tree, cp, ...) {
-  prune_at(tree, if (!missing(cp)) cp, sys.call())
+#' @usage prune.rpart(tree, cp, ..., leaves = NULL)
+prune.rpart <- function(tree, cp, ..., leaves = NULL) {
+  prune_to(tree, if (!missing(cp)) cp, leaves, sys.call())
 }
 
 #' @rdname prune.rpart
 #' @export
-prune.ironbark_rpart <- function(tree, cp, ...) {
+prune.ironbark_rpart <- function(tree, cp, ..., leaves = NULL) {
   call <- sys.call()
   call[[1L]] <- quote(prune)
-  prune_at(tree, if (!missing(cp)) cp, call)
+  prune_to(tree, if (!missing(cp)) cp, leaves, call)
+}
+
+#' A fit pruned to a complexity or to a size
+#'
+#' @inheritParams prune_at
+#' @param leaves Any: should be a count if `cp` is `NULL`, and otherwise `NULL`.
+#' @noRd
+prune_to <- function(fit, cp, leaves, call) {
+  if (!is.null(leaves)) {
+    if (!is.null(cp)) abort("argument", "Give `cp` or `leaves`, not both.", call = call)
+    cp <- cp_for_leaves(fit, leaves, call)
+  }
+  prune_at(fit, cp, call)
 }
 
 #' A fit without the splits of complexity up to `cp`

@@ -35,7 +35,7 @@ report_rtree <- function(model, file = NULL) {
   if (!is.null(file)) {
     check_report_file(file, call)
   }
-  pruned <- prune_at_minimum(model, call)
+  pruned <- prune_by_rule(model, "min", call)
   plots <- list(
     tree = ggplot2::autoplot(pruned, "tree"),
     importance = ggplot2::autoplot(pruned, "importance"),
@@ -63,19 +63,6 @@ check_report_file <- function(file, call) {
   if (dir.exists(file) || !dir.exists(dirname(file))) {
     abort_argument(file, "file", "a file in a folder that exists", call)
   }
-}
-
-#' Prune a tree to the smallest size with the lowest cross-validated error
-#'
-#' @param model An `rpart()` fit.
-#' @inheritParams check_report_file
-#' @noRd
-prune_at_minimum <- function(model, call) {
-  table <- model$cptable
-  if (!"xerror" %in% colnames(table)) {
-    abort("fit", "`model` was not cross-validated. Fit it with `xval` of 2 or more.", call = call)
-  }
-  prune(model, cp = table[which.min(table[, "xerror"]), "CP"])
 }
 
 #' The parts of a fit as data frames

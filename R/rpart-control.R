@@ -18,7 +18,7 @@
 #'   the node. With 1 it follows the first surrogate that it has, or else stays. With 2 a row
 #'   that has no surrogate either follows the heavier child, and stays if the two are equal.
 #' @param xval Count of cross-validation folds (0 for none), or a vector with a label for each
-#'   row, in which each distinct label is a fold.
+#'   row, in which each distinct label is a fold, or a result of [k_fold()].
 #' @param surrogatestyle How a surrogate's agreement is measured: as a share of the rows that
 #'   have the split's predictor (0), or of those that have both predictors (1).
 #' @param maxdepth Count from 1 to 30: the greatest depth of a node, the root's being 0.
@@ -90,7 +90,7 @@ check_rpart_setting <- function(value, name, call) {
     maxdepth = check_number(value, name, 1, rpart_max_depth, call),
     usesurrogate = check_rpart_code(value, name, 2L, call),
     surrogatestyle = check_rpart_code(value, name, 1L, call),
-    xval = if (length(value) > 1L) value else check_count(value, name, call = call),
+    xval = if (length(value) > 1L) fold_labels(value) else check_count(value, name, call = call),
     check_number(value, name, min = 0, call = call)
   )
 }
@@ -178,10 +178,7 @@ check_rpart_cost <- function(cost, n_columns, call) {
 #' @noRd
 rpart_folds <- function(xval, n_rows, dropped, call) {
   if (length(xval) > 1L) {
-    if (length(dropped) > 0L && length(xval) == n_rows + length(dropped)) {
-      xval <- xval[-dropped]
-    }
-    return(as_folds(xval, n_rows, "xval", call))
+    return(as_folds(xval, n_rows, "xval", call, dropped))
   }
   if (xval == 0) {
     return(NULL)

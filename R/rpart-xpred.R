@@ -7,7 +7,8 @@
 #' looked up again through its call.
 #'
 #' @param fit A fit from [rpart()], or from the rpart package.
-#' @param xval Count of folds, at least 2, or a vector with a fold label for each row.
+#' @param xval Count of folds, at least 2, a vector with a fold label for each row, or a result of
+#'   [k_fold()].
 #' @param cp Numeric: the complexities to prune at. By default there is one for each row of the
 #'   fit's `cptable`, inside the range that gives that row's tree.
 #' @param return.all Flag: give each node's whole value, not only its first number? That is the

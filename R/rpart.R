@@ -85,9 +85,17 @@ rpart <- function(formula, data, weights, subset,
   folds <- if (method$method != "user") {
     rpart_folds(control$xval, predictors$n_rows, training$na_action, call)
   }
+  grow_rpart(training, method, control, cost, folds, keep, call)
+}
 
+#' Grow a tree from checked arguments
+#'
+#' @inheritParams as_rpart
+#' @param folds Integer: each row's fold, or `NULL`.
+#' @noRd
+grow_rpart <- function(training, method, control, cost, folds, keep, call) {
   response <- rpart_response(method, training$weights)
-  grown <- engine_fit(predictors, response, rpart_growth(control, cost), folds, call)
+  grown <- engine_fit(training$predictors, response, rpart_growth(control, cost), folds, call)
   if (grown$depth_limited && control$maxdepth == rpart_max_depth) {
     warn("depth", "The tree stops at depth ", rpart_max_depth, ", the deepest possible.",
       call = call

@@ -7,7 +7,8 @@
 #' called on the fit, and then on each fold's tree with the arguments `newdata` and `k`.
 #'
 #' @param object A fit from [tree()]. Its training data must still be there, or be kept in it.
-#' @param rand Vector: a fold label for each training row. By default each row draws one of `K`.
+#' @param rand Vector: a fold label for each training row, or a result of [k_fold()]. By default
+#'   each row draws one of `K`.
 #' @param FUN Function, or its name, that gives a pruning sequence.
 #' @param K Count of folds.
 #' @param ... Named arguments for `FUN`, such as `method` or `loss`.
@@ -47,7 +48,7 @@ cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: obj
   if (missing(rand)) {
     rand <- sample(check_count(K, "K", 2, .Machine$integer.max, call), n_rows, replace = TRUE)
   }
-  folds <- as_folds(rand, n_rows, "rand", call)
+  folds <- as_folds(rand, n_rows, "rand", call, training$na_action)
   sequence$dev <- if (is_ours) {
     held_out_costs(training, recipe, folds, c(charge, list(k = sequence$k)), call)
   } else {

@@ -9,7 +9,8 @@ cv.tree(object, rand, FUN = prune.tree, K = 10, ...)
 \arguments{
 \item{object}{A fit from \code{\link[=tree]{tree()}}. Its training data must still be there, or be kept in it.}
 
-\item{rand}{Vector: a fold label for each training row. By default each row draws one of \code{K}.}
+\item{rand}{Vector: a fold label for each training row, or a result of \code{\link[=k_fold]{k_fold()}}. By default
+each row draws one of \code{K}.}
 
 \item{FUN}{Function, or its name, that gives a pruning sequence.}
 

@@ -5,9 +5,9 @@
 \alias{prune.ironbark_rpart}
 \title{Prune an \code{rpart()} tree}
 \usage{
-prune.rpart(tree, cp, ...)
+prune.rpart(tree, cp, ..., leaves = NULL)
 
-\method{prune}{ironbark_rpart}(tree, cp, ...)
+\method{prune}{ironbark_rpart}(tree, cp, ..., leaves = NULL)
 }
 \arguments{
 \item{tree}{A fit from \code{\link[=rpart]{rpart()}}.}
@@ -15,6 +15,9 @@ prune.rpart(tree, cp, ...)
 \item{cp}{Number: the complexity parameter, as in \code{\link[=rpart.control]{rpart.control()}}.}
 
 \item{...}{Ignored.}
+
+\item{leaves}{Count, in place of \code{cp}: prune to the largest tree in \code{cptable} that has at most
+this many leaves.}
 }
 \value{
 The smaller fit. Its \code{cptable} ends at \code{cp}, and its \code{where} and
@@ -30,9 +33,9 @@ rpart package.
 }
 \examples{
 fit <- rpart(mpg ~ ., mtcars, minsplit = 5, cp = 0)
-best <- which.min(fit$cptable[, "xerror"])
-prune(fit, cp = fit$cptable[best, "CP"])
+prune(fit, cp = 0.05)
+prune(fit, leaves = 4)
 }
 \seealso{
-\code{\link[=snip.rpart]{snip.rpart()}} to remove chosen splits.
+\code{\link[=prune_cv]{prune_cv()}} to prune by cross-validated error, \code{\link[=snip.rpart]{snip.rpart()}} to remove chosen splits.
 }

@@ -65,7 +65,7 @@ of \code{\link[=matplot]{matplot()}}.}
 
 \item{subset}{The rows to use.}
 
-\item{na.action}{A function such as \code{\link[=na.omit]{na.omit()}} or \code{\link[randomForest:na.roughfix]{na.roughfix()}}. By default a row is dropped
+\item{na.action}{A function such as \code{\link[=na.omit]{na.omit()}} or \code{\link[=na.roughfix]{na.roughfix()}}. By default a row is dropped
 only if it lacks the response or every predictor.}
 
 \item{y}{The response, or \code{NULL} for an unsupervised forest. Rows without one are dropped.}
@@ -169,5 +169,5 @@ table(cutree(hclust(as.dist(1 - near), "ward.D2"), 3), iris$Species)
 Breiman, L. (2001). Random forests. \emph{Machine Learning}, 45, 5-32.
 }
 \seealso{
-\code{\link[=predict.ironbark_forest]{predict.ironbark_forest()}}, \code{\link[=importance]{importance()}}, \code{\link[randomForest:partialPlot]{partialPlot()}}, \code{\link[randomForest:tuneRF]{tuneRF()}}, \code{\link[randomForest:grow]{grow()}}.
+\code{\link[=predict.ironbark_forest]{predict.ironbark_forest()}}, \code{\link[=importance]{importance()}}, \code{\link[=partialPlot]{partialPlot()}}, \code{\link[=tuneRF]{tuneRF()}}, \code{\link[=grow]{grow()}}.
 }

@@ -37,7 +37,7 @@ the node. With 1 it follows the first surrogate that it has, or else stays. With
 that has no surrogate either follows the heavier child, and stays if the two are equal.}
 
 \item{xval}{Count of cross-validation folds (0 for none), or a vector with a label for each
-row, in which each distinct label is a fold.}
+row, in which each distinct label is a fold, or a result of \code{\link[=k_fold]{k_fold()}}.}
 
 \item{surrogatestyle}{How a surrogate's agreement is measured: as a share of the rows that
 have the split's predictor (0), or of those that have both predictors (1).}

@@ -9,7 +9,8 @@ xpred.rpart(fit, xval = 10L, cp, return.all = FALSE)
 \arguments{
 \item{fit}{A fit from \code{\link[=rpart]{rpart()}}, or from the rpart package.}
 
-\item{xval}{Count of folds, at least 2, or a vector with a fold label for each row.}
+\item{xval}{Count of folds, at least 2, a vector with a fold label for each row, or a result of
+\code{\link[=k_fold]{k_fold()}}.}
 
 \item{cp}{Numeric: the complexities to prune at. By default there is one for each row of the
 fit's \code{cptable}, inside the range that gives that row's tree.}

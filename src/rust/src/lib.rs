@@ -14,6 +14,7 @@ mod stored;
 mod survival;
 mod tree_reader;
 mod tree_writer;
+mod tune;
 mod vectors;
 
 extendr_api::extendr_module! {
@@ -23,4 +24,5 @@ extendr_api::extendr_module! {
     use links;
     use stored;
     use survival;
+    use tune;
 }

@@ -35,7 +35,7 @@ impl<'a> Folds<'a> {
 pub(crate) struct FoldTree<'a> {
     learner: &'a Learner<'a>,
     pub pruned: Pruned,
-    held_out: Vec<Row>,
+    pub held_out: Vec<Row>,
     /// The tree's share of the training weight, by which thresholds are scaled for it.
     pub share: f64,
 }
@@ -91,6 +91,18 @@ impl Learner<'_> {
             sample.held_out.clone_from(held_out);
             work(sample)
         })
+    }
+
+    /// Grows and prunes a fold's tree as if its rows were all the data. Its complexities are
+    /// shares of its own root's risk.
+    pub(crate) fn standalone_tree(&self, sample: Sample) -> Result<FoldTree<'_>> {
+        let held_out = sample.held_out.clone();
+        let model = self.grow_on(Sample { standalone: true, ..sample })?;
+        let risk = model.root_risk();
+        let mut pruned = model.prune(self.least_complexity()? * risk);
+        // The same rounding as in a fit's table, from which grids are often taken.
+        pruned.complexity.iter_mut().for_each(|amount| *amount *= 1.0 / risk);
+        Ok(FoldTree { learner: self, pruned, held_out, share: 1.0 })
     }
 
     /// Grows and prunes a fold's tree, at its share of the whole data's least complexity.

@@ -53,6 +53,11 @@ struct Builtin<'a, C: Scored> {
 
 impl<C: Scored> Learn for Builtin<'_, C> {
     fn grow(&self, sample: Sample) -> Result<Model> {
+        if let Some(own) =
+            sample.standalone.then(|| self.criterion.standalone(&sample.rows)).flatten()
+        {
+            return self.grower.grow(&own, sample, None);
+        }
         let mut histogram = self.whole.clone();
         if sample.held_out.is_empty() {
             return self.grower.grow(&self.criterion, sample, histogram);

@@ -30,6 +30,7 @@ mod table;
 #[cfg(test)]
 mod testing;
 mod tree;
+mod tune;
 mod weakest_link;
 
 pub use complexity::Pruned;
@@ -51,4 +52,5 @@ pub use settings::{Growth, Midpoint, Sides, Stop, SurrogateBase, Unplaced};
 pub use snip::Snip;
 pub use table::Pruning;
 pub use tree::{Branch, Rule, Side, Split, Tree};
+pub use tune::{Score, Truth};
 pub use weakest_link::WeakestLinks;

@@ -141,10 +141,19 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
     pub fn new(response: &'a ClassResponse<'a>, weights: Weights<'a>) -> Result<Self> {
         weights.check(response.labels.len())?;
         response.check()?;
+        Ok(Self::of_rows(response, weights, 0..response.labels.len() as Row))
+    }
+
+    /// The criterion whose class shares are those of `rows`.
+    fn of_rows(
+        response: &'a ClassResponse<'a>,
+        weights: Weights<'a>,
+        rows: impl Iterator<Item = Row>,
+    ) -> Self {
         let mut shares = vec![0.0; response.classes];
         let mut total = 0.0;
-        for (row, &label) in (0..).zip(response.labels) {
-            shares[label as usize] += weights.get(row);
+        for row in rows {
+            shares[response.labels[row as usize] as usize] += weights.get(row);
             total += weights.get(row);
         }
         shares.iter_mut().for_each(|share| *share /= total);
@@ -162,14 +171,14 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
             weights,
         ));
         let boosts = prior.iter().copied().zip(shares.iter().copied());
-        Ok(Classes {
+        Classes {
             response,
             weights,
             boosts: boosts.map(ratio).collect(),
             preference,
             scorer: S::new(Arc::clone(&measure)),
             measure,
-        })
+        }
     }
 
     /// The same criterion for a sample: the priors and the order of ties stay those of the whole.
@@ -256,5 +265,9 @@ impl<S: ClassScorer> Scored for Classes<'_, S> {
             restricted.preference = rarest_first(&tally.as_ref()[1..=self.response.classes]);
         }
         restricted
+    }
+
+    fn standalone(&self, rows: &[Row]) -> Option<Self> {
+        Some(Self::of_rows(self.response, self.weights, rows.iter().copied()))
     }
 }

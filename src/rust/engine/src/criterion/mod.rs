@@ -70,4 +70,9 @@ pub(crate) trait Scored: Criterion + Clone {
     fn restricted_to(&self, _rows: &[Row]) -> Self {
         self.clone()
     }
+
+    /// The criterion that `rows` would have as a data set of their own, if it scores differently.
+    fn standalone(&self, _rows: &[Row]) -> Option<Self> {
+        None
+    }
 }

@@ -28,6 +28,8 @@ pub(crate) struct Sample {
     pub held_out: Vec<Row>,
     /// The risk of which the stopping rule's setting is a share; by default, that of `rows`.
     pub reference_risk: Option<f64>,
+    /// Whether the classes' shares are those of `rows`, and not of all training rows.
+    pub standalone: bool,
     /// Seeds the draws of columns.
     pub seed: u64,
     /// Whether to report each node's competitors and surrogates.

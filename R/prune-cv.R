@@ -1,0 +1,62 @@
+# Choosing a row of an rpart fit's table of complexities.
+
+#' Prune an `rpart()` tree to the size that cross-validation favours
+#'
+#' Reads the cross-validated errors that [rpart()] left in the fit's `cptable`, and prunes to one
+#' of its rows. No tree is grown, so the choice is among the sizes that the fit's own `cp` allowed:
+#' fit with a small one.
+#'
+#' @param fit A fit from [rpart()], or from the rpart package, that was cross-validated.
+#' @param rule String: `"1se"` takes the smallest tree whose error is within one standard error of
+#'   the lowest. `"min"` takes the smallest tree with the lowest error.
+#' @return The smaller fit, as from [prune.rpart()].
+#' @seealso [tune_cp()] to choose by accuracy or RMSE from a grid of your own.
+#' @examples
+#' set.seed(1)
+#' full <- rpart(mpg ~ ., mtcars, minsplit = 4, cp = 0)
+#' prune_cv(full)
+#' prune_cv(full, "min")
+#' @export
+prune_cv <- function(fit, rule = c("1se", "min")) {
+  call <- sys.call()
+  check_rpart(fit, "fit", call)
+  prune_by_rule(fit, check_choice(rule, "rule", c("1se", "min"), call), call)
+}
+
+#' A fit pruned to the row of its table that a rule chooses
+#'
+#' @param fit A fit.
+#' @param rule String: `"1se"` or `"min"`.
+#' @param call Call: the user's.
+#' @noRd
+prune_by_rule <- function(fit, rule, call) {
+  table <- fit_cptable(fit, call)
+  if (!all(c("xerror", "xstd") %in% colnames(table))) {
+    abort("fit", "The fit was not cross-validated. Fit it with `xval` of 2 or more.", call = call)
+  }
+  prune_at(fit, table[choose_by_rule(table[, "xerror"], table[, "xstd"], rule), 1L], call)
+}
+
+#' The position of the model that a rule chooses
+#'
+#' @param error,standard_error Doubles, from the simplest model on.
+#' @param rule String: `"1se"` allows a standard error above the lowest error, and others nothing.
+#' @noRd
+choose_by_rule <- function(error, standard_error, rule) {
+  best <- order(error)[1L]
+  margin <- if (rule == "1se") standard_error[best] else 0
+  match(TRUE, error <= error[best] + margin, nomatch = best)
+}
+
+#' The complexity that gives the largest pruning with at most some leaves
+#'
+#' @param fit Any: should be a fit.
+#' @param leaves Any: should be a count.
+#' @param call Call: the user's.
+#' @noRd
+cp_for_leaves <- function(fit, leaves, call) {
+  check_rpart(fit, "tree", call)
+  check_count(leaves, "leaves", min = 1, call = call)
+  table <- fit_cptable(fit, call)
+  table[max(1L, which(table[, 2L] < leaves)), 1L]
+}

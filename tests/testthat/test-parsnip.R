@@ -1,0 +1,84 @@
+skip_if_not_installed("parsnip")
+
+fit_with <- function(specification, engine, formula, data, ...) {
+  parsnip::fit(parsnip::set_engine(specification, engine), formula, data, ...)
+}
+
+test_that("a tree predicts as under the engine \"rpart\"", {
+  classes <- parsnip::decision_tree("classification", tree_depth = 3, min_n = 5)
+  numbers <- parsnip::decision_tree("regression", cost_complexity = 0.001)
+  cases <- list(
+    list(classes, Species ~ ., iris, c("class", "prob", "raw")),
+    list(numbers, breaks ~ ., warpbreaks, c("numeric", "raw"))
+  )
+  for (case in cases) {
+    data <- case[[3]]
+    for (weights in list(NULL, parsnip::importance_weights(seq_len(nrow(data))))) {
+      ours <- fit_with(case[[1]], "ironbark", case[[2]], data, case_weights = weights)
+      theirs <- fit_with(case[[1]], "rpart", case[[2]], data, case_weights = weights)
+      expect_s3_class(ours$fit, "ironbark_rpart")
+      expect_equal(ours$fit$frame, theirs$fit$frame)
+      for (type in case[[4]]) expect_equal(predict(ours, data, type), predict(theirs, data, type))
+      expect_identical(nrow(predict(ours, data[1, ])), 1L)
+    }
+  }
+})
+
+test_that("a forest is the one that randomForest() grows", {
+  specification <- parsnip::rand_forest(mtry = 2, trees = 15, min_n = 3)
+  for (data in list(iris[5:1], warpbreaks)) {
+    is_class <- is.factor(data[[1]])
+    mode <- if (is_class) "classification" else "regression"
+    weights <- seq_len(nrow(data)) / 2
+    ours <- withr::with_seed(1, fit_with(
+      parsnip::set_mode(specification, mode), "ironbark", reformulate(".", names(data)[1]), data,
+      case_weights = parsnip::importance_weights(weights)
+    ))
+    direct <- withr::with_seed(1, {
+      randomForest(data[-1], data[[1]], ntree = 15, mtry = 2, nodesize = 3, weights = weights)
+    })
+    expect_equal(predict(ours, data)[[1]], unname(predict(direct, data)))
+    if (is_class) {
+      shares <- predict(ours, data[150, ], "prob")
+      expect_named(shares, paste0(".pred_", levels(iris$Species)))
+      expect_equal(unname(unlist(shares)), as.vector(predict(direct, data[150, ], "prob")))
+    }
+  }
+})
+
+test_that("tune_grid() tunes both models in both modes", {
+  skip_if_not_installed("tune")
+  skip_if_not_installed("rsample")
+  withr::local_seed(1)
+  tune <- parsnip::tune
+  models <- list(
+    parsnip::decision_tree(cost_complexity = tune(), tree_depth = tune(), min_n = tune()),
+    parsnip::rand_forest(mtry = tune(), min_n = tune(), trees = 20)
+  )
+  formulas <- list(classification = Species ~ ., regression = Petal.Length ~ .)
+  folds <- rsample::vfold_cv(iris, 2)
+  for (model in models) {
+    for (mode in names(formulas)) {
+      specification <- parsnip::set_engine(parsnip::set_mode(model, mode), "ironbark")
+      tuned <- suppressMessages(tune::tune_grid(specification, formulas[[mode]], folds, grid = 2))
+      expect_identical(nrow(tune::collect_notes(tuned)), 0L)
+      best <- tune::show_best(tuned, metric = if (mode == "regression") "rsq" else "roc_auc")
+      expect_identical(nrow(best), 2L)
+      expect_gt(best$mean[1], 0.85)
+    }
+  }
+})
+
+test_that("rpart.plot draws a tree without a warning", {
+  skip_if_not_installed("rpart.plot")
+  withr::local_pdf(NULL)
+  fit <- fit_with(parsnip::decision_tree("classification"), "ironbark", Kyphosis ~ ., kyphosis)
+  expect_silent(rpart.plot::rpart.plot(parsnip::extract_fit_engine(fit)))
+})
+
+test_that("registering again changes nothing", {
+  before <- parsnip::show_engines("decision_tree")
+  expect_setequal(before$mode[before$engine == "ironbark"], c("classification", "regression"))
+  register_parsnip()
+  expect_identical(parsnip::show_engines("decision_tree"), before)
+})
