@@ -119,9 +119,7 @@ tally_figures <- function(tally, set, classes, ensemble, label, call) {
   }
   votes <- tally$totals[seq_along(set$row_names), , drop = FALSE]
   dimnames(votes) <- list(set$row_names, classes)
-  predicted <- if (!identical(set$type, "unsupervised")) {
-    winning_classes(votes, ensemble, is.ordered(y), call)
-  }
+  predicted <- if (!identical(set$type, "unsupervised")) winning_classes(votes, ensemble, call)
   list(
     predicted = predicted,
     err.rate = if (!is.null(y)) `colnames<-`(tally$errors, c(label, classes)),
@@ -145,12 +143,12 @@ tally_means <- function(tally, set) {
 #'
 #' @param votes Double matrix, with the names of the rows and the classes.
 #' @inheritParams engine_winners
-#' @param ordered Flag: are the classes ordered?
 #' @return Named factor.
 #' @noRd
-winning_classes <- function(votes, ensemble, ordered, call) {
+winning_classes <- function(votes, ensemble, call) {
   structure(engine_winners(ensemble, votes, call),
-    names = rownames(votes), levels = colnames(votes), class = c(if (ordered) "ordered", "factor")
+    names = rownames(votes), levels = colnames(votes),
+    class = c(if (isTRUE(ensemble$ordered)) "ordered", "factor")
   )
 }
 
@@ -187,6 +185,14 @@ explained <- function(mse, y) {
 #' @noRd
 forest_errors <- function(fit) {
   if (fit$type == "regression") fit$mse else unname(fit$err.rate[, 1L])
+}
+
+#' The names of a forest's training rows
+#'
+#' @param fit A forest.
+#' @noRd
+forest_row_names <- function(fit) {
+  if (fit$type == "regression") names(fit$y) else rownames(fit$votes)
 }
 
 #' Work out the last entry of `mse` and `rsq` from the predictions

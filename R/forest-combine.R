@@ -21,9 +21,8 @@ combine <- function(...) {
 #' @noRd
 combine_two <- function(a, b, call) {
   check_combinable(a, b, call)
-  row_names <- function(fit) if (fit$type == "regression") names(fit$y) else rownames(fit$votes)
-  has_same_rows <- !is.null(a$oob.times) && identical(row_names(a), row_names(b)) &&
-    identical(a$y, b$y)
+  has_same_rows <- !is.null(a$oob.times) && identical(a$y, b$y) &&
+    identical(forest_row_names(a), forest_row_names(b))
   fit <- a
   fit$ntree <- a$ntree + b$ntree
   fit$ensemble <- combine_ensembles(a$ensemble, b$ensemble, has_same_rows)

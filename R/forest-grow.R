@@ -92,12 +92,7 @@ recovered_problem <- function(fit, given, env, call) {
   if (is.null(fit$call[["formula"]])) {
     training <- forest_xy_data(argument("x", "predictors"), with_dropped_rows(fit), NULL, call)
   } else {
-    frame <- if (is.null(given[["data"]])) {
-      fit_model_frame(fit)
-    } else {
-      fit_model_frame(fit, data = given[["data"]])
-    }
-    training <- frame_data(frame, call)
+    training <- frame_data(recovered_frame(fit, given[names(given) == "data"], call), call)
     if (fit$type == "unsupervised") training <- without_response(training)
   }
   xtest <- if (!is.null(fit$test)) argument("xtest", "xtest")
@@ -108,6 +103,25 @@ recovered_problem <- function(fit, given, env, call) {
     identical(training_xlevels(problem), attr(fit, "xlevels"))
   if (!is_same) abort_changed_data(call)
   problem
+}
+
+#' The model frame of a forest that was fitted by formula
+#'
+#' @inheritParams recovered_problem
+#' @param changes List: empty, or the `data` to use.
+#' @noRd
+recovered_frame <- function(fit, changes, call) {
+  read <- function(changes) {
+    tryCatch(do.call(fit_model_frame, c(list(fit), changes)), ironbark_error = function(error) {
+      abort("data", conditionMessage(error), call = call)
+    })
+  }
+  frame <- read(changes)
+  if (is.null(fit$call[["subset"]]) || identical(row.names(frame), forest_row_names(fit))) {
+    return(frame)
+  }
+  # A subset that was drawn at random is known by its rows' names.
+  structure(read(c(changes, list(subset = forest_row_names(fit)))), na.action = fit$na.action)
 }
 
 #' A forest's response, with `NA` again in the rows that were dropped

@@ -84,6 +84,12 @@ forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
       call = call
     )
   }
+  if (!is.null(ensemble[["trees"]]) && !isTRUE(length(ensemble[["trees"]]) == fit[["ntree"]])) {
+    abort("fit", "The fit is damaged: `ntree` does not match its trees. ",
+      "Forests must be joined by ironbark's own `combine()` or `grow()`.",
+      call = call
+    )
+  }
   if (needs_trees && is.null(ensemble[["trees"]])) {
     abort("fit", "The forest has no trees. Fit it with `keep.forest = TRUE`.", call = call)
   }
@@ -135,7 +141,7 @@ out_of_bag_predictions <- function(fit, ensemble, type, extras, call) {
   predicted <- if (fit$type == "regression") {
     fit$predicted
   } else {
-    vote_predictions(vote_counts(fit$votes, fit$oob.times), fit, ensemble, type, call)
+    vote_predictions(vote_counts(fit$votes, fit$oob.times), ensemble, type, call)
   }
   predicted <- stats::napredict(fit$na.action, predicted)
   if (!extras[["proximity"]]) {
@@ -172,7 +178,7 @@ tally_predictions <- function(fit, ensemble, new, type, call) {
   }
   votes <- tally$totals
   dimnames(votes) <- list(new$row_names, fit$classes)
-  vote_predictions(votes, fit, ensemble, type, call)
+  vote_predictions(votes, ensemble, type, call)
 }
 
 #' Votes as classes, shares or counts
@@ -180,9 +186,9 @@ tally_predictions <- function(fit, ensemble, new, type, call) {
 #' @param votes Double matrix of counts, with the names of the rows and the classes.
 #' @inheritParams tally_predictions
 #' @noRd
-vote_predictions <- function(votes, fit, ensemble, type, call) {
+vote_predictions <- function(votes, ensemble, type, call) {
   switch(type,
-    response = winning_classes(votes, ensemble, is.ordered(fit$y), call),
+    response = winning_classes(votes, ensemble, call),
     prob = votes / rowSums(votes),
     vote = votes
   )

@@ -236,7 +236,8 @@ check_class_amounts <- function(x, name, classes, sizes, call) {
 #' An ensemble that has no trees yet
 #'
 #' Beside what the engine reads, it keeps what `grow()` and `combine()` need: the `recipes`, the
-#' test set's response `test_y`, and the `options` that say what to report.
+#' test set's response `test_y`, the `options` that say what to report, and whether the classes are
+#' `ordered`.
 #'
 #' @inheritParams forest_recipe
 #' @param recipe List: a recipe.
@@ -254,7 +255,9 @@ new_ensemble <- function(problem, recipe, settings, call) {
   }
   cutoff <- class_shares(settings, "cutoff", problem, call)
   if (is.null(cutoff)) cutoff <- rep(1 / length(problem$classes), length(problem$classes))
-  c(common, list(class_sizes = class_sizes(problem), cutoff = cutoff))
+  c(common, list(
+    class_sizes = class_sizes(problem), cutoff = cutoff, ordered = is.ordered(problem[["y"]])
+  ))
 }
 
 #' Each class's count of training rows

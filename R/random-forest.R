@@ -83,7 +83,8 @@
 #' table(cutree(hclust(as.dist(1 - near), "ward.D2"), 3), iris$Species)
 #' @export
 randomForest <- function(x, ...) { # nolint: object_name_linter.
-  UseMethod("randomForest")
+  # A named formula need not come first, as after a pipe.
+  if ("formula" %in% ...names()) UseMethod("randomForest", y ~ x) else UseMethod("randomForest")
 }
 
 # nolint start: object_name_linter. The names are the original's.

@@ -60,6 +60,13 @@ test_that("test figures are those of predict()", {
   expect_null(seeded_forest(d$x, d$class, test$x, ntree = 2)$ensemble$trees)
 })
 
+test_that("ordered classes stay ordered", {
+  fit <- randomForest(iris[1:4], ordered(iris$Species), iris, ntree = 2, keep.forest = TRUE)
+  for (predicted in list(fit$predicted, fit$test$predicted, predict(fit, iris))) {
+    expect_s3_class(predicted, "ordered")
+  }
+})
+
 test_that("corr.bias applies one line to old and new predictions", {
   d <- forest_data()
   y <- d$number + 100

@@ -26,6 +26,14 @@ test_that("grow() finds a formula's data and the test set", {
   expect_identical(grow(fit(8), 0)$mse, fit(8)$mse)
 })
 
+test_that("grow() finds a random subset again", {
+  fit <- function(ntree) {
+    withr::local_seed(1)
+    randomForest(Ozone ~ ., airquality, subset = sample(153, 90), ntree = ntree)
+  }
+  expect_identical(forest_results(grow(fit(3), 2)), forest_results(fit(5)))
+})
+
 test_that("grow() refuses data that have changed", {
   x <- mtcars[-1]
   fit <- seeded_forest(x, mtcars$mpg, ntree = 10)

@@ -89,6 +89,7 @@ test_that("a saved forest predicts, and a damaged one is refused", {
   fit <- seeded_forest(d$x, d$class, ntree = 3)
   expect_identical(predict(unserialize(serialize(fit, NULL)), d$x), predict(fit, d$x))
   refuses <- function(fit) expect_error(predict(fit, d$x), class = "ironbark_error_fit")
+  refuses(replace(fit, "ntree", 6))
   tree <- fit$ensemble$trees[[2]]
   damaged_trees <- list(
     1, list(), replace(tree, "column", list(tree$column[-1])),

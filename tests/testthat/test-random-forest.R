@@ -40,7 +40,7 @@ test_that("a formula gives the forest of x and y", {
   expect_identical(forest_results(by_formula), forest_results(by_columns))
   expect_s3_class(by_formula, c("ironbark_forest", "randomForest"), exact = TRUE)
 
-  fit <- randomForest(y ~ u, data, ntree = 3)
+  fit <- data |> randomForest(formula = y ~ u, ntree = 3)
   expect_identical(update(fit, ntree = 4)$ntree, 4)
   expect_identical(model.frame(fit)$u, data$u)
   expect_error(model.frame(by_columns), class = "ironbark_error_fit")
