@@ -1,0 +1,44 @@
+# Whether a peer's result and ours agree. Each check takes the two, and gives TRUE or FALSE.
+
+#' Equal, but for rounding and attributes
+#' @param peer,ours Results.
+same_values <- function(peer, ours) {
+  isTRUE(all.equal(essence(peer), essence(ours), check.attributes = FALSE, tolerance = 1e-6))
+}
+
+#' The part of a result that does not depend on who made it
+#' @param result Any.
+essence <- function(result) {
+  if (inherits(result, c("rpart", "tree")) && is.data.frame(result$frame)) {
+    nodes <- result$frame
+    list(as.character(nodes$var), nodes$n, nodes$dev, nodes$yval, result$cptable)
+  } else if (inherits(result, "tree.sequence")) {
+    unclass(result)[c("size", "dev", "k")]
+  } else {
+    result
+  }
+}
+
+#' Trees whose sizes and errors are within 2%, where rounding settles many ties
+#' @param peer,ours Fits from `rpart()`.
+similar_trees <- function(peer, ours) {
+  outline <- function(fit) c(nrow(fit$frame), utils::tail(fit$cptable, 1L)[, -1L])
+  all(abs(outline(ours) - outline(peer)) <= 0.02 * outline(peer))
+}
+
+#' Our out-of-bag error is at most a tenth, or half a point, above ranger's
+#' @param peer,ours Forests.
+similar_error <- function(peer, ours) {
+  errors <- if (ours$type == "regression") ours$mse else ours$err.rate[, "OOB"]
+  errors[ours$ntree] <= max(1.1 * peer$prediction.error, peer$prediction.error + 0.005)
+}
+
+#' Predictions of two random forests
+#' @param peer,ours Numeric vectors or factors.
+similar_predictions <- function(peer, ours) {
+  if (is.factor(ours)) mean(peer == ours) > 0.95 else stats::cor(peer, ours) > 0.99
+}
+
+#' Equal errors over a grid
+#' @param peer,ours Results of `caret::train()` and `tune_cp()`.
+same_tuning <- function(peer, ours) same_values(peer$results$RMSE, ours$results$RMSE)

@@ -1,0 +1,63 @@
+# The benchmarks' data. Each set is a data frame whose response is `y`.
+
+#' A number of rows under `--scale`
+#' @param n Number: the rows at full size.
+scaled <- function(n) max(round(n * getOption("bench.scale", 1)), 100)
+
+#' Friedman's first function of five uniform columns, among columns of noise
+#' @param n,p Numbers: the rows at full size, and the columns.
+#' @param seed Number.
+friedman <- function(n, p = 20, seed = 1) {
+  set.seed(seed)
+  n <- scaled(n)
+  x <- lapply(stats::setNames(nm = paste0("x", seq_len(p))), function(name) stats::runif(n))
+  x$y <- 10 * sin(pi * x$x1 * x$x2) + 20 * (x$x3 - 0.5)^2 + 10 * x$x4 + 5 * x$x5 + stats::rnorm(n)
+  list2DF(x)
+}
+
+#' A data set of another package
+#' @param name,package,response Strings.
+public_data <- function(name, package, response) {
+  found <- new.env()
+  utils::data(list = name, package = package, envir = found)
+  data <- as.data.frame(found[[name]])
+  names(data) <- make.names(replace(names(data), names(data) == "y", "y_given"))
+  names(data)[names(data) == response] <- "y"
+  data
+}
+
+#' Apply a function to some columns
+#' @param data Data frame.
+#' @param change Function of a column.
+#' @param columns Character. By default, every predictor.
+with_changed <- function(data, change, columns = setdiff(names(data), "y")) {
+  data[columns] <- lapply(data[columns], change)
+  data
+}
+
+#' Cut the response into classes
+#' @param data Data frame.
+#' @param breaks Numeric: the quantiles between classes.
+with_classes <- function(data, breaks = 0.5) {
+  with_changed(data, function(y) factor(findInterval(y, stats::quantile(y, breaks))), "y")
+}
+
+#' Replace the response with Poisson counts
+#' @param data Data frame.
+with_counts <- function(data) {
+  with_changed(data, function(y) stats::rpois(length(y), exp(y / 10)), "y")
+}
+
+#' Make a tenth of each predictor missing
+#' @param data Data frame.
+with_holes <- function(data) {
+  with_changed(data, function(x) replace(x, stats::runif(length(x)) < 0.1, NA))
+}
+
+#' Cut uniform columns into factors, whose levels are in no useful order
+#' @param data Data frame.
+#' @param n_levels Number.
+#' @param columns Character.
+with_factors <- function(data, n_levels, columns = c("x1", "x4", "x6", "x7", "x8")) {
+  with_changed(data, function(x) factor(sample(n_levels)[ceiling(x * n_levels)]), columns)
+}

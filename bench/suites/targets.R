@@ -1,0 +1,101 @@
+# The speeds that ironbark promises, as ratios to a peer on two threads.
+
+fits <- alist(
+  fit = rpart(y ~ ., friedman(1e5), xval = 0),
+  own_fit = rpart(y ~ ., rows, xval = 0),
+  deep = rpart(y ~ ., rows, cp = 0, xval = 0, maxsurrogate = 0, maxcompete = 0),
+  tree_fit = tree(y ~ ., rows),
+  forest = randomForest(y ~ ., rows, ntree = 100),
+  ranger_fit = ranger_forest(rows),
+  one_row = rows[1L, ],
+  case_weights = stats::runif(nrow(rows), 0.5, 2),
+  grid = seq(0.001, 0.05, length.out = 50),
+  folds = sample(rep_len(1:10, nrow(rows))),
+  cv = caret::trainControl("cv", index = lapply(1:10, function(fold) which(folds != fold)))
+)
+
+rpart_case <- function(name, data, target) {
+  do.call(case, list(paste("rpart():", name), substitute(data), quote(rpart(y ~ ., rows)), target))
+}
+
+forest_cases <- function(name, data, target) {
+  data <- substitute(data)
+  list(
+    do.call(case, list(
+      paste("randomForest():", name), data, quote(randomForest(y ~ ., rows, ntree = 100)), target,
+      quote(ranger_forest(rows)), similar_error
+    )),
+    do.call(case, list(
+      paste("forest predict():", name), data, quote(predict(forest, rows)), 5,
+      quote(predict(ranger_fit, rows)$predictions), similar_predictions, fits
+    ))
+  )
+}
+
+trees <- list(
+  rpart_case("Friedman 100,000", friedman(1e5), 30),
+  rpart_case("Friedman 100,000, two classes", with_classes(friedman(1e5)), 30),
+  rpart_case("Friedman 1,000,000", friedman(1e6), 50),
+  rpart_case("Friedman 100,000, 10% missing", with_holes(friedman(1e5)), 15),
+  case("rpart(): Friedman 100,000, weights", friedman(1e5),
+    rpart(y ~ ., rows, weights = case_weights), 15,
+    given = fits
+  ),
+  case("rpart(): Friedman 100,000, information", with_classes(friedman(1e5)),
+    rpart(y ~ ., rows, parms = list(split = "information")),
+    target = 15
+  ),
+  case("rpart(): Friedman 100,000, poisson", with_counts(friedman(1e5)),
+    rpart(y ~ ., rows, method = "poisson"),
+    target = 15
+  ),
+  rpart_case("diamonds", public_data("diamonds", "ggplot2", "price"), 10),
+  rpart_case("LetterRecognition", public_data("LetterRecognition", "mlbench", "lettr"), 10),
+  rpart_case("Shuttle", public_data("Shuttle", "mlbench", "Class"), 10),
+  rpart_case("ames", public_data("ames", "modeldata", "Sale_Price"), 10),
+  rpart_case("Boston", public_data("Boston", "MASS", "medv"), 4),
+  rpart_case("iris", public_data("iris", "datasets", "Species"), 2),
+  rpart_case("500 rows, 5,000 columns", friedman(500, 5000), 15),
+  case("rpart(cp = 0), splits alone: Friedman 100,000", friedman(1e5),
+    rpart(y ~ ., rows, cp = 0, xval = 0, maxsurrogate = 0, maxcompete = 0), 10,
+    agree = similar_trees
+  ),
+  case("rpart(cp = 0), 10 folds: Friedman 100,000", friedman(1e5), rpart(y ~ ., rows, cp = 0), 30,
+    agree = similar_trees
+  ),
+  case("predict(): 1,000,000 rows", friedman(1e6, seed = 2), predict(fit, rows), 10, given = fits),
+  case("predict(): deep tree, 100,000 rows", friedman(1e5), predict(deep, rows), 200, given = fits),
+  case("predict(): one row", friedman(1e5), predict(own_fit, one_row), 4, given = fits),
+  case("prune(): deep tree", friedman(1e5), prune(deep, cp = 1e-4), 5, given = fits),
+  case("xpred.rpart(): Friedman 100,000", friedman(1e5), xpred.rpart(own_fit), 30, given = fits),
+  case("tree(): Friedman 100,000", friedman(1e5), tree(y ~ ., rows), 20),
+  case("cv.tree(): Friedman 100,000", friedman(1e5), cv.tree(tree_fit), 20, given = fits),
+  case("tune_cp(), 50 values: Friedman 20,000", friedman(2e4),
+    tune_cp(y ~ ., rows, cp = grid, folds = folds), 50,
+    caret::train(y ~ ., rows, method = "rpart", tuneGrid = data.frame(cp = grid), trControl = cv),
+    agree = same_tuning, given = fits
+  )
+)
+forests <- c(
+  forest_cases("Friedman 20,000, two classes", with_classes(friedman(2e4)), 6),
+  forest_cases("Friedman 20,000", friedman(2e4), 12),
+  forest_cases("LetterRecognition", public_data("LetterRecognition", "mlbench", "lettr"), 2)
+)
+report_cases("Targets", chosen("targets", c(trees, forests)), peer_budget = 3, threads = 2:1)
+
+saved <- chosen("targets", list(
+  case("saved forest: Friedman 20,000, two classes", with_classes(friedman(2e4)), NULL),
+  case("saved forest: Friedman 20,000", friedman(2e4), NULL)
+))
+if (length(saved) > 0L) {
+  start_table("Saved forests, in MB", "Case", "ranger", "ironbark", "No larger")
+}
+for (each in saved) {
+  sides <- new_sides(eval(each$data), fits)
+  megabytes <- vapply(list(sides$peer$ranger_fit, sides$ours$forest), function(forest) {
+    path <- withr::local_tempfile()
+    saveRDS(forest, path)
+    file.size(path) / 1e6
+  }, 0)
+  table_row(each$name, format_number(megabytes), format_verdict(megabytes[2L] <= megabytes[1L]))
+}
