@@ -8,7 +8,7 @@
 #' Record in terms how to compute and read the same variables from new data
 #'
 #' @param terms A `terms` object with `dataClasses`.
-#' @param variables Named list: the values, the response first.
+#' @param variables Named list: the values, the response first and any weights last.
 #' @param special Integer vector: the positions of those that are not bare numbers.
 #' @param data List, environment or `NULL`.
 #' @return A `terms` object.
@@ -16,8 +16,8 @@
 describe_variables <- function(terms, variables, special, data) {
   predvars <- attr(terms, "variables")
   exprs <- variable_exprs(terms)
-  calls <- are_computed(exprs)
-  if (any(calls)) {
+  calls <- which(are_computed(exprs))
+  if (length(calls) > 0L) {
     exprs[calls] <- Map(stats::makepredictcall, variables[calls], exprs[calls])
     predvars <- as.call(c(quote(list), exprs))
     terms <- describe_inputs(terms, exprs[calls], data, NROW(variables[[1L]]))

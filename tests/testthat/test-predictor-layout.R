@@ -31,3 +31,12 @@ test_that("damaged terms are reported", {
   }
   expect_refused(predictor_names(list(), NULL), "fit", "`terms`")
 })
+
+test_that("weights are not taken for the value of a transformation", {
+  for (formula in c(factor(am) ~ ., scale(mpg) ~ poly(hp, 2))) {
+    weighted <- expect_silent(read_training(formula, mtcars, weights = wt))
+    expect_identical(
+      attr(weighted$terms, "predvars"), attr(terms(model.frame(formula, mtcars)), "predvars")
+    )
+  }
+})
