@@ -54,7 +54,7 @@ plot_cp_error <- function(table) {
   spread <- data.frame(
     x = leaves, ymin = held_out$y - table[, "xstd"], ymax = held_out$y + table[, "xstd"]
   )
-  best <- which.min(held_out$y)
+  best <- choose_by_rule(held_out$y, table[, "xstd"], "min")
   limit <- spread$ymax[best]
   behind <- list(
     ggplot2::geom_ribbon(

@@ -97,7 +97,8 @@ html_table <- function(table) {
   }
   cells <- Map(function(values, name) {
     class <- if (is.numeric(values)) " class=\"number\"" else ""
-    text <- if (is.numeric(values)) format_apart(values, 4) else paste(values)
+    # Numbers that differ only by rounding are not worth the digits that would tell them apart.
+    text <- if (is.numeric(values)) format_apart(signif(values, 12), 4) else paste(values)
     tag <- c("th", rep("td", length(text)))
     paste0("<", tag, class, ">", htmltools::htmlEscape(c(name, text)), "</", tag, ">")
   }, table, names(table))

@@ -25,3 +25,10 @@ test_that("the page is self-contained, and names that look like HTML stay text",
 test_that("a tree without a split has a page too", {
   expect_match(page_of(rpart(mpg ~ 1, mtcars)), "Grown on 32 rows")
 })
+
+test_that("rounding noise does not lengthen a table's numbers", {
+  skip_if_not_installed("htmltools")
+  html <- as.character(html_table(data.frame(p = c(2 / 3, 1 - 1 / 3, 0.125))))
+  numbers <- regmatches(html, gregexpr("0[.][0-9]+", html))[[1]]
+  expect_identical(numbers, c("0.6667", "0.6667", "0.125"))
+})
