@@ -16,7 +16,9 @@ as_column_list <- function(data, name, call) {
   }
   if (is.matrix(data) && !is.object(data)) {
     columns <- matrix_columns(data)
-    names(columns) <- colnames(data)
+    # `cbind(x, 2 * z)` leaves a column without a name.
+    names <- colnames(data)
+    names(columns) <- if (!is.null(names)) ifelse(nzchar(names), names, seq_along(names))
     rows <- if (is.null(rownames(data))) .set_row_names(nrow(data)) else rownames(data)
     return(`attr<-`(columns, "row.names", rows))
   }

@@ -6,7 +6,7 @@
 #'
 #' @param x A forest with its trees.
 #' @param pred.data A data frame or matrix: the rows to average over, often the training data.
-#' @param x.var The name of a column of `pred.data`, quoted or not.
+#' @param x.var A column of `pred.data`: its name, quoted or not, or its number.
 #' @param which.class The class, by name or number. By default, the first.
 #' @param w A weight per row.
 #' @param plot Draw the result?
@@ -31,6 +31,7 @@ partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nol
   written <- substitute(x.var)
   is_column <- is.name(written) && as.character(written) %in% names(data)
   name <- if (is_column) as.character(written) else tryCatch(x.var, error = function(e) NULL)
+  if (is_number(name, 1, length(data))) name <- names(data)[name]
   if (!is.character(name) || length(name) != 1L || !name %in% names(data)) {
     abort("argument", "`x.var` must name a column of `pred.data`.", call = call)
   }

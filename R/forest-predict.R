@@ -7,8 +7,9 @@
 #' several hundred trees for quantiles in the tails.
 #'
 #' @param object A forest.
-#' @param newdata A data frame or matrix. Columns and levels are matched by name, and values may be
-#'   missing. Without it, the result is the out-of-bag predictions of the training rows.
+#' @param newdata A data frame, a matrix, or a vector for one row. Columns and levels are matched by
+#'   name, and values may be missing. Without it, the result is the out-of-bag predictions of the
+#'   training rows.
 #' @param type `"response"` (or `"class"`); for classification, `"prob"` or `"vote"`; for
 #'   regression, `"quantile"`.
 #' @param norm.votes For `type = "vote"`, give shares and not counts?
@@ -103,6 +104,8 @@ forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
 #' @return List from `new_predictors()`.
 #' @noRd
 forest_predictors <- function(fit, newdata, call) {
+  # `x[1, ]` of a matrix is a vector.
+  if (is.vector(newdata) && is.atomic(newdata)) newdata <- t(newdata)
   used <- unlist(lapply(fit$ensemble$trees, .subset2, "used"))
   new_predictors(fit, newdata, seq_along(predictor_names(fit, call)) %in% used, call)
 }

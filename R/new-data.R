@@ -106,7 +106,9 @@ fit_levels <- function(fit, names, classes, call) {
   levels
 }
 
-#' Read `newdata` as a list of columns. A matrix without names holds the predictors in order.
+#' Read `newdata` as a list of columns
+#'
+#' The predictors are taken in order from a matrix without names, or if they had none in training.
 #'
 #' @inheritParams new_predictors
 #' @param names Character vector: the predictors' names.
@@ -114,8 +116,9 @@ fit_levels <- function(fit, names, classes, call) {
 #' @noRd
 new_columns <- function(newdata, names, call) {
   data <- as_column_list(newdata, "newdata", call)
-  if (is.null(names(data)) && is.matrix(newdata) && length(data) == length(names)) {
-    names(data) <- names
+  if (length(data) == length(names) && !any(names %in% names(data))) {
+    has_no_names <- is.null(names(data)) && is.matrix(newdata)
+    if (has_no_names || identical(names, as.character(seq_along(names)))) names(data) <- names
   }
   data
 }

@@ -17,7 +17,8 @@
 #' | | `min_n` | `nodesize` | 1 for classes, 5 for numbers |
 #'
 #' Other arguments go in `set_engine()`. A tree keeps its model frame, which rpart.plot and partykit
-#' need; `set_engine("ironbark", model = FALSE)` gives a smaller fit.
+#' need; `set_engine("ironbark", model = FALSE)` gives a smaller fit. parsnip drops incomplete rows
+#' when it turns a formula into a forest's `x` and `y`; [parsnip::fit_xy()] and workflows keep them.
 #'
 #' @name ironbark_parsnip
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE)

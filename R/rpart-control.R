@@ -85,6 +85,8 @@ rpart_settings <- function(given, call) {
 #' @return The value to use.
 #' @noRd
 check_rpart_setting <- function(value, name, call) {
+  # caret's `bestTune` is a data frame of one cell.
+  if (is.data.frame(value) && all(dim(value) == 1L)) value <- value[[1L]]
   switch(name,
     cp = check_finite_number(value, name, call = call),
     maxdepth = check_number(value, name, 1, rpart_max_depth, call),

@@ -22,7 +22,8 @@ are not turned into dummy columns.
 
 
 Other arguments go in \code{set_engine()}. A tree keeps its model frame, which rpart.plot and partykit
-need; \code{set_engine("ironbark", model = FALSE)} gives a smaller fit.
+need; \code{set_engine("ironbark", model = FALSE)} gives a smaller fit. parsnip drops incomplete rows
+when it turns a formula into a forest's \code{x} and \code{y}; \code{\link[parsnip:fit_xy]{parsnip::fit_xy()}} and workflows keep them.
 }
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE)) withAutoprint(\{ # examplesIf}

@@ -25,7 +25,7 @@ partialPlot(
 
 \item{pred.data}{A data frame or matrix: the rows to average over, often the training data.}
 
-\item{x.var}{The name of a column of \code{pred.data}, quoted or not.}
+\item{x.var}{A column of \code{pred.data}: its name, quoted or not, or its number.}
 
 \item{which.class}{The class, by name or number. By default, the first.}
 

@@ -20,8 +20,9 @@
 \arguments{
 \item{object}{A forest.}
 
-\item{newdata}{A data frame or matrix. Columns and levels are matched by name, and values may be
-missing. Without it, the result is the out-of-bag predictions of the training rows.}
+\item{newdata}{A data frame, a matrix, or a vector for one row. Columns and levels are matched by
+name, and values may be missing. Without it, the result is the out-of-bag predictions of the
+training rows.}
 
 \item{type}{\code{"response"} (or \code{"class"}); for classification, \code{"prob"} or \code{"vote"}; for
 regression, \code{"quantile"}.}

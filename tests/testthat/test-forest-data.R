@@ -54,3 +54,20 @@ test_that("a bad test set is refused", {
   expect_error(fit(xtest = iris[1:2, ], ytest = "setosa"), "for each row")
   expect_error(fit(xtest = iris[1:2, ], ytest = c("setosa", "rose")), "rose")
 })
+
+test_that("matrices work as in the original: blank names, no names, and a row as a vector", {
+  x <- cbind(as.matrix(iris[1:3]), iris[[4]])
+  named <- seeded_forest(iris[1:4], iris$Species, ntree = 5)
+  expected <- unname(predict(named, iris, "prob"))
+  fit <- seeded_forest(x, iris$Species, ntree = 5)
+  expect_identical(unname(predict(fit, x, "prob")), expected)
+  expect_identical(unname(predict(named, unlist(iris[71, 4:1]), "prob"))[1, ], expected[71, ])
+  expect_identical(unname(predict(fit, unname(x[71, ]), "prob"))[1, ], expected[71, ])
+  expect_refused(predict(fit, 1:3), "data", "lacks")
+
+  nameless <- seeded_forest(unname(x), iris$Species, xtest = iris[1:4], ntree = 5)
+  expect_identical(unname(nameless$test$votes), expected)
+  expect_identical(
+    partialPlot(named, iris, 3, plot = FALSE), partialPlot(named, iris, Petal.Length, plot = FALSE)
+  )
+})

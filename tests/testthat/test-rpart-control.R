@@ -53,3 +53,8 @@ test_that("any labels make folds, with or without the dropped rows", {
   }
   expect_error(rpart(Mileage ~ Price, cu.summary, xval = 1:3), "xval")
 })
+
+test_that("a setting may be a data frame of one cell, as caret's best tune is", {
+  expect_identical(rpart.control(cp = data.frame(cp = 0.2)), rpart.control(cp = 0.2))
+  expect_refused(rpart.control(cp = data.frame(cp = 1:2)), "argument", "`cp` must be a number")
+})
