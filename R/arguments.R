@@ -144,9 +144,10 @@ suggest_name <- function(name, known) {
 #' @param names Character vector or `NULL`: the names given, "" for a setting without one.
 #' @param known Character vector: the names that exist.
 #' @param call Call: the user's.
+#' @param others Character vector: names to suggest as well, such as the function's own arguments.
 #' @return `names`.
 #' @noRd
-check_known <- function(names, known, call) {
+check_known <- function(names, known, call, others = NULL) {
   unknown <- names[!names %in% known]
   if (length(unknown) == 0L) {
     return(names)
@@ -155,9 +156,27 @@ check_known <- function(names, known, call) {
     abort("argument", "Every setting must have a name.", call = call)
   }
   abort("argument", "`", unknown[1L], "` is not a known argument.",
-    suggest_name(unknown[1L], known),
+    suggest_name(unknown[1L], c(known, others)),
     call = call
   )
+}
+
+#' Spell out abbreviated names of settings, as R does for arguments
+#'
+#' @param settings List. It is evaluated only once its `names` have passed, so that a misspelt
+#'   `weights = w` is reported before `w` is looked for outside the data.
+#' @param names Character vector or `NULL`: the settings' names.
+#' @inheritParams check_known
+#' @return `settings`, under their full names.
+#' @noRd
+complete_names <- function(settings, known, call, names = base::names(settings), others = NULL) {
+  full <- known[pmatch(names, known, duplicates.ok = TRUE)]
+  check_known(names[is.na(full)], known, call, others)
+  if (length(full) < length(settings)) check_known("", known, call)
+  if (anyDuplicated(full) > 0L) {
+    abort("argument", "`", full[anyDuplicated(full)], "` is given more than once.", call = call)
+  }
+  stats::setNames(settings, full)
 }
 
 #' Number the folds that some labels stand for

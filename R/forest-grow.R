@@ -27,9 +27,7 @@
 grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   call <- sys.call()
   ensemble <- forest_ensemble(x, "x", call, needs_trees = FALSE)
-  given <- list(...)
-  known <- c("cluster", "do.trace", "data", "predictors", "xtest")
-  check_known(if (is.null(names(given))) character(length(given)) else names(given), known, call)
+  given <- complete_names(list(...), c("cluster", "do.trace", "data", "predictors", "xtest"), call)
   check_count(if (!missing(how.many)) how.many, "how.many", 0, forest_max_trees - x$ntree, call)
   check_cluster(given[["cluster"]], call)
   trace <- if (is.null(given[["do.trace"]])) 0 else check_trace(given[["do.trace"]], call)

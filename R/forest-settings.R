@@ -15,24 +15,6 @@ forest_setting_names <- function() {
   setdiff(names(formals(randomForest.default)), c("x", "y", "weights", "..."))
 }
 
-#' Spell out the names of settings that came through `...`, as R would for arguments
-#'
-#' @param given List.
-#' @param call Call: the user's.
-#' @return `given`.
-#' @noRd
-complete_forest_names <- function(given, call) {
-  known <- forest_setting_names()
-  names <- if (is.null(names(given))) character(length(given)) else names(given)
-  position <- pmatch(names, known, duplicates.ok = TRUE)
-  check_known(names[is.na(position)], c(known, "weights"), call)
-  if (anyNA(position) || anyDuplicated(position) > 0L) {
-    repeated <- names[is.na(position) | duplicated(position)]
-    abort("argument", enumerate(repeated), " is given more than once.", call = call)
-  }
-  stats::setNames(given, known[position])
-}
-
 #' Fill in the defaults, and check the settings that do not depend on the data
 #'
 #' @inheritParams new_forest

@@ -31,7 +31,7 @@ tuneRF <- function(x, y, mtryStart = NULL, ntreeTry = 50, stepFactor = 2, # noli
   is_traced <- check_flag(trace, "trace", call)
   is_drawn <- check_flag(plot, "plot", call)
   wants_forest <- check_flag(doBest, "doBest", call)
-  given <- complete_forest_names(list(...), call)
+  given <- complete_names(list(...), forest_setting_names(), call, others = names(formals(tuneRF)))
   if (is.null(y) || "mtry" %in% names(given)) {
     abort("argument", "`tuneRF()` needs `y`, and chooses `mtry` itself.", call = call)
   }

@@ -27,7 +27,7 @@ rpart::prune
 #' @export prune.rpart
 #' @usage prune.rpart(tree, cp, ..., leaves = NULL)
 prune.rpart <- function(tree, cp, ..., leaves = NULL) {
-  prune_to(tree, if (!missing(cp)) cp, leaves, sys.call())
+  prune_to(tree, if (!missing(cp)) cp, leaves, ...names(), sys.call())
 }
 
 #' @rdname prune.rpart
@@ -35,20 +35,21 @@ prune.rpart <- function(tree, cp, ..., leaves = NULL) {
 prune.ironbark_rpart <- function(tree, cp, ..., leaves = NULL) {
   call <- sys.call()
   call[[1L]] <- quote(prune)
-  prune_to(tree, if (!missing(cp)) cp, leaves, call)
+  prune_to(tree, if (!missing(cp)) cp, leaves, ...names(), call)
 }
 
 #' A fit pruned to a complexity or to a size
 #'
 #' @inheritParams prune_at
 #' @param leaves Any: should be a count if `cp` is `NULL`, and otherwise `NULL`.
+#' @param ignored Character vector or `NULL`: the names in the user's `...`.
 #' @noRd
-prune_to <- function(fit, cp, leaves, call) {
-  if (!is.null(leaves)) {
-    if (!is.null(cp)) abort("argument", "Give `cp` or `leaves`, not both.", call = call)
-    cp <- cp_for_leaves(fit, leaves, call)
+prune_to <- function(fit, cp, leaves, ignored, call) {
+  if (is.null(cp) == is.null(leaves)) {
+    check_known(ignored, c("cp", "leaves"), call)
+    abort("argument", "Give `cp` or `leaves`", if (!is.null(cp)) ", not both", ".", call = call)
   }
-  prune_at(fit, cp, call)
+  prune_at(fit, if (is.null(cp)) cp_for_leaves(fit, leaves, call) else cp, call)
 }
 
 #' A fit without the splits of complexity up to `cp`

@@ -93,7 +93,8 @@ randomForest <- function(x, ...) { # nolint: object_name_linter.
 #' @export
 randomForest.formula <- function(formula, data = NULL, ..., weights, strata, subset, na.action) {
   call <- forest_call(match.call())
-  given <- complete_forest_names(list(...), call)
+  own <- names(formals(randomForest.formula))
+  given <- complete_names(list(...), forest_setting_names(), call, ...names(), own)
   training <- forest_formula_data(call, formula, parent.frame())
   if (!missing(strata)) {
     given["strata"] <- list(formula_strata(call, training, parent.frame()))
@@ -110,7 +111,7 @@ randomForest.default <- function(x, y = NULL, xtest = NULL, ytest = NULL, ntree 
                                  norm.votes = TRUE, do.trace = FALSE, keep.forest,
                                  corr.bias = FALSE, keep.inbag = FALSE, cluster = NULL, ...) {
   call <- forest_call(match.call())
-  check_known(names(complete_forest_names(list(...), call)), character(), call)
+  check_known(...names(), character(), call, names(formals(randomForest.default)))
   frame <- environment()
   supplied <- Filter(function(name) !is_missing_in(name, frame), forest_setting_names())
   new_forest(forest_xy_data(x, y, weights, call), mget(supplied, frame), call)

@@ -98,9 +98,7 @@ name_parms <- function(parms, known, call) {
   if (is.null(names(parms))) {
     abort_argument(parms, "parms", paste("a list with names among", enumerate(known)), call)
   }
-  position <- pmatch(names(parms), known, duplicates.ok = TRUE)
-  check_known(names(parms)[is.na(position)], known, call)
-  stats::setNames(as.list(parms), known[position])
+  complete_names(as.list(parms), known, call)
 }
 
 #' The number of a rule, given by name or, as a fit holds it, by number

@@ -68,6 +68,7 @@ rpart <- function(formula, data, weights, subset,
                   na.action = na.rpart, # nolint: object_name_linter.
                   method, model = FALSE, x = FALSE, y = TRUE, parms, control, cost, ...) {
   call <- match.call()
+  check_known(...names(), names(rpart_defaults), call, names(formals(rpart)))
   control <- merge_rpart_control(if (!missing(control)) control, list(...), call)
   keep_model <- !is.data.frame(model) && check_flag(model, "model", call)
   keep <- c(

@@ -36,7 +36,7 @@ tree.control <- function(nobs, mincut = 5, minsize = 10, mindev = 0.01, # nolint
 
 #' The three settings that stop growth, checked and made to agree
 #'
-#' @param given List of the settings that were named one by one.
+#' @param given List of the settings that were named one by one, under their full names.
 #' @param control List of those that they override.
 #' @param call Call: the user's.
 #' @return A list of `mincut`, `minsize` and `mindev`.
@@ -45,9 +45,7 @@ tree_limits <- function(given, control, call) {
   if (!is.list(control)) {
     abort_argument(control, "control", "a list, such as `tree.control()` gives", call)
   }
-  known <- names(formals(tree.control))
-  given <- complete_names(given, known, call)
-  control <- complete_names(control, known, call)
+  control <- complete_names(control, names(formals(tree.control)), call)
   limits <- as.list(formals(tree.control))[c("mincut", "minsize", "mindev")]
   chosen <- c(given, control, limits)[names(limits)]
   for (name in names(chosen)) {
@@ -62,19 +60,6 @@ tree_limits <- function(given, control, call) {
     )
   }
   list(mincut = max(1, chosen$mincut), minsize = max(2, chosen$minsize), mindev = chosen$mindev)
-}
-
-#' Spell out abbreviated names of settings, and refuse unknown ones
-#'
-#' @param settings List.
-#' @param known Character vector: the names that exist.
-#' @param call Call: the user's.
-#' @noRd
-complete_names <- function(settings, known, call) {
-  given <- if (is.null(names(settings))) character(length(settings)) else names(settings)
-  full <- known[pmatch(given, known)]
-  names(settings) <- check_known(ifelse(is.na(full), given, full), known, call)
-  settings
 }
 
 #' The engine's settings for a `tree()`

@@ -53,6 +53,8 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
   if (!is.character(method) || length(method) != 1L || is.na(method)) {
     abort_argument(method, "method", "a string", call)
   }
+  known <- names(formals(tree.control))
+  given <- complete_names(list(...), known, call, ...names(), names(formals(tree)))
   na_action <- getOption("na.action")
   training <- if (is.data.frame(model)) {
     given_frame_data(model, call)
@@ -63,7 +65,7 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
     return(training$frame)
   }
   recipe <- list(
-    limits = tree_limits(list(...), if (missing(control)) list() else control, call),
+    limits = tree_limits(given, if (missing(control)) list() else control, call),
     split = check_choice(split, "split", c("deviance", "gini"), call),
     na_action = na_action,
     unit = time_unit(training$response),
@@ -107,7 +109,7 @@ grow_tree <- function(training, recipe, keep, call) {
     frame = tree_frame(grown, predictors$levels, levels(y)),
     where = stats::setNames(grown$where, training$row_names),
     terms = training$terms,
-    call = call
+    call = portable_call(call, "tree")
   )
   for (part in names(which(keep))) {
     fit[[part]] <- switch(part,

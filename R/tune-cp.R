@@ -47,6 +47,7 @@ tune_cp <- function(formula, data, cp = signif(0.001 * 500^(0:29 / 29), 2), fold
                     na.action = na.rpart, # nolint: object_name_linter.
                     method = NULL, parms = NULL, control = NULL, cost = NULL, ...) {
   call <- match.call()
+  check_known(...names(), names(rpart_defaults), call, names(formals(tune_cp)))
   grid <- check_cp_grid(cp, call)
   rule <- check_choice(rule, "rule", c("best", "1se"), call)
   if ("xval" %in% ...names()) {

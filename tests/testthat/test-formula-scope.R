@@ -52,3 +52,14 @@ test_that("a call from do.call() loses the function and the formula's frame", {
   call <- as.call(list(sum, formula = y ~ x, data = iris))
   expect_identical(portable_call(call, "fit"), call("fit", formula = quote(y ~ x), data = iris))
 })
+
+test_that("a fit made through do.call() holds none of the caller's variables", {
+  saved_size <- function(fitter) {
+    unrelated <- numeric(1e5)
+    formula <- mpg ~ wt
+    length(serialize(do.call(fitter, list(formula, quote(mtcars)))$call, NULL))
+  }
+  for (fitter in c(rpart, tree, randomForest, tune_cp)) {
+    expect_lt(saved_size(fitter), 1000)
+  }
+})

@@ -68,3 +68,19 @@ test_that("an unknown rule lists the rules, and a fit's parms give its own", {
   gain <- 150 * log(3) - 100 * log(2)
   expect_equal(rpart(Species ~ ., iris, parms = parms)$splits[1L, "improve"], gain)
 })
+
+test_that("a misspelt argument is named, even if its value is a column of the data", {
+  for (fitter in c(rpart, tree, randomForest, tune_cp)) {
+    expect_refused(fitter(mpg ~ ., mtcars, wieghts = wt), "argument", "Did you mean `weights`")
+    expect_refused(fitter(mpg ~ ., mtcars, subst = am > 0), "argument", "Did you mean `subset`")
+  }
+  expect_refused(randomForest(mtcars[-1], mtcars$mpg, wieghts = 1), "argument", "mean `weights`")
+  expect_refused(prune(rpart(mpg ~ ., mtcars), leavs = 2), "argument", "Did you mean `leaves`")
+})
+
+test_that("a setting that is given twice, once by a shorter name, is refused", {
+  expect_refused(tree(mpg ~ ., mtcars, mindev = 0, mind = 1), "argument", "`mindev` is given more")
+  expect_refused(randomForest(mpg ~ ., mtcars, ntree = 1, nt = 2), "argument", "`ntree` is given")
+  parms <- list(split = "gini", s = "information")
+  expect_refused(rpart(Species ~ ., iris, parms = parms), "argument", "`split` is given more")
+})

@@ -1,7 +1,9 @@
 expect_same_tree <- function(ours, theirs, data) {
   testthat::expect_equal(ours$frame, theirs$frame)
   testthat::expect_identical(ours$where, theirs$where)
-  parts <- c("call", "y", "weights")
+  # A formula object in our call has lost its environment, which would be saved with the fit.
+  testthat::expect_identical(deparse(ours$call), deparse(theirs$call))
+  parts <- c("y", "weights")
   testthat::expect_equal(ours[parts], theirs[parts])
   shape <- c("names", "xlevels", "ylevels")
   testthat::expect_identical(attributes(ours)[shape], attributes(theirs)[shape])
