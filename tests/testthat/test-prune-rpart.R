@@ -44,6 +44,7 @@ test_that("snipping gives the original's fit", {
 })
 
 test_that("nodes can be snipped by clicking on the plot", {
+  skip_if_not_installed("testthat", "3.1.7")
   fit <- rpart(Kyphosis ~ ., kyphosis)
   withr::local_pdf(NULL)
   plot(fit)

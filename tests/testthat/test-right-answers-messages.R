@@ -1,4 +1,7 @@
+# Before 3.1.7, testthat wrote conditions to snapshots in another form.
+
 test_that("errors about data and arguments name the cause and the user's call", {
+  skip_if_not_installed("testthat", "3.1.7")
   notes <- frame_of(y = halves, notes = as.list(1:40))
   expect_snapshot(error = TRUE, {
     rpart(y ~ notes, notes)
@@ -15,6 +18,7 @@ test_that("errors about data and arguments name the cause and the user's call", 
 })
 
 test_that("errors and warnings about new data name the column", {
+  skip_if_not_installed("testthat", "3.1.7")
   fit <- rpart(Sepal.Length ~ Petal.Length + Species, iris)
   expect_snapshot(error = TRUE, {
     predict(fit, iris[1:2])

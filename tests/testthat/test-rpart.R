@@ -19,9 +19,12 @@ test_that("the object is the original's, whatever it is asked to keep", {
 test_that("the call is matched, and the signatures are the original's", {
   both <- fit_with_both(mpg ~ wt, mtcars, cp = 0.1)
   expect_identical(both$ours$call, both$theirs$call)
-  for (name in c("rpart", "rpart.control", "xpred.rpart", "snip.rpart", "prune.rpart")) {
+  for (name in c("rpart", "rpart.control", "xpred.rpart", "snip.rpart")) {
     expect_identical(formals(get(name)), formals(getExportedValue("rpart", name)))
   }
+  # `leaves` comes after the dots, where no call written for the original can match it.
+  extended <- c(formals(rpart::prune.rpart), list(leaves = NULL))
+  expect_identical(as.list(formals(prune.rpart)), extended)
 })
 
 test_that("unsplit trees and responses of other types are the original's", {

@@ -14,6 +14,7 @@ test_that("leaves and unknown nodes are passed over, with a warning", {
 })
 
 test_that("a first click reports on a node, and a second snips it", {
+  skip_if_not_installed("testthat", "3.1.7")
   local_null_device()
   fit <- tree(Species ~ ., iris)
   layout <- plot(fit)
