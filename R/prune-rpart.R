@@ -1,9 +1,5 @@
 # Cutting subtrees off an rpart fit, ours or the original's.
 
-#' @importFrom rpart prune
-#' @export
-rpart::prune
-
 #' Prune an `rpart()` tree
 #'
 #' Removes every split whose complexity is at most `cp`. The fit's `cptable` lists the trees that
@@ -24,7 +20,9 @@ rpart::prune
 #' fit <- rpart(mpg ~ ., mtcars, minsplit = 5, cp = 0)
 #' prune(fit, cp = 0.05)
 #' prune(fit, leaves = 4)
-#' @export prune.rpart
+#' @aliases prune
+#' @importFrom rpart prune
+#' @export prune prune.rpart
 #' @usage prune.rpart(tree, cp, ..., leaves = NULL)
 prune.rpart <- function(tree, cp, ..., leaves = NULL) {
   prune_to(tree, if (!missing(cp)) cp, leaves, ...names(), sys.call())

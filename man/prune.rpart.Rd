@@ -2,6 +2,7 @@
 % Please edit documentation in R/prune-rpart.R
 \name{prune.rpart}
 \alias{prune.rpart}
+\alias{prune}
 \alias{prune.ironbark_rpart}
 \title{Prune an \code{rpart()} tree}
 \usage{
