@@ -28,21 +28,30 @@ shaped <- function(template, names) {
   })
 }
 
-# rpart would try 2^999 subsets of the last shape's levels, and tree() takes at most 32 levels.
-endless <- "1,000 levels, 5 classes"
+# rpart takes a minute on 100 classes of 50,000 rows, and would try 2^999 subsets of 1,000 levels.
+# tree() takes at most 32 levels or classes. ranger orders a factor's levels once, on all rows,
+# so its error on factors is not that of the same model.
+rpart_shapes <- function(n, names, ...) {
+  shaped(do.call(case, list("rpart()", call("friedman", n), quote(rpart(y ~ ., rows)), ...)), names)
+}
+forest_shapes <- function(names, agree) {
+  template <- case("randomForest()", friedman(5000), randomForest(y ~ ., rows, ntree = 100),
+    peer = ranger_forest(rows), agree = agree
+  )
+  shaped(template, names)
+}
+on_factors <- c("factors", "1,000 levels", "1,000 levels, 5 classes")
 cases <- c(
-  shaped(case("rpart()", friedman(5e4), rpart(y ~ ., rows)), setdiff(names(shapes), endless)),
-  shaped(case("rpart()", friedman(5e4), rpart(y ~ ., rows), peer = NULL), endless),
+  rpart_shapes(5e4, setdiff(names(shapes), c("100 classes", "1,000 levels, 5 classes"))),
+  rpart_shapes(5000, "100 classes"),
+  rpart_shapes(5e4, "1,000 levels, 5 classes", peer = NULL),
   list(case("rpart(): leave-one-out", friedman(1000), rpart(y ~ ., rows, xval = nrow(rows)))),
   shaped(
     case("tree()", friedman(5e4), tree(y ~ ., rows)),
-    grep("levels", names(shapes), invert = TRUE, value = TRUE)
+    setdiff(names(shapes), c("100 classes", on_factors[-1L]))
   ),
-  shaped(
-    case("randomForest()", friedman(5000), randomForest(y ~ ., rows, ntree = 100),
-      peer = ranger_forest(rows), agree = similar_error
-    ),
-    setdiff(names(shapes), "factors and holes")
-  )
+  forest_shapes(setdiff(names(shapes), c(on_factors, "factors and holes")), similar_error),
+  forest_shapes(on_factors, function(peer, ours) NA)
 )
-report_cases("Awkward inputs", chosen("awkward", cases), peer_budget = 1, threads = 2)
+title <- "Awkward inputs (50,000 rows; 5,000 for forests and 100 classes; 1,000 for leave-one-out)"
+report_cases(title, chosen("awkward", cases), peer_budget = 1, threads = 2)
