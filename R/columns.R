@@ -83,11 +83,11 @@ integer64_to_double <- function(x) {
 are_bare_numbers <- function(columns) {
   # Here and elsewhere in this layer, a loop takes a fraction of the time that `vapply()` needs to
   # start, which is what a small fit or prediction spends its time on.
-  bare <- rep.int(FALSE, length(columns))
+  is_bare <- rep.int(FALSE, length(columns))
   for (j in seq_along(columns)) {
-    bare[j] <- is.null(attributes(columns[[j]])) && is.numeric(columns[[j]])
+    is_bare[j] <- is.null(attributes(columns[[j]])) && is.numeric(columns[[j]])
   }
-  bare
+  is_bare
 }
 
 #' Check that a variable holds numbers, flags, text or a factor
@@ -168,4 +168,16 @@ check_row_counts <- function(variables, n_rows, call) {
       )
     }
   }
+}
+
+#' The values of a vector or matrix, without attributes
+#'
+#' Names that come from row numbers are not yet strings. `as.double()` and its kin would make
+#' them all, only to throw them away.
+#'
+#' @param x Atomic.
+#' @noRd
+bare <- function(x) {
+  attributes(x) <- NULL
+  x
 }

@@ -111,3 +111,26 @@ engine_importance <- function(tree, scale, n_columns, call) {
 engine_cumulative_hazard <- function(spells, call) {
   with_engine(function(session) rust_cumulative_hazard(spells, session), call)
 }
+
+#' Whether any number is `NA` or `NaN`, several times as fast as `anyNA()`
+#'
+#' It cannot fail and takes no time worth interrupting, so it needs no session.
+#'
+#' @param values Double.
+#' @noRd
+engine_has_nan <- function(values) {
+  rust_has_nan(values)
+}
+
+#' Random folds of equal size
+#'
+#' The result and the numbers drawn are those of `sample(rep_len(seq_len(k), n_rows))`, which
+#' would take a tenth of a large fit's time.
+#'
+#' @param n_rows,k Numbers of at least 1.
+#' @param call Call: the user's.
+#' @noRd
+engine_deal_folds <- function(n_rows, k, call) {
+  sample.int(0L) # Any complaint about `.Random.seed` must come before Rust is entered.
+  with_engine(function(session) rust_deal_folds(as.integer(n_rows), as.integer(k)), call)
+}

@@ -46,13 +46,24 @@ drop_missing_rows <- function(frame, action, call) {
 #' @return Integer vector, perhaps with repeats, or `NULL`.
 #' @noRd
 rows_without_response <- function(frame) {
-  rows <- NULL
-  for (values in .subset(frame, c(1L, attr(attr(frame, "terms"), "offset")))) {
+  incomplete_rows(.subset(frame, c(1L, attr(attr(frame, "terms"), "offset"))))
+}
+
+#' The rows that lack any value
+#'
+#' @param columns List of vectors and matrices.
+#' @return Integer vector, perhaps with repeats, or `NULL`.
+#' @noRd
+incomplete_rows <- function(columns) {
+  rows <- list()
+  for (values in columns) {
     if (has_missing(values)) {
-      rows <- c(rows, (which(is.na(unclass(values))) - 1L) %% NROW(values) + 1L)
+      absent <- is.na(bare(values))
+      if (is.matrix(values)) absent <- .rowSums(absent, nrow(values), ncol(values)) > 0
+      rows[[length(rows) + 1L]] <- which(absent)
     }
   }
-  rows
+  unlist(rows)
 }
 
 #' The rows that have nothing but a response. As in rpart, a weight or an offset is something.
@@ -83,7 +94,7 @@ rows_without_predictors <- function(frame) {
 #' @param values Vector or matrix.
 #' @noRd
 has_missing <- function(values) {
-  anyNA(unclass(values))
+  if (is.double(values)) engine_has_nan(values) else anyNA(unclass(values))
 }
 
 #' Drop rows, and record them as `na.omit()` does
@@ -97,7 +108,8 @@ omit_rows <- function(frame, rows, class) {
   if (length(rows) == 0L) {
     return(frame)
   }
-  rows <- sort(unique(as.integer(rows)))
+  is_kept <- tabulate(rows, nrow(frame)) == 0L
+  rows <- which(!is_kept)
   omitted <- stats::setNames(rows, attr(frame, "row.names")[rows])
   earlier <- attr(frame, "na.action")
   if (!is.null(earlier)) {
@@ -105,7 +117,7 @@ omit_rows <- function(frame, rows, class) {
     omitted <- sort(c(unclass(earlier), omitted))
     class <- class(earlier)
   }
-  structure(frame[-rows, , drop = FALSE], na.action = structure(omitted, class = class))
+  structure(frame[which(is_kept), , drop = FALSE], na.action = structure(omitted, class = class))
 }
 
 #' Call an `na.action` function on the variables that the model uses
@@ -120,18 +132,19 @@ apply_na_action <- function(frame, action, call) {
   terms <- attr(frame, "terms")
   # A missing weight is an error, and no reason to drop a row.
   hidden <- c(unused_positions(terms), which(names(frame) == "(weights)"))
-  stock <- c(stats::na.omit, stats::na.exclude, stats::na.fail)
-  if (any(vapply(stock, identical, NA, action))) {
-    incomplete <- vapply(.subset(frame, setdiff(seq_along(frame), hidden)), has_missing, NA)
-    if (!any(incomplete)) {
-      return(frame)
-    }
-    if (identical(action, stats::na.fail)) {
+  # R's own actions would copy every column, and take longer than the fit.
+  stock <- c(omit = stats::na.omit, exclude = stats::na.exclude, fail = stats::na.fail)
+  kind <- names(stock)[vapply(stock, identical, NA, action)]
+  if (length(kind) > 0L) {
+    used <- .subset(frame, !seq_along(frame) %in% hidden)
+    rows <- incomplete_rows(used)
+    if (kind == "fail" && length(rows) > 0L) {
       abort("data", "`na.action` is `na.fail`, and there are missing values in ",
-        enumerate(names(which(incomplete))), ".",
+        enumerate(names(Filter(has_missing, used))), ".",
         call = call
       )
     }
+    return(omit_rows(frame, rows, kind))
   }
   # Row numbers stand in for the hidden variables, and tell afterwards which rows are left.
   result <- action(replace_columns(frame, hidden, list(seq_len(nrow(frame)))))

@@ -185,6 +185,6 @@ rpart_folds <- function(xval, n_rows, dropped, call) {
   if (xval == 0) {
     return(NULL)
   }
-  folds <- (sample.int(n_rows) - 1L) %% as.integer(min(xval, n_rows)) + 1L
+  folds <- engine_deal_folds(n_rows, min(xval, n_rows), call)
   if (xval > 1) folds
 }

@@ -40,3 +40,19 @@ test_that("na.fail names the columns, and a bad na.action is refused", {
   expect_refused(read_training(w ~ a, gaps, na.action = "no_such"), "argument", "`na.action`")
   expect_refused(read_training(w ~ a, gaps, na.action = nrow), "argument", "same columns")
 })
+
+test_that("na.omit and na.exclude drop the rows that they would themselves", {
+  n <- 1100
+  data <- data.frame(
+    y = replace(sqrt(1:n), 7, NaN), last = replace(1:n / 2, n, NA), whole = Inf,
+    count = replace(1:n, c(7, 3), NA), text = replace(rep(c("a", "b"), n / 2), 512, NA),
+    day = replace(as.Date("2020-01-01") + 1:n, 513, NA), row.names = paste0("r", 1:n)
+  )
+  data$pair <- cbind(replace(1:n / 3, 20, NA), replace(1:n / 3, 20:21, NA))
+  for (action in c(na.omit, na.exclude)) {
+    ours <- tree(y ~ ., data, na.action = action, method = "model.frame")
+    expected <- stats::model.frame(y ~ ., data, na.action = action)
+    expect_equal(ours, expected, ignore_attr = "terms")
+    expect_length(attr(ours, "na.action"), 7)
+  }
+})

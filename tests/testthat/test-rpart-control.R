@@ -58,3 +58,23 @@ test_that("a setting may be a data frame of one cell, as caret's best tune is", 
   expect_identical(rpart.control(cp = data.frame(cp = 0.2)), rpart.control(cp = 0.2))
   expect_refused(rpart.control(cp = data.frame(cp = 1:2)), "argument", "`cp` must be a number")
 })
+
+test_that("random folds are those of sample(), under any generator", {
+  for (kinds in list(c("Mersenne-Twister", "Rejection"), c("L'Ecuyer-CMRG", "Rounding"))) {
+    draw <- function(folds) {
+      suppressWarnings(withr::with_seed(1, list(folds, runif(1)),
+        .rng_kind = kinds[1], .rng_sample_kind = kinds[2]
+      ))
+    }
+    for (n in c(1, 2, 9, 70001)) {
+      expect_identical(draw(rpart_folds(10, n, NULL, NULL)), draw(rep_len(1:10, n)[sample.int(n)]))
+    }
+  }
+})
+
+test_that("a damaged seed is R's own error", {
+  withr::local_seed(1)
+  assign(".Random.seed", .Random.seed[1:5], globalenv()) # nolint: object_name_linter.
+  expect_error(rpart(mpg ~ wt, mtcars), "wrong length")
+  rm(".Random.seed", envir = globalenv())
+})

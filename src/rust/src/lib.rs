@@ -7,9 +7,11 @@
 mod boundary;
 mod callbacks;
 mod fit;
+mod folds;
 mod forest;
 mod inputs;
 mod links;
+mod missing;
 mod stored;
 mod survival;
 mod tree_reader;
@@ -20,8 +22,10 @@ mod vectors;
 extendr_api::extendr_module! {
     mod ironbark;
     use fit;
+    use folds;
     use forest;
     use links;
+    use missing;
     use stored;
     use survival;
     use tune;
