@@ -158,7 +158,7 @@ winning_classes <- function(votes, ensemble, call) {
 #' @noRd
 confusion_matrix <- function(y, predicted) {
   n <- nlevels(y)
-  cells <- as.integer(y) + n * (as.integer(predicted) - 1L)
+  cells <- bare(y) + n * (bare(predicted) - 1L)
   counts <- matrix(tabulate(cells, n * n), n, n, dimnames = list(levels(y), levels(y)))
   cbind(counts, class.error = 1 - diag(counts) / rowSums(counts))
 }

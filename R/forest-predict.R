@@ -223,7 +223,7 @@ with_tree_details <- function(predicted, fit, new, extras, call) {
     individual <- if (fit$type == "regression") {
       bias_corrected(add_offset(individual, new$offset), fit$coefs)
     } else {
-      array(fit$classes[individual], dim(individual))
+      `dim<-`(fit$classes[individual], dim(individual))
     }
     rownames(individual) <- new$row_names
     predicted <- list(aggregate = predicted, individual = individual)

@@ -12,7 +12,8 @@ forest_report_flags <- c(
 #'
 #' @noRd
 forest_setting_names <- function() {
-  setdiff(names(formals(randomForest.default)), c("x", "y", "weights", "..."))
+  names <- names(formals(randomForest.default))
+  names[!names %in% c("x", "y", "weights", "...")]
 }
 
 #' Fill in the defaults, and check the settings that do not depend on the data

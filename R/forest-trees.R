@@ -40,17 +40,19 @@ getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_lint
   is_inner <- column > 0L
   is_regression <- rfobj$type == "regression"
   left <- 2 * cumsum(is_inner) * is_inner
-  table <- cbind(
+  table <- list(
     `left daughter` = left, `right daughter` = left + is_inner, `split var` = column,
-    `split point` = ifelse(is_inner, splits$point[nodes], 0),
-    status = ifelse(is_inner, if (is_regression) -3 else 1, -1),
-    prediction = ifelse(is_inner, if (is_regression) NA else 0, tree$value[nodes])
+    `split point` = replace(splits$point[nodes], !is_inner, 0),
+    status = c(-1, if (is_regression) -3 else 1)[is_inner + 1L],
+    prediction = replace(tree$value[nodes], is_inner, if (is_regression) NA else 0)
   )
-  rownames(table) <- seq_along(nodes)
+  row_names <- as.character(seq_along(nodes))
   if (check_flag(labelVar, "labelVar", call)) {
-    table <- as.data.frame(table)
+    table <- new_node_frame(table, row_names)
     table$`split var` <- factor(c(NA, variables)[column + 1L])
     if (!is_regression) table$prediction <- c(NA, rfobj$classes)[table$prediction + 1L]
+  } else {
+    table <- name_rows(do.call(cbind, table), row_names)
   }
   structure(table, left.levels = if (anyNA(splits$point)) splits$left_levels[nodes])
 }

@@ -34,11 +34,12 @@ roughly_filled <- function(x, name, call) {
     for (j in which(colSums(is.na(x)) > 0L)) x[, j] <- roughly_filled(x[, j], name, call)
     return(x)
   }
-  known <- x[!is.na(x)]
+  is_absent <- is.na(x)
+  known <- x[!is_absent]
   if (length(known) == 0L || length(known) == length(x)) {
     return(x)
   }
-  x[is.na(x)] <- if (is.factor(x) || is.character(x) || is.logical(x)) {
+  x[is_absent] <- if (is.factor(x) || is.character(x) || is.logical(x)) {
     distinct <- sort(unique(known), method = "radix")
     distinct[which.max(tabulate(match(known, distinct)))]
   } else {

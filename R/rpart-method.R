@@ -75,7 +75,7 @@ anova_method <- function(training, call) {
 #' @noRd
 rpart_response <- function(method, weights) {
   response <- switch(method$method,
-    anova = list(criterion = "squared_error", y = as.double(method$y)),
+    anova = list(criterion = "squared_error", y = as.double(bare(method$y))),
     class = class_response(method),
     poisson = ,
     exp = poisson_response(method),

@@ -51,7 +51,8 @@ tree_limits <- function(given, control, call) {
   for (name in names(chosen)) {
     check_number(chosen[[name]], name, min = 0, call = call)
   }
-  sizes <- intersect(c("mincut", "minsize"), names(given))
+  sizes <- c("mincut", "minsize")
+  sizes <- sizes[sizes %in% names(given)]
   if (length(sizes) > 0L && chosen$mincut > chosen$minsize / 2) {
     switch(paste(sizes, collapse = " "),
       mincut = chosen$minsize <- 2 * chosen$mincut,

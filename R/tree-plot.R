@@ -182,9 +182,16 @@ label_boxes <- function(labels, adj, cex, font) {
 #' @param boxes List from `label_boxes()`.
 #' @noRd
 any_overlap <- function(boxes) {
-  meet <- function(low, high) outer(low, high, `<`) & outer(high, low, `>`)
-  count <- length(boxes$left)
-  count > 500L || sum(meet(boxes$left, boxes$right) & meet(boxes$bottom, boxes$top)) > count
+  if (length(boxes$left) > 500L) {
+    return(TRUE)
+  }
+  boxes <- lapply(boxes, `[`, order(boxes$left))
+  at <- seq_along(boxes$left)
+  # A box can meet only those later ones that start before it ends.
+  n_later <- pmax(findInterval(boxes$right, boxes$left, left.open = TRUE) - at, 0L)
+  first <- rep.int(at, n_later)
+  second <- sequence(n_later, at + 1L)
+  any(boxes$bottom[first] < boxes$top[second] & boxes$top[first] > boxes$bottom[second])
 }
 
 #' The colour that hides what is drawn on the current device

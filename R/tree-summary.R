@@ -119,9 +119,9 @@ tree_residuals <- function(fit, type, call) {
   residuals <- if (is.null(frame$yprob)) {
     y - frame$yval[fit$where]
   } else {
-    share <- frame$yprob[cbind(fit$where, as.integer(y))]
+    share <- frame$yprob[cbind(bare(fit$where), bare(y))]
     switch(type,
-      usual = as.integer(as.integer(y) != as.integer(frame$yval)[fit$where]),
+      usual = as.integer(bare(y) != as.integer(frame$yval)[fit$where]),
       pearson = (1 - share) / share,
       deviance = -2 * log(share)
     )

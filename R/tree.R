@@ -237,8 +237,9 @@ na.tree.replace <- function(frame) { # nolint: object_name.
     if (!is.factor(values)) {
       abort("data", "`", names(frame)[j], "` has missing values, and is not a factor.", call = call)
     }
-    levels(values) <- union(levels(values), "NA")
-    frame[[j]] <- replace(values, is.na(values), "NA")
+    levels <- unique.default(c(levels(values), "NA"))
+    codes <- replace(unclass(values), is.na(values), match("NA", levels))
+    frame[[j]] <- structure(codes, levels = levels, class = class(values))
   }
   frame
 }

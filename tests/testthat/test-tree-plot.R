@@ -47,3 +47,16 @@ test_that("a sequence is drawn with its costs per leaf, in either order", {
   plot.tree.sequence(unclass(sequence), order = "d", xlab = "leaves")
   expect_gt(par("usr")[1], par("usr")[2])
 })
+
+test_that("labels overlap if any two of their boxes meet", {
+  withr::local_seed(1)
+  found <- replicate(200, {
+    boxes <- list(left = sample(12, 5, TRUE), bottom = sample(6, 5, TRUE))
+    boxes$right <- boxes$left + sample(3, 5, TRUE)
+    boxes$top <- boxes$bottom + sample(2, 5, TRUE)
+    meet <- function(low, high) outer(low, high, `<`) & outer(high, low, `>`)
+    c(any_overlap(boxes), sum(meet(boxes$left, boxes$right) & meet(boxes$bottom, boxes$top)) > 5)
+  })
+  expect_identical(found[1, ], found[2, ])
+  expect_setequal(found[1, ], c(TRUE, FALSE))
+})
