@@ -1,6 +1,7 @@
-# Lints all the R code. Run from the package's root, with the package installed, so that lintr
-# knows the functions of the other files: Rscript tools/lint.R
+# Lints all the R code. Run from the package's root, after a build: Rscript tools/lint.R
 
-lints <- lintr::lint_dir(exclusions = list("src", "target"))
+# Shows lintr the functions of the other files, of testthat and of the tests' helpers.
+pkgload::load_all(compile = FALSE, quiet = TRUE)
+lints <- lintr::lint_dir(exclusions = list("src", "target", "tests/testthat/_problems"))
 print(lints)
 quit(status = as.integer(length(lints) > 0))
