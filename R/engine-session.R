@@ -1,5 +1,8 @@
 # How R waits on the engine: threads, interrupts, progress and failures.
 
+# The seconds that a job runs before it shows progress.
+progress_delay <- 3
+
 #' Run one engine routine, and give its value or signal its failure
 #'
 #' Nothing may jump out of R code that Rust has called, so conditions there are
@@ -103,12 +106,11 @@ resignal <- function(condition) {
 #' @param done Number: the share of the work that is done.
 #' @noRd
 show_progress <- function(state, done) {
-  quiet_seconds <- 3
   now <- proc.time()[["elapsed"]]
   if (is.null(state$started)) {
     state$started <- now
   }
-  if (interactive() && now - state$started > quiet_seconds) {
+  if (interactive() && now - state$started > progress_delay) {
     if (is.null(state$bar)) {
       state$bar <- utils::txtProgressBar(style = 3, file = stderr())
     }
@@ -122,4 +124,13 @@ show_progress <- function(state, done) {
 #' @noRd
 sentence <- function(text) {
   paste0(toupper(substr(text, 1L, 1L)), substring(text, 2L), ".")
+}
+
+#' Refuse work whose results could not be allocated
+#'
+#' @param bytes Number.
+#' @param call Call: the user's.
+#' @noRd
+engine_require_memory <- function(bytes, call) {
+  with_engine(function(session) rust_require_memory(as.double(bytes)), call)
 }

@@ -12,7 +12,7 @@
 #' @return A list of `as_leaf` and `staying`, each with a number per node.
 #' @noRd
 engine_node_costs <- function(tree, charge, observed, call) {
-  with_engine(function(session) rust_node_costs(tree, charge, observed), call)
+  with_engine(function(session) rust_node_costs(tree, charge, observed, session), call)
 }
 
 #' The subtrees that weakest-link pruning leaves

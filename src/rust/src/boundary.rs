@@ -3,9 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
-use ironbark_engine::{Error, Job, Result};
+use ironbark_engine::{Cushioned, Error, Job, Result, keep_cushion, require_memory};
 
 use crate::vectors::Record;
+
+#[global_allocator]
+static ALLOCATOR: Cushioned = Cushioned;
 
 /// A job with less effort than this (about a third of a millisecond) is not worth a thread.
 const SMALL_EFFORT: f64 = 25_000.0;
@@ -14,6 +17,7 @@ const SMALL_EFFORT: f64 = 25_000.0;
 ///
 /// Failures are values because extendr would pass their text to R as a format string.
 pub fn guard(routine: impl FnOnce() -> Result<Robj>) -> List {
+    let routine = || keep_cushion(0).and_then(|()| routine());
     let (failure, message) = match catch_unwind(AssertUnwindSafe(routine)) {
         Ok(Ok(value)) => return list!(value = value),
         Ok(Err(error)) => {
@@ -54,4 +58,14 @@ pub fn run<T: Send>(
         answer.is_ok_and(|answer| answer.as_bool() == Some(true))
     };
     Job::run(threads.max(1), carry_on, work)
+}
+
+#[extendr]
+fn rust_require_memory(bytes: f64) -> List {
+    guard(|| require_memory(bytes as usize).map(Robj::from))
+}
+
+extendr_module! {
+    mod boundary;
+    fn rust_require_memory;
 }

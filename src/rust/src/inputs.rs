@@ -4,7 +4,7 @@ use extendr_api::prelude::*;
 use ironbark_engine::{
     ClassResponse, ClassRisk, ClassTies, Column, Growth, Impurity, Midpoint, PoissonError,
     PoissonResponse, Predictors, Response, Result, Rounding, Scale, Sides, Stop, SurrogateBase,
-    Unplaced, Values, Weights,
+    Unplaced, Values, Weights, keep_cushion,
 };
 use ndarray::{Array2, ShapeBuilder};
 
@@ -35,6 +35,7 @@ pub struct PredictorInput {
 impl PredictorInput {
     pub fn new(predictors: &List) -> Result<Self> {
         let record = Record::new(predictors);
+        keep_cushion(record.count("n_rows")?)?;
         let columns = record.list("columns")?;
         Ok(PredictorInput { record, columns })
     }

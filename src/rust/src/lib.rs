@@ -21,6 +21,7 @@ mod vectors;
 
 extendr_api::extendr_module! {
     mod ironbark;
+    use boundary;
     use fit;
     use folds;
     use forest;

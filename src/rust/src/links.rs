@@ -2,8 +2,8 @@
 
 use extendr_api::prelude::*;
 use ironbark_engine::{
-    Charge, Error, Fit, NodeCost, Observed, Predictors, Result, Row, Tree, Value, Values,
-    WeakestLinks, Weights,
+    Charge, Error, Fit, NodeCost, Observed, Predictors, Result, Tree, Value, Values, WeakestLinks,
+    Weights,
 };
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, ShapeBuilder};
 
@@ -76,23 +76,28 @@ fn with_router<T>(
 }
 
 /// Each node's cost on new rows: a list of `predictors`, `y` and `weights`.
-fn new_costs(record: &Record, charge: &List, observed: &List) -> Result<Vec<NodeCost>> {
+fn new_costs(
+    record: &Record,
+    charge: &List,
+    observed: &List,
+    session: &List,
+) -> Result<Vec<NodeCost>> {
     let observed = Record::new(observed);
     let predictors = observed.get("predictors").and_then(Robj::as_list);
     with_router(record, &predictors.ok_or_else(|| observed.invalid("predictors"))?, |tree, data| {
         let fits = read_fits(record, tree)?;
         let charge = read_charge(charge, fits[0].value.len())?;
-        let rows = &mut Vec::from_iter(0..data.rows() as Row);
-        Ok(charge.on_rows(tree, &fits, &read_observed(&observed, data)?, rows))
+        let observed = read_observed(&observed, data)?;
+        run(session, data.rows() as f64, |job| charge.on_all_rows(tree, &fits, &observed, job))
     })
 }
 
 #[extendr]
-fn rust_node_costs(tree: List, charge: List, observed: Robj) -> List {
+fn rust_node_costs(tree: List, charge: List, observed: Robj, session: List) -> List {
     guard(|| {
         let record = Record::stored(&tree);
         let costs = match observed.as_list().filter(|_| !observed.is_null()) {
-            Some(observed) => new_costs(&record, &charge, &observed)?,
+            Some(observed) => new_costs(&record, &charge, &observed, &session)?,
             None => {
                 let tree = read_shape(&StoredTree::new(&record)?)?;
                 let fits = read_fits(&record, &tree)?;

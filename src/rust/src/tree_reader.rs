@@ -58,6 +58,8 @@ impl<'a> StoredTree<'a> {
                     split_columns.get(start) == Some(&column),
                     "the splits do not match the nodes",
                 )?;
+            } else {
+                check(competitors + surrogates == 0.0, "a leaf has splits")?;
             }
             nodes.push(
                 (column > 0.0)

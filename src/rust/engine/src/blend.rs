@@ -2,7 +2,8 @@
 
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-use crate::{Job, Predictors, Result, Row, Tree};
+use crate::route::row_blocks;
+use crate::{Job, Predictors, Result, Tree};
 
 impl Tree {
     /// Adds to each row of `blends` the `values` (a row per node) of the leaves that it reaches. A
@@ -15,7 +16,8 @@ impl Tree {
         mut blends: ArrayViewMut2<f64>,
         job: &Job,
     ) -> Result<()> {
-        let mut pending = vec![(0, Vec::from_iter(0..data.rows() as Row), 1.0)];
+        let mut pending =
+            Vec::from_iter(row_blocks(data).map(|rows| (0, Vec::from_iter(rows), 1.0)));
         while let Some((start, mut rows, share)) = pending.pop() {
             job.check()?;
             self.route_from(start, data, &mut rows, |node, _, ending| match self.children(node) {

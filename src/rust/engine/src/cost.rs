@@ -2,7 +2,8 @@
 
 use ndarray::Array2;
 
-use crate::{Fit, Predictors, Row, Tree, Values, Weights};
+use crate::route::row_blocks;
+use crate::{Fit, Job, Predictors, Result, Row, Tree, Values, Weights};
 
 /// How a node's prediction is charged. Values are laid out as [`crate::Response`] describes, except
 /// that a node's class weights may be in any unit.
@@ -103,7 +104,7 @@ impl Charge {
     }
 
     /// Each node's cost on `rows` of the observed data.
-    pub fn on_rows(
+    pub(crate) fn on_rows(
         &self,
         tree: &Tree,
         fits: &[Fit],
@@ -117,6 +118,26 @@ impl Charge {
             costs[node] = NodeCost { as_leaf: passing + staying, staying };
         });
         costs
+    }
+
+    /// The costs on all the observed rows.
+    pub fn on_all_rows(
+        &self,
+        tree: &Tree,
+        fits: &[Fit],
+        observed: &Observed,
+        job: &Job,
+    ) -> Result<Vec<NodeCost>> {
+        let mut totals = vec![NodeCost::default(); tree.size()];
+        for rows in row_blocks(observed.data) {
+            job.check()?;
+            let costs = self.on_rows(tree, fits, observed, &mut Vec::from_iter(rows));
+            for (total, cost) in totals.iter_mut().zip(costs) {
+                total.as_leaf += cost.as_leaf;
+                total.staying += cost.staying;
+            }
+        }
+        Ok(totals)
     }
 }
 

@@ -24,18 +24,3 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub(crate) fn require(holds: bool, otherwise: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Input(otherwise.to_owned())) }
 }
-
-/// Checks that `bytes` more could be allocated now.
-///
-/// A failed allocation aborts the process, so large jobs ask before they start.
-pub fn require_memory(bytes: usize) -> Result<()> {
-    let mut trial = Vec::<u8>::new();
-    let outcome = trial.try_reserve_exact(bytes);
-    std::hint::black_box(&trial);
-    outcome.map_err(|_| {
-        let gigabytes = bytes as f64 / 1e9;
-        Error::TooLarge(format!(
-            "this needs about {gigabytes:.2} GB of memory, which is not available"
-        ))
-    })
-}

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
+use crate::memory::check_memory;
 use crate::{Error, Result};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(20);
@@ -55,10 +56,10 @@ impl Job {
         })
     }
 
-    /// Fails once the job is cancelled. Long loops call it every few milliseconds.
+    /// Fails once the job is cancelled or memory has run out. Long loops call it every few milliseconds.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) { Err(Error::Stopped) } else { Ok(()) }
+        if self.cancelled.load(Relaxed) { Err(Error::Stopped) } else { check_memory() }
     }
 
     /// The number of pieces of work that can be in progress at once.

@@ -17,6 +17,7 @@ mod hazard;
 mod importance;
 mod job;
 mod learner;
+mod memory;
 mod model;
 mod partition;
 mod route;
@@ -41,11 +42,12 @@ pub use criterion::{
 };
 pub use cross_validate::Folds;
 pub use data::{Column, Predictors, Row, Scale, Values, Weights};
-pub use error::{Error, Result, require_memory};
+pub use error::{Error, Result};
 pub use hazard::cumulative_hazard;
 pub use importance::Importance;
 pub use job::Job;
 pub use learner::{Learner, Response};
+pub use memory::{Cushioned, keep_cushion, require_memory};
 pub use model::{Candidate, Fit, Model, Report, Summary, Surrogate, Value};
 
 pub use settings::{Growth, Midpoint, Sides, Stop, SurrogateBase, Unplaced};

@@ -4,6 +4,8 @@
 //! Many rows descend in lockstep, a level per pass. No step waits on another row's, so their
 //! cache misses overlap, and a step at a cut has no branch that depends on the side.
 
+use std::ops::Range;
+
 use crate::select::{BLOCK, bits, ones};
 use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Tree, Values};
 
@@ -131,6 +133,12 @@ impl<'a> Descent<'a> {
             }
         }
     }
+}
+
+/// All the rows of some data, in blocks that are quick enough to route between two checks.
+pub(crate) fn row_blocks(data: &Predictors) -> impl Iterator<Item = Range<Row>> {
+    let (rows, size) = (data.rows() as Row, 1 << 16);
+    (0..rows).step_by(size as usize).map(move |first| first..rows.min(first + size))
 }
 
 impl Tree {

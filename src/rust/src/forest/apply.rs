@@ -89,7 +89,8 @@ fn rust_forest_permute(
         let (repeats, by_row) = (options.count("repeats")?, options.flag("local")?);
         let rows = if by_row { applied.data.rows() } else { 0 };
         let mut permuted = None;
-        let local = filled([applied.data.columns().len(), rows], |local| {
+        let local = filled([applied.data.columns().len(), rows], |mut local| {
+            local.fill(0.0);
             let local = by_row.then_some(local);
             permuted = Some(applied.run(|forest| forest.permute(&bags, truth, repeats, local))?);
             Ok(())

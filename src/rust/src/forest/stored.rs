@@ -105,8 +105,8 @@ impl Recipe {
     }
 }
 
-/// A new matrix of zeros that `fill` writes to. It sees the transpose, whose rows are contiguous.
-pub fn filled<T: Element + Default>(
+/// A new matrix, all of whose entries `fill` must set. It sees the transpose, whose rows are contiguous.
+pub fn filled<T: Element>(
     [rows, columns]: [usize; 2],
     fill: impl FnOnce(ArrayViewMut2<T>) -> Result<()>,
 ) -> Result<Robj>
@@ -115,7 +115,6 @@ where
 {
     let mut matrix = allocate::<T>(rows.saturating_mul(columns))?;
     let slots = elements::<T>(&mut matrix);
-    slots.fill(T::default());
     fill(ArrayViewMut2::from_shape((columns, rows), slots).expect("it has this shape"))?;
     with_dim(matrix, &[rows, columns])
 }

@@ -47,12 +47,14 @@ struct Member<'a> {
     position: usize,
     tree: Tree,
     packed: &'a Packed<'a>,
+    job: &'a Job,
 }
 
 impl Member<'_> {
-    /// Calls `visit` with each leaf that some of `rows` reach, and those rows.
+    /// Calls `visit` with each leaf that some of `rows` reach, and those rows. It gives up
+    /// once the job is stopped, and `in_order` then discards the result.
     fn leaves(&self, data: &Predictors, rows: &mut [Row], mut visit: impl FnMut(usize, &[Row])) {
-        for block in rows.chunks_mut(BLOCK_ROWS) {
+        for block in rows.chunks_mut(BLOCK_ROWS).take_while(|_| self.job.check().is_ok()) {
             self.tree.route(data, block, |node, _, ending| {
                 if !ending.is_empty() {
                     visit(node, ending);
@@ -113,8 +115,10 @@ impl<'a> Forest<'a> {
             let trees = self.trees.iter().enumerate().skip(first).take(batch);
             let results = self.job.map(trees, |(position, packed)| {
                 let tree = packed.unpack(&self.layout)?;
-                work(&Member { position, tree, packed }).inspect(|_| self.job.advance(1))
+                work(&Member { position, tree, packed, job: self.job })
+                    .inspect(|_| self.job.advance(1))
             })?;
+            self.job.check()?;
             (first..).zip(results).for_each(|(position, result)| gather(position, result));
         }
         Ok(())
