@@ -152,7 +152,7 @@ check_known <- function(names, known, call, others = NULL) {
   if (length(unknown) == 0L) {
     return(names)
   }
-  if (!nzchar(unknown[1L])) {
+  if (unknown[1L] %in% c("", NA)) {
     abort("argument", "Every setting must have a name.", call = call)
   }
   abort("argument", "`", unknown[1L], "` is not a known argument.",

@@ -36,6 +36,10 @@ as_forest <- function(problem, ensemble, recipe, call) {
   if (!options$keep.forest) {
     ensemble[c("trees", "responses")] <- NULL
   }
+  if (are_squares_lost(problem, power = 2)) {
+    warn_of_scale(call)
+    fit$importance[] <- fit$rsq[] <- NA
+  }
   fit$ensemble <- ensemble
   attr(fit, "xlevels") <- training_xlevels(problem)
   class(fit) <- c("ironbark_forest", "randomForest")

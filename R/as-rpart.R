@@ -145,7 +145,10 @@ ordered_sides <- function(cuts, n_levels, width) {
 #' @param call Call: the user's.
 #' @noRd
 rpart_importance <- function(fit, tree, variables, call) {
-  scale <- if (identical(fit$method, "anova")) fit$frame$dev else 1
+  scale <- if (identical(fit$method, "anova")) node_column(fit, "dev", call) else 1
+  if (are_deviances_lost(scale)) {
+    return(NULL)
+  }
   importance <- engine_importance(tree, scale, length(variables), call)
   names(importance) <- variables
   importance <- importance[!is.na(importance)]

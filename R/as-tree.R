@@ -105,10 +105,15 @@ tree_routing <- function(fit, call) {
   number <- as.integer(attr(frame, "row.names"))
   column <- as.integer(frame$var) - 1L
   none <- integer(length(number))
+  require_part(is.list(exact) && is.numeric(exact$number), "exact_splits", call)
+  rows <- match(number[column > 0L], exact$number)
+  is_sound <- has_numbers(exact$splits, c(length(exact$number), 5L)) && !anyNA(rows) &&
+    all(c("ncat", "index") %in% colnames(exact$splits))
+  require_part(is_sound, "exact_splits", call)
   list(
     number = number, column = column, weight = frame$n, n_competitors = none, n_surrogates = none,
     split_column = column[column > 0L],
-    splits = exact$splits[match(number[column > 0L], exact$number), , drop = FALSE],
+    splits = exact$splits[rows, , drop = FALSE],
     level_sides = exact$level_sides,
     risk = frame$dev, value = cbind(as.double(frame$yval), frame$yprob)
   )
@@ -143,7 +148,34 @@ check_tree <- function(fit, call) {
       call = call
     )
   }
+  require_part(is.list(fit) && is.data.frame(fit[["frame"]]), "frame", call)
+  check_tree_frame(fit[["frame"]], attr(fit, "ylevels"), call)
+  require_part(is.list(attr(fit, "recipe")), "recipe", call)
   fit
+}
+
+#' Check the kind and size of each column of a `tree()` fit's frame
+#'
+#' @param frame Data frame.
+#' @param classes Any: the fit's `ylevels`.
+#' @param call Call: the user's.
+#' @noRd
+check_tree_frame <- function(frame, classes, call) {
+  n_nodes <- .row_names_info(frame, 2L)
+  frame <- unclass(frame)
+  are_codes <- function(x, levels) {
+    is_factor_of(x, levels) && length(x) == n_nodes && !anyNA(unclass(x))
+  }
+  is_mean <- is.null(classes)
+  is_sound <- c(
+    var = n_nodes > 0L && are_codes(frame$var, levels(frame$var)),
+    n = has_numbers(frame$n, n_nodes), dev = has_numbers(frame$dev, n_nodes),
+    yval = if (is_mean) has_numbers(frame$yval, n_nodes) else are_codes(frame$yval, classes),
+    splits = is.character(frame$splits) && identical(dim(frame$splits), c(n_nodes, 2L)),
+    yprob = is_mean == is.null(frame$yprob) &&
+      (is_mean || has_numbers(frame$yprob, c(n_nodes, length(classes))))
+  )
+  require_part(all(is_sound), paste0("frame$", names(which.min(is_sound))), call)
 }
 
 #' The call that grew a fit, which finds its training data

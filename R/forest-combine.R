@@ -10,7 +10,7 @@ combine <- function(...) {
   if (length(fits) == 0L) {
     abort("argument", "There are no forests to combine.", call = call)
   }
-  lapply(fits, forest_ensemble, "...", call, needs_trees = FALSE)
+  lapply(fits, check_whole_forest, "...", call)
   Reduce(function(a, b) combine_two(a, b, call), fits)
 }
 
@@ -157,7 +157,7 @@ pair_trees <- function(fit, call) {
   if (!fit$ensemble$options$oob.prox) {
     return(fit$ntree)
   }
-  bags <- lapply(fit$ensemble$recipes, training_bags, rownames(fit$proximity), call)
+  bags <- lapply(fit$ensemble$recipes, training_bags, forest_row_names(fit), call)
   tcrossprod(do.call(cbind, bags) == 0L)
 }
 

@@ -80,6 +80,7 @@ forest_problem <- function(training, xtest, ytest, call) {
   if (!is.null(training$offset) && type != "regression") {
     abort("data", "Only a regression forest can have an offset.", call = call)
   }
+  check_class_limit(levels(y), call)
   problem <- c(training, list(
     type = type,
     classes = if (is.null(y)) c("1", "2") else if (is.factor(y)) levels(y),

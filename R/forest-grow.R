@@ -26,7 +26,7 @@
 #' @export
 grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   call <- sys.call()
-  ensemble <- forest_ensemble(x, "x", call, needs_trees = FALSE)
+  ensemble <- check_whole_forest(x, "x", call)
   given <- complete_names(list(...), c("cluster", "do.trace", "data", "predictors", "xtest"), call)
   check_count(if (!missing(how.many)) how.many, "how.many", 0, forest_max_trees - x$ntree, call)
   check_cluster(given[["cluster"]], call)

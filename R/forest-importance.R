@@ -68,6 +68,7 @@ importance_measures <- function(fit, type, class, scale, call) {
   if (!inherits(fit, "randomForest") || !is.matrix(fit[["importance"]])) {
     abort_argument(fit, "x", "a forest from `randomForest()`", call)
   }
+  check_forest_importance(fit, call)
   measures <- fit[["importance"]]
   impurity <- ncol(measures)
   if (check_flag(scale, "scale", call) && impurity > 1L) {

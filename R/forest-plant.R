@@ -10,6 +10,7 @@
 #' @return List of all the recipe's trees.
 #' @noRd
 plant_forest <- function(problem, ensemble, recipe, settings, call) {
+  check_forest_limits(problem, ensemble$options, length(recipe$seeds), call)
   response <- forest_response(problem, recipe)
   lacking <- which(seq_along(recipe$seeds) > length(ensemble$trees))
   every <- settings$do.trace

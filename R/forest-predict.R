@@ -56,45 +56,16 @@ predict.ironbark_forest <- function(object, newdata, type = "response",
     return(out_of_bag_predictions(object, ensemble, type, extras, call))
   }
   new <- forest_predictors(object, newdata, call)
+  if (any(extras)) {
+    per_row <- c(each = 8 * object$ntree, proximity = 8 * new$n_rows, nodes = 4 * object$ntree)
+    engine_require_memory(new$n_rows * sum(per_row[extras]), call)
+  }
   predicted <- if (type == "quantile") {
     quantile_predictions(ensemble, new, probs, call)
   } else {
     tally_predictions(object, ensemble, new, type, call)
   }
   with_tree_details(predicted, object, new, extras, call)
-}
-
-#' A forest's ensemble, checked as far as R relies on it. The engine checks the trees.
-#'
-#' @param fit Any: a forest, if it is valid.
-#' @inheritParams abort_argument
-#' @param needs_trees Flag.
-#' @noRd
-forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
-  if (!inherits(fit, "ironbark_forest")) {
-    abort_argument(fit, name, "a forest from `ironbark::randomForest()`", call)
-  }
-  ensemble <- fit[["ensemble"]]
-  is_whole <- is.list(ensemble) && all(vapply(ensemble[["trees"]], is.list, NA)) &&
-    length(ensemble[["cutoff"]]) == length(fit[["classes"]])
-  if (!is_whole) {
-    abort("fit", "The fit is damaged: `ensemble` is missing or invalid.", call = call)
-  }
-  if (!identical(ensemble[["format"]], forest_format)) {
-    abort("fit", "The forest is stored in a format that this version of ironbark cannot read.",
-      call = call
-    )
-  }
-  if (!is.null(ensemble[["trees"]]) && !isTRUE(length(ensemble[["trees"]]) == fit[["ntree"]])) {
-    abort("fit", "The fit is damaged: `ntree` does not match its trees. ",
-      "Forests must be joined by ironbark's own `combine()` or `grow()`.",
-      call = call
-    )
-  }
-  if (needs_trees && is.null(ensemble[["trees"]])) {
-    abort("fit", "The forest has no trees. Fit it with `keep.forest = TRUE`.", call = call)
-  }
-  ensemble
 }
 
 #' Read the predictors that a forest's trees split
@@ -138,7 +109,8 @@ out_of_bag_predictions <- function(fit, ensemble, type, extras, call) {
   if (type == "quantile" || extras[["each"]] || extras[["nodes"]]) {
     abort("argument", "Quantiles, `predict.all` and `nodes` need `newdata`.", call = call)
   }
-  if (is.null(fit$predicted)) {
+  check_forest_figures(fit, call)
+  if (is.null(fit$predicted) || is.null(fit$oob.times)) {
     abort("fit", "This forest has no out-of-bag predictions. Give `newdata`.", call = call)
   }
   predicted <- if (fit$type == "regression") {
@@ -146,7 +118,7 @@ out_of_bag_predictions <- function(fit, ensemble, type, extras, call) {
   } else {
     vote_predictions(vote_counts(fit$votes, fit$oob.times), ensemble, type, call)
   }
-  predicted <- stats::napredict(fit$na.action, predicted)
+  predicted <- stats::napredict(dropped_rows(fit, NROW(predicted), call), predicted)
   if (!extras[["proximity"]]) {
     return(predicted)
   }

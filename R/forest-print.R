@@ -3,6 +3,7 @@
 #' @rdname randomForest
 #' @export
 print.ironbark_forest <- function(x, ...) {
+  check_forest_figures(x, sys.call())
   cat("\nCall:\n", deparse(x$call, nlines = 10L), "\n")
   print_figure("Type of random forest", x$type, 36L)
   print_figure("Number of trees", x$ntree, 36L)
@@ -64,6 +65,7 @@ print_error_rate <- function(figures, label) {
 #' @param main The title.
 #' @export
 plot.ironbark_forest <- function(x, type = "l", main = deparse1(substitute(x)), ...) {
+  check_forest_figures(x, sys.call())
   errors <- if (x$type == "regression") {
     cbind(OOB = x$mse, Test = x$test$mse)
   } else {

@@ -2,6 +2,7 @@
 
 forest_format <- 1L
 forest_max_trees <- 1000000L
+forest_max_shuffles <- 10000L
 # The settings that say what a fit reports.
 forest_report_flags <- c(
   "importance", "localImp", "proximity", "oob.prox", "norm.votes", "keep.forest", "corr.bias",
@@ -36,7 +37,7 @@ forest_settings <- function(given, training, call) {
   flags <- c("replace", forest_report_flags)
   settings[flags] <- lapply(flags, function(name) check_flag(settings[[name]], name, call))
   check_count(settings$ntree, "ntree", 1, forest_max_trees, call)
-  check_count(settings$nPerm, "nPerm", 1, 10000, call)
+  check_count(settings$nPerm, "nPerm", 1, forest_max_shuffles, call)
   check_number(settings$nodesize, "nodesize", 0, call = call)
   if (!is.null(settings$maxnodes)) check_number(settings$maxnodes, "maxnodes", 1, call = call)
   settings$mtry <- check_mtry(settings$mtry, n_columns, call)
@@ -128,10 +129,18 @@ check_sampsize <- function(sampsize, n_rows, call) {
   if (!is.numeric(sampsize) || anyNA(sampsize) || any(sampsize < 0) || all(sampsize < 1)) {
     abort_argument(sampsize, "sampsize", "a positive number of rows, or one per stratum", call)
   }
-  most <- min(max(100 * n_rows, 1e6), .Machine$integer.max)
+  most <- most_draws(n_rows)
   if (sum(as.double(sampsize)) > most) {
     abort("limit", "`sampsize` may be at most ", as.integer(most), " here.", call = call)
   }
+}
+
+#' The most rows that one tree may draw
+#'
+#' @param n_rows Count of the rows to draw from.
+#' @noRd
+most_draws <- function(n_rows) {
+  min(max(100 * n_rows, 1e6), .Machine$integer.max)
 }
 
 #' Each training row's stratum

@@ -35,7 +35,8 @@ getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_lint
   nodes <- engine_breadth_first(ensemble, as.integer(k), call)
   tree <- ensemble$trees[[k]]
   variables <- predictor_names(rfobj, call)
-  splits <- split_points(tree, ensemble$nominal, attr(rfobj, "xlevels")[variables])
+  require_part(length(variables) == length(ensemble$nominal), "terms", call)
+  splits <- split_points(tree, ensemble$nominal %in% TRUE, attr(rfobj, "xlevels")[variables])
   column <- abs(tree$column)[nodes]
   is_inner <- column > 0L
   is_regression <- rfobj$type == "regression"
@@ -95,6 +96,7 @@ treesize <- function(x, terminal = TRUE) {
 varUsed <- function(x, by.tree = FALSE, count = TRUE) { # nolint: object_name_linter.
   call <- sys.call()
   ensemble <- forest_ensemble(x, "x", call)
+  check_tree_vectors(ensemble, call)
   n_columns <- length(ensemble$nominal)
   counts <- lapply(ensemble$trees, function(tree) tabulate(abs(tree$column), n_columns))
   is_per_tree <- check_flag(by.tree, "by.tree", call)

@@ -11,10 +11,11 @@
 fit_model_frame <- function(fit, ..., na_action = "keep_partial") {
   changes <- list(...)
   changes <- changes[names(changes) %in% c("data", "subset", "weights", "na.action")]
+  user_call <- sys.call(-1L)
   if (length(changes) == 0L && is.data.frame(fit[["model"]])) {
+    fit_terms(list(terms = attr(fit[["model"]], "terms")), user_call)
     return(fit[["model"]])
   }
-  user_call <- sys.call(-1L)
   terms <- fit_terms(fit, user_call)
   arguments <- as.list(fit[["call"]])
   arguments[names(changes)] <- changes

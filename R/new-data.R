@@ -98,9 +98,7 @@ fit_levels <- function(fit, names, classes, call) {
   is_factor <- classes == "factor" | classes == "ordered" | classes == "character"
   if (any(is_factor)) {
     found <- as.list(attr(fit, "xlevels"))[names[is_factor]]
-    if (!all(vapply(found, is.character, NA))) {
-      abort("fit", "The fit is damaged: `xlevels` is missing or invalid.", call = call)
-    }
+    require_part(all(vapply(found, is.character, NA)), "xlevels", call)
     levels[is_factor] <- found
   }
   levels

@@ -46,8 +46,9 @@ predict.ironbark_rpart <- function(object, newdata,
   if (is.null(newdata)) {
     nodes <- training_nodes(object, call)
     offset <- attr(object$terms, "ironbark_offset")
+    require_part(is.null(offset) || has_numbers(offset, length(nodes)), "terms", call)
     fitted <- rpart_predictions(object, nodes, names(nodes), offset, type, call)
-    return(stats::naresid(object$na.action, fitted))
+    return(stats::naresid(dropped_rows(object, length(nodes), call), fitted))
   }
   with_offset <- identical(object$method, "anova") && type != "node"
   na_action <- if (missing(na.action)) na.pass else as_na_action(na.action, parent.frame(), call)
@@ -157,13 +158,13 @@ class_predictions <- function(fit, nodes, type, call) {
   }
   if (type == "class") {
     codes <- match(node_column(fit, "yval", call), seq_along(classes))
-    if (anyNA(codes)) abort_damaged_rpart("frame$yval", call)
+    if (anyNA(codes)) abort_damaged("frame$yval", call)
     predicted <- codes[nodes]
     attributes(predicted) <- list(levels = as.character(classes), class = "factor")
     return(predicted)
   }
   probabilities <- class_columns(node_column(fit, "yval2", call), "probabilities")
-  if (ncol(probabilities) != length(classes)) abort_damaged_rpart("frame$yval2", call)
+  if (ncol(probabilities) != length(classes)) abort_damaged("frame$yval2", call)
   dimnames(probabilities) <- list(NULL, classes)
   probabilities[nodes, , drop = FALSE]
 }

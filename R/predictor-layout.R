@@ -78,10 +78,9 @@ fit_terms <- function(fit, call) {
   classes <- attr(terms, "dataClasses")
   positions <- c(term_positions(terms), attr(terms, "offset"), length(predvars) - 1L)
   is_whole <- is.call(predvars) && is.character(classes) && !anyNA(classes) &&
-    !anyNA(positions) && max(positions) <= min(length(predvars) - 1L, length(names(classes)))
-  if (!is_whole) {
-    abort("fit", "The fit is damaged: `terms` is missing or invalid.", call = call)
-  }
+    length(attr(terms, "variables")) == length(predvars) && are_positions(positions, Inf) &&
+    max(positions) <= min(length(predvars) - 1L, length(names(classes)))
+  require_part(is_whole, "terms", call)
   terms
 }
 

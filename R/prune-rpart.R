@@ -151,7 +151,7 @@ apply_snip <- function(fit, snip, collapse, call) {
   fit$where <- snip$destination[training_nodes(fit, call)]
   kept <- snip$nodes
   columns <- lapply(fit$frame, function(column) {
-    if (NROW(column) != length(collapse)) abort_damaged_rpart("frame", call)
+    if (NROW(column) != length(collapse)) abort_damaged("frame", call)
     if (is.matrix(column)) column[kept, , drop = FALSE] else column[kept]
   })
   new_leaves <- collapse[kept]
@@ -164,7 +164,7 @@ apply_snip <- function(fit, snip, collapse, call) {
   on_levels <- which(splits[, 2L] > 1)
   if (length(on_levels) > 0L) {
     if (!all(splits[on_levels, 4L] %in% seq_len(NROW(fit$csplit)))) {
-      abort_damaged_rpart("csplit", call)
+      abort_damaged("csplit", call)
     }
     fit$csplit <- fit$csplit[splits[on_levels, 4L], , drop = FALSE]
     splits[on_levels, 4L] <- seq_along(on_levels)

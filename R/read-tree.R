@@ -23,14 +23,16 @@ read_tree <- function(fit, call) {
   } else {
     abort_argument(fit, "fit", "a fit from ironbark's `rpart()` or `tree()`", call)
   }
-  # The engine checks the table, so that nothing below meets a damaged one.
-  engine_snip(tree$routing$tree, logical(nrow(fit$frame)), call)
   terms <- fit_terms(fit, call)
   variables <- as.list(attr(terms, "predvars"))[-1]
   tree$response <- names(attr(terms, "dataClasses"))[1]
   tree$offsets <- if (tree$value_name == "Mean") variables[attr(terms, "offset")]
   tree$predictors <- describe_predictors(fit, variables, call)
-  tree$nodes <- cbind(read_nodes(tree$routing), size = fit$frame$n, value = tree$value)
+  check_routing(tree$routing, tree$predictors$levels, call)
+  is_class <- is.null(tree$classes) || are_positions(tree$value, length(tree$classes))
+  require_part(is_class, "frame$yval", call)
+  size <- node_column(fit, "n", call)
+  tree$nodes <- cbind(read_nodes(tree$routing), size = size, value = tree$value)
   tree$splits <- read_splits(tree$routing, tree$predictors)
   tree
 }
@@ -46,7 +48,9 @@ read_rpart_fit <- function(fit, call) {
     routing = c(list(tree = rpart_tree(fit, call)), fit_routing(fit, call)),
     value = node_column(fit, "yval", call), classes = classes,
     shares = if (!is.null(classes)) class_predictions(fit, seq_len(nrow(fit$frame)), "prob", call),
-    value_name = switch(fit$method, class = "Class", anova = "Mean", user = "Value", "Rate")
+    value_name = switch(fit_method_name(fit, call),
+      class = "Class", anova = "Mean", user = "Value", "Rate"
+    )
   )
 }
 
@@ -138,4 +142,24 @@ read_splits <- function(routing, predictors) {
     cut = replace(index, on_factor, NA), below_left = replace(ncat < 0, on_factor, NA),
     left_levels = levels_on(1), right_levels = levels_on(3)
   ))
+}
+
+#' Have the engine check a routing table against its predictors, by routing no rows
+#'
+#' @param routing List: the arguments for `engine_route()`.
+#' @param levels List: per predictor, its levels or `NULL`.
+#' @param call Call: the user's.
+#' @noRd
+check_routing <- function(routing, levels, call) {
+  none <- list(
+    columns = rep(list(integer()), length(levels)), levels = levels,
+    ordered = logical(length(levels)), n_rows = 0L
+  )
+  table <- routing$tree
+  engine_route(table, none, routing$use_surrogates, routing$unplaced, call)
+  if (length(table$split_column) > 0L) {
+    n_levels <- table$splits[, 2L]
+    is_matched <- n_levels == lengths(levels)[table$split_column]
+    require_part(all(is_matched[n_levels > 1]), "xlevels", call)
+  }
 }

@@ -1,8 +1,5 @@
 # method = "class": priors, losses and class probabilities.
 
-# A fit holds a loss for each pair of classes: 800 MB of them at this limit.
-rpart_max_classes <- 10000L
-
 #' The method for classification
 #'
 #' Unless `parms` gives a prior, the method has none until `with_default_prior()`.
@@ -15,12 +12,7 @@ class_method <- function(training, parms, call) {
   }
   y <- as_classes(training$response)
   classes <- levels(y)
-  if (length(classes) > rpart_max_classes) {
-    abort("limit", "The response has ", length(classes), " classes, and the limit is ",
-      rpart_max_classes, ".",
-      call = call
-    )
-  }
+  check_class_limit(classes, call)
   codes <- as.integer(y)
   given <- name_parms(parms, c("prior", "loss", "split"), call)
   split <- rule_number(given$split, "split", c("gini", "information"), call)

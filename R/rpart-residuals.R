@@ -29,7 +29,7 @@ residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "devia
     exp = poisson_residuals(as.double(y[, 2L]), as.double(y[, 1L]) * fitted, type),
     (if (is.object(y)) stats::setNames(as.double(y), names(y)) else y) - fitted
   )
-  stats::naresid(object$na.action, residuals)
+  stats::naresid(dropped_rows(object, length(nodes), call), residuals)
 }
 
 #' Residuals of classes
@@ -41,6 +41,7 @@ residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "devia
 #' @param call Call: the user's.
 #' @noRd
 class_residuals <- function(fit, observed, predicted, nodes, type, call) {
+  require_part(are_positions(predicted, nrow(fit$parms$loss)), "frame$yval", call)
   if (type == "usual") {
     return(fit$parms$loss[cbind(observed, predicted)])
   }

@@ -30,8 +30,8 @@ rpart_training <- function(fit, call) {
 #' @inheritParams rpart_training
 #' @noRd
 stored_training <- function(fit, call) {
-  if (!is.matrix(fit$x) || !is.numeric(fit$x)) abort_damaged_rpart("x", call)
-  if (!is.numeric(fit$wt) || length(fit$wt) != nrow(fit$x)) abort_damaged_rpart("wt", call)
+  if (!is.matrix(fit$x) || !is.numeric(fit$x)) abort_damaged("x", call)
+  if (!is.numeric(fit$wt) || length(fit$wt) != nrow(fit$x)) abort_damaged("wt", call)
   x <- unname(unclass(fit$x))
   variables <- colnames(fit$x)
   levels <- stats::setNames(as.list(attr(fit, "xlevels"))[variables], variables)
@@ -51,7 +51,7 @@ stored_training <- function(fit, call) {
 #' @noRd
 fit_method_name <- function(fit, call) {
   if (!is.character(fit$method) || !isTRUE(fit$method %in% c(rpart_method_names, "user"))) {
-    abort_damaged_rpart("method", call)
+    abort_damaged("method", call)
   }
   fit$method
 }
@@ -65,17 +65,21 @@ fit_method_name <- function(fit, call) {
 fit_method <- function(fit, training, call) {
   name <- fit_method_name(fit, call)
   has_rates <- name %in% c("poisson", "exp")
-  if ((name == "class" && !(is.list(fit$parms) && is.matrix(fit$parms$loss))) ||
-        (has_rates && !identical(names(fit$parms), c("shrink", "method")))) {
-    abort_damaged_rpart("parms", call)
-  }
+  if (has_rates) require_part(identical(names(fit$parms), c("shrink", "method")), "parms", call)
+  if (name == "class") check_class_parms(fit, call)
   y <- fit[["y"]]
   if (is.null(y)) {
     method <- rpart_method(if (name == "user") fit$functions else name, training, fit$parms, call)
     method$y <- kept_response(method, training)
     return(method)
   }
-  if (!is.atomic(y) || NROW(y) != length(fit$where)) abort_damaged_rpart("y", call)
+  is_response <- switch(name,
+    class = are_positions(y, nrow(fit$parms$loss)),
+    user = is.atomic(y),
+    typeof(y) %in% c("logical", "integer", "double") && NCOL(y) == 1L + has_rates
+  )
+  require_part(is_response && NROW(y) == length(fit$where), "y", call)
+  require_part(is_number(fit$numresp, 1, Inf), "numresp", call)
   unclass(fit)[c("method", "y", "parms", "numresp", "functions")]
 }
 
@@ -91,4 +95,17 @@ fit_cost <- function(fit, call) {
     eval(fit$call$cost, environment(fit$terms))
   }
   check_rpart_cost(cost, length(fit$ordered), call)
+}
+
+#' Check the `parms` of a classification tree
+#'
+#' @inheritParams rpart_tree
+#' @noRd
+check_class_parms <- function(fit, call) {
+  parms <- fit$parms
+  n_classes <- if (is.list(parms)) length(parms$prior)
+  is_sound <- is.list(parms) && is.numeric(parms$prior) && is_number(parms$split, 1, 2) &&
+    has_numbers(parms$loss, c(n_classes, n_classes))
+  require_part(is_sound, "parms", call)
+  require_part(ncol(node_column(fit, "yval2", call)) == 2L * n_classes + 2L, "frame$yval2", call)
 }

@@ -1,15 +1,6 @@
 # Reads an rpart fit back for the engine. Users and packages edit fits, so the list is the model:
 # nothing is cached, and nothing in it is trusted.
 
-#' Stop because a fit is not as `rpart()` left it
-#'
-#' @param part String: the component at fault.
-#' @param call Call: the user's.
-#' @noRd
-abort_damaged_rpart <- function(part, call) {
-  abort("fit", "The fit is damaged: `", part, "` is missing or invalid.", call = call)
-}
-
 #' Check that an argument is a fit, from this package or the original
 #'
 #' @param fit Any.
@@ -20,7 +11,7 @@ check_rpart <- function(fit, name, call) {
   if (!inherits(fit, "rpart") || !is.list(fit)) {
     abort_argument(fit, name, "a fit from `rpart()`", call)
   }
-  if (!is.data.frame(fit$frame)) abort_damaged_rpart("frame", call)
+  require_part(is.data.frame(fit$frame) && .row_names_info(fit$frame, 2L) > 0L, "frame", call)
 }
 
 #' A fit's routing table, whose contents the engine checks
@@ -34,7 +25,7 @@ rpart_tree <- function(fit, call, variables = names(fit$ordered)) {
   frame <- unclass(fit$frame)
   splits <- fit[["splits"]]
   if (!is.null(splits) && !(is.matrix(splits) && is.double(splits) && ncol(splits) == 5L)) {
-    abort_damaged_rpart("splits", call)
+    abort_damaged("splits", call)
   }
   csplit <- fit[["csplit"]]
   if (is.double(csplit)) storage.mode(csplit) <- "integer"
@@ -54,7 +45,7 @@ rpart_tree <- function(fit, call, variables = names(fit$ordered)) {
 fit_routing <- function(fit, call) {
   usesurrogate <- if (is.list(fit$control)) fit$control$usesurrogate
   if (!is.atomic(usesurrogate) || !isTRUE(usesurrogate %in% 0:2)) {
-    abort_damaged_rpart("control$usesurrogate", call)
+    abort_damaged("control$usesurrogate", call)
   }
   rpart_routing(as.integer(usesurrogate))
 }
@@ -69,22 +60,9 @@ node_column <- function(fit, name, call) {
   column <- .subset2(fit$frame, name)
   n_nodes <- .row_names_info(fit$frame, 2L)
   if (!is.numeric(column) || NROW(column) != n_nodes || is.matrix(column) != (name == "yval2")) {
-    abort_damaged_rpart(paste0("frame$", name), call)
+    abort_damaged(paste0("frame$", name), call)
   }
   column
-}
-
-#' The position of each training row's node
-#'
-#' @inheritParams rpart_tree
-#' @noRd
-training_nodes <- function(fit, call) {
-  where <- fit$where
-  n_nodes <- .row_names_info(fit$frame, 2L)
-  if (!is.numeric(where) || !isTRUE(min(where, 1L) >= 1L && max(where, 1L) <= n_nodes)) {
-    abort_damaged_rpart("where", call)
-  }
-  where
 }
 
 #' A fit's table of complexities
@@ -93,8 +71,7 @@ training_nodes <- function(fit, call) {
 #' @noRd
 fit_cptable <- function(fit, call) {
   cptable <- fit$cptable
-  if (!is.matrix(cptable) || !is.numeric(cptable) || length(cptable) == 0L) {
-    abort_damaged_rpart("cptable", call)
-  }
+  is_sound <- is.matrix(cptable) && is.numeric(cptable) && all(dim(cptable) >= c(1L, 3L))
+  require_part(is_sound && !anyNA(cptable[, 1:2]), "cptable", call)
   cptable
 }

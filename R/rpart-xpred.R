@@ -35,7 +35,8 @@ xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE) { # nolint: obj
   training <- rpart_training(fit, call)
   method <- fit_method(fit, training, call)
   growth <- rpart_growth(merge_rpart_control(fit$control, list(), call), fit_cost(fit, call))
-  folds <- rpart_folds(xval, training$predictors$n_rows, fit$na.action, call)
+  dropped <- dropped_rows(fit, length(fit$where), call)
+  folds <- rpart_folds(xval, training$predictors$n_rows, dropped, call)
 
   all_values <- all_values && method$numresp > 1L
   response <- rpart_response(method, training$weights)

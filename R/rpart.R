@@ -102,6 +102,7 @@ grow_rpart <- function(training, method, control, cost, folds, keep, call) {
       call = call
     )
   }
+  if (method$method == "anova" && are_deviances_lost(grown$risk)) warn_of_scale(call)
   as_rpart(grown, training, method, control, cost, keep, call)
 }
 

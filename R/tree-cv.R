@@ -25,6 +25,8 @@
 cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: object_name.
   call <- sys.call()
   recipe <- attr(check_tree(object, call), "recipe")
+  require_part(recipe$split %in% c("deviance", "gini"), "recipe", call)
+  recipe$limits <- tree_limits(list(), recipe$limits, call)
   pruner <- if (is.character(FUN)) get0(FUN[1L], parent.frame(), mode = "function") else FUN
   if (!is.function(pruner)) {
     abort_argument(FUN, "FUN", "a function such as `prune.tree`, or its name", call)

@@ -33,6 +33,7 @@ predict.ironbark_tree <- function(object, newdata = list(),
                                   type = c("vector", "tree", "class", "where"), split = FALSE,
                                   nwts, eps = 1e-3, ...) {
   call <- sys.call()
+  check_tree(object, call)
   type <- check_choice(type, "type", c("vector", "tree", "class", "where"), call)
   split <- check_flag(split, "split", call)
   newdata <- prediction_data(
@@ -42,7 +43,10 @@ predict.ironbark_tree <- function(object, newdata = list(),
     abort("argument", "`type = \"class\"` needs a classification tree.", call = call)
   }
   if (is.null(newdata)) {
-    return(node_predictions(object, object$where, object[["offset"]], type))
+    where <- training_nodes(object, call)
+    offset <- object[["offset"]]
+    require_part(is.null(offset) || has_numbers(offset, length(where)), "offset", call)
+    return(node_predictions(object, where, offset, type))
   }
   if (type == "tree") {
     return(rescore_tree(object, newdata, if (!missing(nwts)) nwts, eps, match.call()))
@@ -125,7 +129,7 @@ tree_observed <- function(fit, newdata, weights, needs_response, call) {
   if (!is.null(weights) && !(is_weights && all(is.finite(weights) & weights >= 0))) {
     abort_argument(weights, "nwts", "a weight of at least 0 for each row of `newdata`", call)
   }
-  response <- fit$terms[[2L]]
+  response <- variable_exprs(fit$terms)[[1L]]
   columns <- if (is.matrix(newdata)) colnames(newdata) else names(newdata)
   inputs <- setdiff(free_names(response), names(attr(fit$terms, "constants")))
   is_given <- needs_response || variable_label(response) %in% columns || all(inputs %in% columns)
@@ -151,7 +155,9 @@ conform_tree_y <- function(fit, y, offset, call) {
     return(replace(codes, is.na(codes) & !is.na(y), length(classes) + 1L))
   }
   column <- stats::setNames(list(y), names(attr(fit$terms, "dataClasses"))[1L])
-  y <- as.double(conform_columns(column, 1L, list(NULL), attr(fit, "recipe")$unit, call)[[1L]])
+  unit <- attr(fit, "recipe")$unit
+  require_part(is.character(unit) && length(unit) == 1L, "recipe", call)
+  y <- as.double(conform_columns(column, 1L, list(NULL), unit, call)[[1L]])
   if (is.null(offset)) y else y - offset
 }
 

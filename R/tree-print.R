@@ -78,6 +78,8 @@ format_node_values <- function(values, digits) {
 split_labels <- function(fit, pretty, call) {
   table <- tree_routing(fit, call)
   xlevels <- attr(fit, "xlevels")
+  require_part(is.list(xlevels), "xlevels", call)
+  check_routing(list(tree = table, use_surrogates = FALSE, unplaced = "stay"), xlevels, call)
   if (!is.null(pretty)) {
     check_number(if (is.logical(pretty)) +pretty else pretty, "pretty", min = 0, call = call)
     if (pretty > 0) {
@@ -102,7 +104,8 @@ split_labels <- function(fit, pretty, call) {
 #' @inheritParams split_labels
 #' @noRd
 arrival_labels <- function(fit, pretty, call) {
+  labels <- split_labels(fit, pretty, call)
   table <- tree_routing(fit, call)
   sides <- cbind(tree_shape(table)$parent, 1L + table$number %% 2L)
-  c("root", split_labels(fit, pretty, call)[sides[-1L, , drop = FALSE]])
+  c("root", labels[sides[-1L, , drop = FALSE]])
 }

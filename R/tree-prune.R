@@ -80,6 +80,10 @@ prune_by <- function(fit, charge, k, best, new, name, call) {
     abort_argument(k, "k", "one or more numbers", call)
   }
   table <- tree_routing(fit, call)
+  is_as_grown <- is.null(attr(fit, "ylevels")) && is.null(attr(fit, "observed"))
+  if (is_as_grown && !anyNA(table$risk) && are_deviances_lost(table$risk)) {
+    abort_for_scale("its deviances to be compared", call)
+  }
   costs <- engine_node_costs(table, charge, attr(fit, "observed"), call)
   if (length(k) == 1L || (is.null(k) && !is.null(best))) {
     links <- engine_weakest_links(table, costs, costs, k, call)

@@ -69,8 +69,8 @@ snip_nodes <- function(fit, positions, name, call) {
   frame <- fit$frame
   frame$var[collapse] <- levels(frame$var)[1L]
   frame$splits[collapse, ] <- ""
+  fit$where[] <- snip$destination[training_nodes(fit, call)]
   fit$frame <- frame[snip$nodes, , drop = FALSE]
-  fit$where[] <- snip$destination[fit$where]
   nodes <- table$number[positions[positions %in% snip$nodes]]
   as_tree(replace_tree_call(fit, call("snip.tree", tree = name, nodes = nodes)))
 }

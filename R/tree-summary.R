@@ -114,7 +114,8 @@ node_errors <- function(fit, call) {
 #' @param type String: `"usual"`, `"pearson"` or `"deviance"`.
 #' @noRd
 tree_residuals <- function(fit, type, call) {
-  frame <- fit$frame
+  frame <- check_tree(fit, call)$frame
+  training_nodes(fit, call)
   y <- tree_training_y(fit, call)
   residuals <- if (is.null(frame$yprob)) {
     y - frame$yval[fit$where]

@@ -105,6 +105,7 @@ grow_tree <- function(training, recipe, keep, call) {
   if (grown$depth_limited) {
     warn("depth", "The tree stops at depth 30, since node numbers are integers.", call = call)
   }
+  if (!is.factor(y) && are_deviances_lost(grown$risk)) warn_of_scale(call)
   fit <- list(
     frame = tree_frame(grown, predictors$levels, levels(y)),
     where = stats::setNames(grown$where, training$row_names),
@@ -145,6 +146,7 @@ tree_y <- function(training, call) {
     abort("data", "The response of `tree()` must be one column, not ", ncol(y), ".", call = call)
   }
   if (is.factor(y)) {
+    check_class_limit(levels(y), call)
     if (!is.null(training$offset)) {
       abort("data", "A classification tree cannot have an offset.", call = call)
     }
@@ -182,7 +184,7 @@ tree_response <- function(y, weights, split, call) {
 #' @noRd
 tree_training <- function(fit, call) {
   is_same <- function(training) {
-    y <- fit[["y"]]
+    y <- kept_tree_y(fit, call)
     training$predictors$n_rows == length(fit$where) &&
       (is.null(y) || isTRUE(all(unclass(tree_y(training, call)) == unclass(y))))
   }
@@ -205,7 +207,19 @@ tree_training <- function(fit, call) {
 #' @inheritParams tree_training
 #' @noRd
 tree_training_y <- function(fit, call) {
-  if (is.null(fit[["y"]])) tree_y(tree_training(fit, call), call) else fit[["y"]]
+  if (is.null(kept_tree_y(fit, call))) tree_y(tree_training(fit, call), call) else fit[["y"]]
+}
+
+#' The response that a fit keeps, or `NULL`
+#'
+#' @inheritParams tree_routing
+#' @noRd
+kept_tree_y <- function(fit, call) {
+  y <- fit[["y"]]
+  classes <- attr(fit, "ylevels")
+  is_response <- if (is.null(classes)) is.numeric(y) || is.logical(y) else is_factor_of(y, classes)
+  require_part(is.null(y) || is_response && length(y) == length(fit$where), "y", call)
+  y
 }
 
 #' Make missing values a level of their own

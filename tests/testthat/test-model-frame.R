@@ -56,7 +56,8 @@ test_that("a fit's frame is built again, from other data if that is given", {
   fit <- list(terms = training$terms, call = quote(rpart(data = mtcars)))
   expect_equal(fit_model_frame(fit)[[2L]][, 2L], training$frame[[2L]][, 2L])
   expect_equal(fit_model_frame(fit, data = mtcars[1:2, ])[[2L]][, 2L], training$frame[[2L]][1:2, 2])
-  expect_identical(fit_model_frame(c(fit, list(model = iris))), iris)
+  kept <- model.frame(Species ~ ., iris)
+  expect_identical(fit_model_frame(c(fit, list(model = kept))), kept)
 })
 
 test_that("variables and subsets that do not fit the data are refused", {

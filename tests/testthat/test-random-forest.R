@@ -109,7 +109,7 @@ test_that("the scale of the response changes no partition", {
   d <- forest_data()
   leaves <- function(y) walked_leaves(seeded_forest(d$x, y, ntree = 3, nodesize = 20), d$x)
   for (y in list(d$number * 1e160, d$number * 1e-160, d$number + 1e9)) {
-    expect_identical(leaves(y), leaves(d$number))
+    expect_identical(at_any_scale(leaves(y)), leaves(d$number))
   }
 })
 

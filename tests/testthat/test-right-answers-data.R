@@ -96,7 +96,7 @@ test_that("a cut separates its neighbours at any scale", {
 test_that("shifting or scaling the response keeps the partition", {
   expected <- rpart::rpart(mpg ~ wt + hp, mtcars, minsplit = 10, xval = 0)
   for (y in list(mtcars$mpg + 1e9, mtcars$mpg * 1e160, mtcars$mpg * 1e-160)) {
-    fit <- rpart(y ~ wt + hp, mtcars, minsplit = 10)
+    fit <- at_any_scale(rpart(y ~ wt + hp, mtcars, minsplit = 10))
     expect_identical(fit$where, expected$where)
     expect_equal(unname(predict(fit, mtcars)) / ave(y, expected$where), rep(1, 32))
     expect_identical(prune(fit, cp = 0.3)$where, rpart::prune(expected, cp = 0.3)$where)

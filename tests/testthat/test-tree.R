@@ -118,7 +118,7 @@ test_that("nmax and infinite predictors stop nothing, and the depth limit only w
 test_that("shifting or scaling the response changes no split", {
   fit <- tree(mpg ~ ., mtcars)
   for (y in list(mtcars$mpg + 1e8, mtcars$mpg * 1e160, mtcars$mpg * 1e-160)) {
-    expect_equal(tree(mpg ~ ., transform(mtcars, mpg = y))$where, fit$where)
+    expect_equal(at_any_scale(tree(mpg ~ ., transform(mtcars, mpg = y)))$where, fit$where)
   }
 })
 

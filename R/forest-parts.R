@@ -1,0 +1,187 @@
+# Checks a forest's parts: those that predict, those that report, and those that let it grow.
+
+#' A forest's ensemble, checked as far as R relies on it. The engine checks the trees.
+#'
+#' @param fit Any: a forest, if it is valid.
+#' @inheritParams abort_argument
+#' @param needs_trees Flag.
+#' @noRd
+forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
+  if (!inherits(fit, "ironbark_forest") || !is.list(fit)) {
+    abort_argument(fit, name, "a forest from `ironbark::randomForest()`", call)
+  }
+  ensemble <- fit[["ensemble"]]
+  require_part(is.list(ensemble), "ensemble", call)
+  if (!identical(ensemble[["format"]], forest_format)) {
+    abort("fit", "The forest is stored in a format that this version of ironbark cannot read.",
+      call = call
+    )
+  }
+  check_forest_kind(fit, call)
+  trees <- ensemble[["trees"]]
+  n_classes <- length(fit[["classes"]])
+  is_whole <- all(vapply(trees, is.list, NA)) && length(ensemble[["cutoff"]]) == n_classes &&
+    (n_classes == 0L || has_numbers(ensemble[["class_sizes"]], n_classes))
+  require_part(is_whole, "ensemble", call)
+  if (!is.null(trees) && length(trees) != fit[["ntree"]]) {
+    abort("fit", "The fit is damaged: `ntree` does not match its trees. ",
+      "Forests must be joined by ironbark's own `combine()` or `grow()`.",
+      call = call
+    )
+  }
+  if (needs_trees && is.null(trees)) {
+    abort("fit", "The forest has no trees. Fit it with `keep.forest = TRUE`.", call = call)
+  }
+  ensemble
+}
+
+#' Check what a forest says of itself
+#'
+#' @param fit List.
+#' @param call Call: the user's.
+#' @noRd
+check_forest_kind <- function(fit, call) {
+  type <- fit[["type"]]
+  types <- c("regression", "classification", "unsupervised")
+  require_part(is.character(type) && isTRUE(type %in% types), "type", call)
+  classes <- fit[["classes"]]
+  is_sound <- if (type == "regression") is.null(classes) else is.character(classes)
+  require_part(is_sound, "classes", call)
+  require_part(is_number(fit[["ntree"]], 1, Inf), "ntree", call)
+  require_part(is.null(fit[["coefs"]]) || has_numbers(fit[["coefs"]], 2L), "coefs", call)
+}
+
+#' Check the vectors of some trees that R reads itself
+#'
+#' @param ensemble List from `forest_ensemble()`.
+#' @inheritParams check_forest_kind
+#' @noRd
+check_tree_vectors <- function(ensemble, call) {
+  n_columns <- length(ensemble[["nominal"]])
+  is_sound <- function(tree) {
+    is.integer(tree[["column"]]) && is.integer(tree[["example"]]) &&
+      are_positions(tree[["used"]], n_columns) &&
+      has_numbers(tree[["gain"]], length(tree[["used"]]))
+  }
+  require_part(all(vapply(ensemble[["trees"]], is_sound, NA)), "ensemble$trees", call)
+}
+
+#' Check a forest's out-of-bag and test figures. A combined forest may have neither.
+#'
+#' @inheritParams check_forest_kind
+#' @noRd
+check_forest_figures <- function(fit, call) {
+  check_forest_kind(fit, call)
+  require_part(is.numeric(fit[["mtry"]]), "mtry", call)
+  times <- fit[["oob.times"]]
+  is_sound <- is.null(times) || is.numeric(times) && are_positions(times + 1L, fit$ntree + 1L)
+  require_part(is_sound, "oob.times", call)
+  check_set_figures(fit, fit, length(times), "", call)
+  test <- fit[["test"]]
+  require_part(is.null(test) || is.list(test), "test", call)
+  check_set_figures(test, fit, length(test[["predicted"]]), "test$", call)
+}
+
+#' Check the figures of one set of rows
+#'
+#' @param figures List or `NULL`.
+#' @param n_rows Count: 0 if the set has no figures.
+#' @param prefix String: where in the fit they are.
+#' @inheritParams check_forest_kind
+#' @noRd
+check_set_figures <- function(figures, fit, n_rows, prefix, call) {
+  n_classes <- length(fit$classes)
+  curve <- if (!is.null(figures[["mse"]])) fit$ntree
+  sizes <- list(mse = curve, rsq = curve)
+  sizes$err.rate <- if (!is.null(figures[["err.rate"]])) c(fit$ntree, n_classes + 1L)
+  if (n_rows > 0L && n_classes == 0L) sizes$predicted <- n_rows
+  if (n_rows > 0L && n_classes > 0L) sizes$votes <- c(n_rows, n_classes)
+  for (name in names(sizes)[lengths(sizes) > 0L]) {
+    require_part(has_numbers(figures[[name]], sizes[[name]]), paste0(prefix, name), call)
+  }
+  is_labelled <- is.null(sizes$votes) || identical(colnames(figures$votes), fit$classes)
+  require_part(is_labelled, paste0(prefix, "votes"), call)
+}
+
+#' Check a forest's importance and its standard errors
+#'
+#' @inheritParams check_forest_kind
+#' @noRd
+check_forest_importance <- function(fit, call) {
+  measures <- fit[["importance"]]
+  widths <- c(1L, length(fit[["classes"]]) + 2L)
+  is_sound <- is.matrix(measures) && is.numeric(measures) && ncol(measures) %in% widths &&
+    !is.null(colnames(measures))
+  require_part(is_sound, "importance", call)
+  if (ncol(measures) > 1L) {
+    size <- c(nrow(measures), if (ncol(measures) > 2L) ncol(measures) - 1L)
+    require_part(has_numbers(fit[["importanceSD"]], size), "importanceSD", call)
+  }
+}
+
+#' Check all of a forest, before it is grown or combined
+#'
+#' @inheritParams forest_ensemble
+#' @return Its ensemble.
+#' @noRd
+check_whole_forest <- function(fit, name, call) {
+  ensemble <- forest_ensemble(fit, name, call, needs_trees = FALSE)
+  check_tree_vectors(ensemble, call)
+  check_forest_figures(fit, call)
+  check_forest_importance(fit, call)
+  options <- ensemble[["options"]]
+  is_flag <- function(name) isTRUE(options[[name]]) || isFALSE(options[[name]])
+  is_sound <- is.list(options) && all(vapply(forest_report_flags, is_flag, NA)) &&
+    is_number(options[["nPerm"]], 1, forest_max_shuffles)
+  require_part(is_sound, "ensemble$options", call)
+  require_part(is.call(fit[["call"]]), "call", call)
+  if (!is.null(fit$test)) {
+    check_set_response(ensemble$test_y, fit$test, fit, "ensemble$test_y", call)
+  }
+  if (!is.null(fit$oob.times)) check_training_figures(fit, call)
+  require_part(is.null(fit$oob.times) == is.null(ensemble$recipes), "oob.times", call)
+  ensemble
+}
+
+#' Check the response of one set of rows, which has errors if and only if it has a response
+#'
+#' @param y Any.
+#' @inheritParams check_set_figures
+#' @inheritParams require_part
+#' @noRd
+check_set_response <- function(y, figures, fit, part, call) {
+  has_errors <- !is.null(figures[[if (fit$type == "regression") "mse" else "err.rate"]])
+  is_response <- if (fit$type == "regression") is.numeric(y) else is_factor_of(y, fit$classes)
+  is_sound <- if (has_errors) is_response && length(y) == length(figures$predicted) else is.null(y)
+  require_part(is_sound, part, call)
+}
+
+#' Check what a forest holds about its training rows
+#'
+#' @inheritParams check_forest_kind
+#' @noRd
+check_training_figures <- function(fit, call) {
+  n_rows <- length(fit$oob.times)
+  check_set_response(fit[["y"]], fit, fit, "y", call)
+  require_part(length(forest_row_names(fit)) == n_rows, "oob.times", call)
+  dropped_rows(fit, n_rows, call)
+  options <- fit$ensemble$options
+  sizes <- list(
+    inbag = if (options$keep.inbag) c(n_rows, fit$ntree),
+    localImportance = if (options$localImp) c(nrow(fit$importance), n_rows),
+    proximity = if (options$proximity) c(n_rows, n_rows)
+  )
+  for (name in names(sizes)[lengths(sizes) > 0L]) {
+    require_part(has_numbers(fit[[name]], sizes[[name]]), name, call)
+  }
+  n_drawable <- n_rows * if (fit$type == "unsupervised") 2L else 1L
+  is_recipe <- function(recipe) {
+    is.list(recipe) && is_number(recipe[["n_rows"]], n_drawable, n_drawable) &&
+      is.double(recipe[["seeds"]]) && is.numeric(recipe[["draws"]]) &&
+      is_number(sum(abs(recipe[["draws"]])), 1, most_draws(n_drawable))
+  }
+  recipes <- fit$ensemble$recipes
+  is_sound <- all(vapply(recipes, is_recipe, NA)) &&
+    sum(lengths(lapply(recipes, `[[`, "seeds"))) == fit$ntree
+  require_part(is_sound, "ensemble$recipes", call)
+}
