@@ -4,13 +4,7 @@ local_cluster <- function(kind, env = parent.frame()) {
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
   cluster <- if (kind == "mirai") mirai::make_cluster(2) else parallel::makeCluster(2)
   withr::defer(stop_workers(cluster, kind), env)
-  path <- getNamespaceInfo("ironbark", "path")
-  if (!dir.exists(file.path(path, "Meta"))) {
-    # The package was loaded from its sources, so the workers must be too.
-    parallel::clusterCall(cluster, eval, bquote(
-      is.list(pkgload::load_all(.(path), compile = FALSE, helpers = FALSE, quiet = TRUE))
-    ))
-  }
+  parallel::clusterCall(cluster, eval, attaching_call())
   cluster
 }
 

@@ -1,0 +1,132 @@
+# Sends SIGINT once the engine is at work on a job, which is repeated until it is stopped.
+interrupt_job <- function(process, job) {
+  started <- withr::local_tempfile()
+  start_in(process, bquote({
+    testthat::with_mocked_bindings(
+      tryCatch(repeat .(job), interrupt = function(condition) "interrupted"),
+      show_progress = function(...) file.create(.(started)), .package = "ironbark"
+    )
+  }))
+  deadline <- Sys.time() + hang_seconds
+  while (!file.exists(started) && Sys.time() < deadline && process$poll_process(5) == "timeout") {
+    next
+  }
+  process$interrupt()
+  result_of(process)
+}
+
+test_that("Ctrl-C stops every kind of job, and R carries on", {
+  process <- local_process()
+  run_in(process, noise_data_call(1e5))
+  fits <- quote({
+    set.seed(1)
+    list(
+      rpart = rpart(y ~ ., d, cp = 0, maxdepth = 4, xval = 2),
+      tree = tree(y ~ ., d[1:3e4, ], mindev = 1e-4),
+      forest = randomForest(y ~ ., d[1:2000, ], ntree = 4)
+    )
+  })
+  run_in(process, bquote({
+    fits <- .(fits)
+    large <- do.call(combine, rep(list(fits$forest), 50))
+    blanks <- d
+    blanks[1:10] <- NA_real_
+  }))
+  # All but the last three would take hours.
+  jobs <- alist(
+    rpart(y ~ ., d, cp = 0, xval = 1e5), xpred.rpart(fits$rpart, 1e5), cv.tree(fits$tree, K = 1e5),
+    tune_cp(y ~ ., d, cp = 0, folds = 1e5), randomForest(y ~ ., d, ntree = 1e6, maxnodes = 2),
+    tree(y ~ ., d, mindev = 0), predict(large, d), predict(fits$tree, blanks, split = TRUE)
+  )
+  for (job in jobs) {
+    expect_identical(interrupt_job(process, job), "interrupted", label = deparse1(job))
+  }
+  expect_true(run_in(process, bquote(identical(.(fits), fits))))
+})
+
+test_that("an interrupted job frees its memory", {
+  process <- local_process()
+  run_in(process, noise_data_call(1e5))
+  resident_after <- function(times) {
+    for (i in seq_len(times)) interrupt_job(process, quote(xpred.rpart(fit, 2, cp = 1:100)))
+    run_in(process, quote(gc()))
+    process$get_memory_info()[["rss"]]
+  }
+  run_in(process, quote(is.list(fit <- rpart(y ~ ., d, cp = 0, maxdepth = 8, xval = 0))))
+  before <- resident_after(2)
+  # Each job holds a result of 80 MB.
+  expect_lt(resident_after(10) - before, 8e7)
+})
+
+test_that("a time limit stops a job with R's own error", {
+  process <- local_process()
+  run_in(process, noise_data_call(1e5))
+  message <- run_in(process, quote({
+    setTimeLimit(elapsed = 0.5, transient = TRUE)
+    tryCatch(rpart(y ~ ., d, cp = 0, xval = 1e5), error = conditionMessage)
+  }))
+  expect_match(message, "time limit")
+})
+
+test_that("a long job shows its progress, if R is interactive", {
+  job <- bquote({
+    .(noise_data_call(2e4))
+    assignInNamespace("progress_delay", 0, "ironbark")
+    options(ironbark.threads = 1)
+    cat("trees:", randomForest(y ~ ., d, ntree = 20)$ntree, "\n")
+  })
+  shown <- printed_by_r(job, "--interactive")
+  expect_match(shown, "[|]=+ *[|] +[1-9][0-9]%", all = FALSE)
+  expect_match(shown, "trees: 20", all = FALSE)
+  expect_identical(grep("%|trees", printed_by_r(job), value = TRUE), "trees: 20 ")
+})
+
+test_that("forked children fit as their parent did", {
+  process <- local_process()
+  run_in(process, noise_data_call(1e4))
+  results <- run_in(process, quote({
+    work <- function(child) {
+      set.seed(1)
+      fit <- rpart(y ~ ., d, cp = 0.001, xval = 3)
+      list(
+        fit$cptable, xpred.rpart(fit, 2), predict(prune(fit, 0.002), d),
+        cv.tree(tree(y ~ ., d, mindev = 0.001, model = TRUE), K = 2)$dev,
+        tune_cp(y ~ ., d, folds = 2)$results, predict(randomForest(y ~ ., d, ntree = 4), d)
+      )
+    }
+    c(list(work(0)), parallel::mclapply(1:2, work, mc.cores = 2))
+  }))
+  expect_identical(results[2:3], results[c(1, 1)])
+})
+
+test_that("a panic, on R's thread or a worker's, is an error", {
+  # The R side never breaks these routines' preconditions, and so the tests must.
+  expect_refused(engine_proximity("not a matrix", 1L, NULL), "internal", "bug")
+  training <- xy_data(data.frame(x = runif(1e5)), runif(1e5), NULL, NULL)
+  response <- list(criterion = "squared_error", y = training$response)
+  growth <- rpart_growth(rpart.control())
+  expect_refused(
+    engine_cross_predict(training$predictors, response, growth, folds = NULL, 0.1, FALSE, NULL),
+    "internal", "R gives folds"
+  )
+  expect_identical(nrow(rpart(Species ~ ., iris)$frame), 5L)
+})
+
+test_that("very deep trees are grown and read without recursion", {
+  process <- local_process()
+  # Each split can only peel off one row.
+  expect_true(run_in(process, quote({
+    x <- data.frame(x = 1:8000)
+    y <- factor(x$x %% 2)
+    fit <- randomForest(x, y, ntree = 1, replace = FALSE, sampsize = 8000)
+    treesize(fit) == 8000 && all(predict(fit, x) == y)
+  })))
+  expect_identical(run_in(process, quote({
+    # A chain of cuts at 1, 2 and so on, each with a leaf on its left that predicts the cut.
+    depth <- 3e5
+    fit <- randomForest(x, x$x, ntree = 1)
+    fit$ensemble$trees[[1]]$column <- c(rep(1:0, depth), 0L)
+    fit$ensemble$trees[[1]]$value <- c(rep(seq_len(depth), each = 2), 0)
+    c(unname(predict(fit, data.frame(x = c(7, depth, Inf)))), nrow(getTree(fit)))
+  })), c(7, 3e5, 0, 6e5 + 1))
+})
