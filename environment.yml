@@ -46,6 +46,7 @@ dependencies:
   - r-bench
   - r-callr
   - r-devtools
+  - r-jsonlite
   - r-knitr
   - r-lintr
   - r-ragg

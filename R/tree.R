@@ -257,3 +257,6 @@ na.tree.replace <- function(frame) { # nolint: object_name.
   }
   frame
 }
+
+# The default of `control` is the original's, and is never evaluated.
+utils::globalVariables("nobs")

@@ -164,11 +164,13 @@ test_that("the examples of the original's help pages run on our functions alone"
   expect_true(all(getNamespaceExports("tree") %in% getNamespaceExports("ironbark")))
   local_null_device()
   path <- withr::local_tempfile()
+  # R CMD check cannot read a call to data() that passes dots.
+  load_data <- utils::data
   for (page in tools::Rd_db("tree")) {
     writeLines("", path)
     tools::Rd2ex(page, path)
     env <- new.env()
-    env$data <- function(...) utils::data(..., envir = env)
+    env$data <- function(...) load_data(..., envir = env)
     expect_no_warning(capture.output(source(path, local = env, print.eval = TRUE)))
     fits <- Filter(function(x) inherits(x, "tree"), as.list(env))
     expect_true(all(vapply(fits, inherits, NA, "ironbark_tree")))
