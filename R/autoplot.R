@@ -41,7 +41,7 @@
 #' @exportS3Method ggplot2::autoplot
 autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "error", "partition"),
                                     ..., top = 20, predictors = NULL, data = NULL) {
-  call <- autoplot_call(sys.call(), list(...), c("type", "top", "predictors", "data"))
+  call <- autoplot_call(method_call(), list(...), c("type", "top", "predictors", "data"))
   type <- check_choice(type, "type", c("tree", "importance", "error", "partition"), call)
   check_count(top, "top", min = 1, call = call)
   tree <- read_tree(object, call)
@@ -71,7 +71,7 @@ autoplot.ironbark_tree <- autoplot.ironbark_rpart
 #' @rdname autoplot.ironbark_rpart
 #' @exportS3Method ggplot2::autoplot
 autoplot.ironbark_forest <- function(object, type = c("importance", "error"), ..., top = 20) {
-  call <- autoplot_call(sys.call(), list(...), c("type", "top"))
+  call <- autoplot_call(method_call(), list(...), c("type", "top"))
   type <- check_choice(type, "type", c("importance", "error"), call)
   check_count(top, "top", min = 1, call = call)
   if (type == "error") {
@@ -90,12 +90,11 @@ autoplot.ironbark_forest <- function(object, type = c("importance", "error"), ..
 
 #' The user's call to `autoplot()`, once it is known to have no stray argument
 #'
-#' @param call Call: the method's.
+#' @param call Call: the user's.
 #' @param dots List: the method's `...`.
 #' @param known Character vector: the method's own arguments.
 #' @noRd
 autoplot_call <- function(call, dots, known) {
-  call[[1]] <- quote(autoplot)
   if (sum(nzchar(names(dots))) < length(dots)) {
     abort("argument", "Arguments after `type` must be named.", call = call)
   }

@@ -20,3 +20,13 @@ warn <- function(kind, ..., call) {
   classes <- c(paste0("ironbark_warning_", kind), "ironbark_warning")
   warning(warningCondition(paste0(...), class = classes, call = call))
 }
+
+#' The call of the method that calls this, under the generic's name, as the user wrote it
+#'
+#' @noRd
+method_call <- function() {
+  call <- sys.call(sys.parent())
+  generic <- parent.frame()[[".Generic"]]
+  if (!is.null(generic)) call[[1L]] <- as.name(generic)
+  call
+}

@@ -109,17 +109,13 @@ recovered_problem <- function(fit, given, env, call) {
 #' @param changes List: empty, or the `data` to use.
 #' @noRd
 recovered_frame <- function(fit, changes, call) {
-  read <- function(changes) {
-    tryCatch(do.call(fit_model_frame, c(list(fit), changes)), ironbark_error = function(error) {
-      abort("data", conditionMessage(error), call = call)
-    })
-  }
-  frame <- read(changes)
+  frame <- fit_model_frame(fit, call, changes)
   if (is.null(fit$call[["subset"]]) || identical(row.names(frame), forest_row_names(fit))) {
     return(frame)
   }
   # A subset that was drawn at random is known by its rows' names.
-  structure(read(c(changes, list(subset = forest_row_names(fit)))), na.action = fit$na.action)
+  changes$subset <- forest_row_names(fit)
+  structure(fit_model_frame(fit, call, changes), na.action = fit$na.action)
 }
 
 #' A forest's response, with `NA` again in the rows that were dropped

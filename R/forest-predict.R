@@ -37,7 +37,7 @@ predict.ironbark_forest <- function(object, newdata, type = "response",
                                     norm.votes = TRUE, predict.all = FALSE, # nolint: object_name.
                                     proximity = FALSE, nodes = FALSE, cutoff,
                                     probs = c(0.1, 0.5, 0.9), ...) {
-  call <- sys.call()
+  call <- method_call()
   known <- names(formals(predict.ironbark_forest))
   newdata <- prediction_data(if (!missing(newdata)) newdata, list(...), known, call)
   ensemble <- forest_ensemble(object, "object", call, needs_trees = !is.null(newdata))

@@ -3,7 +3,7 @@
 #' @rdname randomForest
 #' @export
 print.ironbark_forest <- function(x, ...) {
-  check_forest_figures(x, sys.call())
+  check_forest_figures(x, method_call())
   cat("\nCall:\n", deparse(x$call, nlines = 10L), "\n")
   print_figure("Type of random forest", x$type, 36L)
   print_figure("Number of trees", x$ntree, 36L)
@@ -65,7 +65,7 @@ print_error_rate <- function(figures, label) {
 #' @param main The title.
 #' @export
 plot.ironbark_forest <- function(x, type = "l", main = deparse1(substitute(x)), ...) {
-  check_forest_figures(x, sys.call())
+  check_forest_figures(x, method_call())
   errors <- if (x$type == "regression") {
     cbind(OOB = x$mse, Test = x$test$mse)
   } else {
@@ -74,7 +74,7 @@ plot.ironbark_forest <- function(x, type = "l", main = deparse1(substitute(x)), 
   # A combined forest knows its error at only some sizes.
   trees <- if (!is.null(errors)) which(rowSums(!is.na(errors)) > 0L)
   if (length(trees) == 0L) {
-    abort("fit", "This forest has no out-of-bag or test error to draw.", call = sys.call())
+    abort("fit", "This forest has no out-of-bag or test error to draw.", call = method_call())
   }
   draw <- function(xlab = "trees", ylab = "Error", ...) {
     graphics::matplot(trees, errors[trees, , drop = FALSE],

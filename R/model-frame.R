@@ -4,24 +4,23 @@
 #' The model frame of a fit
 #'
 #' @param fit List with `terms` and `call`, and perhaps `model`.
-#' @param ... `data`, `subset`, `weights` or `na.action`, to replace those of the fit's call.
+#' @param call Call: the user's.
+#' @param changes List: any `data`, `subset`, `weights` or `na.action` replace the fit's own.
 #' @inheritParams formula_data
 #' @return Data frame.
 #' @noRd
-fit_model_frame <- function(fit, ..., na_action = "keep_partial") {
-  changes <- list(...)
+fit_model_frame <- function(fit, call, changes = list(), na_action = "keep_partial") {
   changes <- changes[names(changes) %in% c("data", "subset", "weights", "na.action")]
-  user_call <- sys.call(-1L)
   if (length(changes) == 0L && is.data.frame(fit[["model"]])) {
-    fit_terms(list(terms = attr(fit[["model"]], "terms")), user_call)
+    fit_terms(list(terms = attr(fit[["model"]], "terms")), call)
     return(fit[["model"]])
   }
-  terms <- fit_terms(fit, user_call)
+  terms <- fit_terms(fit, call)
   arguments <- as.list(fit[["call"]])
   arguments[names(changes)] <- changes
   env <- terms_scope(terms)
-  data <- data_argument(arguments[["data"]], env, user_call)
-  evaluate_frame(terms, data, arguments, env, na_action, user_call)
+  data <- data_argument(arguments[["data"]], env, call)
+  evaluate_frame(terms, data, arguments, env, na_action, call)
 }
 
 #' The model frame of a front end's call

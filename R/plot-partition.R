@@ -83,7 +83,7 @@ choose_axes <- function(tree, predictors, call) {
 #' @noRd
 partition_rows <- function(fit, tree, axes, data, call) {
   if (is.null(data)) {
-    data <- stats::model.frame(fit)
+    data <- (if (inherits(fit, "rpart")) fit_model_frame else tree_model_frame)(fit, call)
   }
   needed <- unique(c(axes, tree$splits$column))
   columns <- new_predictors(fit, data, needed, call, with_offset = FALSE)$columns

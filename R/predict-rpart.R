@@ -30,8 +30,7 @@
 predict.ironbark_rpart <- function(object, newdata,
                                    type = c("vector", "prob", "class", "matrix", "node"),
                                    na.action = na.pass, ...) { # nolint: object_name_linter.
-  call <- sys.call()
-  call[[1L]] <- quote(predict)
+  call <- method_call()
   check_rpart(object, "object", call)
   type <- if (!missing(type)) {
     check_choice(type, "type", c("vector", "prob", "class", "matrix", "node"), call)

@@ -31,8 +31,7 @@ prune.rpart <- function(tree, cp, ..., leaves = NULL) {
 #' @rdname prune.rpart
 #' @export
 prune.ironbark_rpart <- function(tree, cp, ..., leaves = NULL) {
-  call <- sys.call()
-  call[[1L]] <- quote(prune)
+  call <- method_call()
   prune_to(tree, if (!missing(cp)) cp, leaves, ...names(), call)
 }
 

@@ -16,8 +16,7 @@
 #' @importFrom stats residuals
 #' @export
 residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "deviance"), ...) {
-  call <- sys.call()
-  call[[1L]] <- quote(residuals)
+  call <- method_call()
   check_rpart(object, "object", call)
   type <- check_choice(type, "type", c("usual", "pearson", "deviance"), call)
   y <- fit_method(object, rpart_training(object, call), call)$y

@@ -8,11 +8,7 @@
 #' @noRd
 rpart_training <- function(fit, call) {
   training <- if (is.null(fit[["x"]]) || is.null(fit[["y"]])) {
-    frame <- withCallingHandlers(fit_model_frame(fit), ironbark_error = function(error) {
-      error$call <- call
-      stop(error)
-    })
-    frame_data(frame, call)
+    frame_data(fit_model_frame(fit, call), call)
   } else {
     stored_training(fit, call)
   }

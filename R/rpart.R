@@ -131,7 +131,7 @@ merge_rpart_control <- function(control, loose, call) {
 #' @importFrom stats model.frame
 #' @export
 model.frame.ironbark_rpart <- function(formula, ...) {
-  fit_model_frame(formula, ...)
+  fit_model_frame(formula, method_call(), list(...))
 }
 
 # Masking rpart's functions is the package's purpose, so library() need not report it.

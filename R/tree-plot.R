@@ -21,7 +21,7 @@
 #' text(fit)
 #' @export
 plot.ironbark_tree <- function(x, y = NULL, type = c("proportional", "uniform"), ...) {
-  call <- sys.call()
+  call <- method_call()
   if (missing(type) && is.character(y)) {
     type <- y
   }
@@ -41,7 +41,7 @@ plot.ironbark_tree <- function(x, y = NULL, type = c("proportional", "uniform"),
 text.ironbark_tree <- function(x, splits = TRUE, label = "yval", all = FALSE, pretty = NULL,
                                digits = getOption("digits") - 3, adj = par("adj"), xpd = TRUE,
                                ...) {
-  call <- sys.call()
+  call <- method_call()
   table <- tree_routing(x, call)
   layout <- plotted_layout(table, call)
   above <- which(check_flag(splits, "splits", call) & table$column > 0L)
@@ -217,7 +217,7 @@ paper_colour <- function() {
 #' @export plot.tree.sequence
 plot.tree.sequence <- function(x, ..., type = "l", ylim = range(x$dev), # nolint: object_name.
                                order = c("increasing", "decreasing")) {
-  call <- sys.call()
+  call <- method_call()
   if (!is.list(x) || !all(c("size", "dev", "k") %in% names(x))) {
     abort_argument(x, "x", "a result of `prune.tree()` or `cv.tree()`", call)
   }

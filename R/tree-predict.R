@@ -32,7 +32,7 @@
 predict.ironbark_tree <- function(object, newdata = list(),
                                   type = c("vector", "tree", "class", "where"), split = FALSE,
                                   nwts, eps = 1e-3, ...) {
-  call <- sys.call()
+  call <- method_call()
   check_tree(object, call)
   type <- check_choice(type, "type", c("vector", "tree", "class", "where"), call)
   split <- check_flag(split, "split", call)

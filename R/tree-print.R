@@ -19,7 +19,7 @@
 #' labels(fit)
 #' @export
 print.ironbark_tree <- function(x, pretty = 0, spaces = 2, digits = getOption("digits") - 3, ...) {
-  call <- sys.call()
+  call <- method_call()
   check_count(spaces, "spaces", max = 100, call = call)
   digits <- shown_digits(digits, call)
   table <- tree_routing(x, call)
@@ -45,7 +45,7 @@ print.ironbark_tree <- function(x, pretty = 0, spaces = 2, digits = getOption("d
 #' @rdname print.ironbark_tree
 #' @export
 labels.ironbark_tree <- function(object, pretty = TRUE, collapse = TRUE, ...) {
-  call <- sys.call()
+  call <- method_call()
   label <- if (check_flag(collapse, "collapse", call)) arrival_labels else split_labels
   label(object, pretty, call)
 }

@@ -27,7 +27,7 @@
 #' @importFrom stats deviance residuals
 #' @export
 summary.ironbark_tree <- function(object, ...) {
-  call <- sys.call()
+  call <- method_call()
   frame <- object$frame
   is_leaf <- tree_routing(object, call)$column == 0L
   has_classes <- !is.null(frame$yprob)
@@ -49,7 +49,7 @@ summary.ironbark_tree <- function(object, ...) {
 #' @rdname summary.ironbark_tree
 #' @export
 print.ironbark_tree_summary <- function(x, digits = max(getOption("digits") - 3, 3), ...) {
-  digits <- shown_digits(digits, sys.call())
+  digits <- shown_digits(digits, method_call())
   brief <- function(value) format_node_values(value, digits)
   cat(x$type)
   dput(x$call)
@@ -73,7 +73,7 @@ print.ironbark_tree_summary <- function(x, digits = max(getOption("digits") - 3,
 #' @rdname summary.ironbark_tree
 #' @export
 deviance.ironbark_tree <- function(object, detail = FALSE, ...) {
-  call <- sys.call()
+  call <- method_call()
   table <- tree_routing(object, call)
   if (check_flag(detail, "detail", call)) table$risk else sum(table$risk[table$column == 0L])
 }
@@ -93,7 +93,7 @@ misclass.tree <- function(tree, detail = FALSE) { # nolint: object_name.
 #' @rdname summary.ironbark_tree
 #' @export
 residuals.ironbark_tree <- function(object, type = c("usual", "pearson", "deviance"), ...) {
-  call <- sys.call()
+  call <- method_call()
   tree_residuals(object, check_choice(type, "type", c("usual", "pearson", "deviance"), call), call)
 }
 

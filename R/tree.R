@@ -83,10 +83,7 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
 #' @importFrom stats model.frame na.pass
 #' @export
 model.frame.ironbark_tree <- function(formula, ...) {
-  recipe <- attr(check_tree(formula, sys.call()), "recipe")
-  model <- if (is.null(recipe$model)) formula[["model"]] else recipe$model
-  source <- list(terms = formula$terms, call = growing_call(formula), model = model)
-  fit_model_frame(source, ..., na_action = recipe$na_action)
+  tree_model_frame(formula, method_call(), list(...))
 }
 
 #' Grow a `tree()` fit
@@ -174,40 +171,6 @@ tree_response <- function(y, weights, split, call) {
     abort("argument", "`split = \"gini\"` needs a response of classes.", call = call)
   }
   list(criterion = "squared_error", y = as.double(y), weights = weights)
-}
-
-#' Read a fit's training data again, and check that they are still the same
-#'
-#' @param fit A `tree()` fit.
-#' @param call Call: the user's.
-#' @return List like that of `formula_data()`.
-#' @noRd
-tree_training <- function(fit, call) {
-  is_same <- function(training) {
-    y <- kept_tree_y(fit, call)
-    training$predictors$n_rows == length(fit$where) &&
-      (is.null(y) || isTRUE(all(unclass(tree_y(training, call)) == unclass(y))))
-  }
-  training <- frame_data(stats::model.frame(fit), call)
-  if (!is_same(training) && !is.null(growing_call(fit)[["subset"]])) {
-    # A subset that was drawn at random is known by its rows' names.
-    training <- frame_data(stats::model.frame(fit, subset = names(fit$where)), call)
-  }
-  if (!is_same(training)) {
-    abort("data", "The training data have changed since the tree was grown. ",
-      "`tree(model = TRUE)` keeps them in the fit.",
-      call = call
-    )
-  }
-  training
-}
-
-#' A fit's response, less any offset, whether or not it was kept
-#'
-#' @inheritParams tree_training
-#' @noRd
-tree_training_y <- function(fit, call) {
-  if (is.null(kept_tree_y(fit, call))) tree_y(tree_training(fit, call), call) else fit[["y"]]
 }
 
 #' The response that a fit keeps, or `NULL`

@@ -34,7 +34,7 @@ predict.ironbark_tuning <- function(object, ...) {
 #' @rdname tune_cp
 #' @export
 plot.ironbark_tuning <- function(x, metric = x$metric, ...) {
-  curve <- tuning_curve(x, metric, sys.call())
+  curve <- tuning_curve(x, metric, method_call())
   band <- curve$band
   defaults <- list(
     x = band$x, y = band$y, type = "o", pch = 20, xlab = "cp", ylab = curve$label,
@@ -49,7 +49,7 @@ plot.ironbark_tuning <- function(x, metric = x$metric, ...) {
 #' @rdname tune_cp
 #' @exportS3Method ggplot2::autoplot
 autoplot.ironbark_tuning <- function(object, metric = object$metric, ...) { # nolint: object_name.
-  curve <- tuning_curve(object, metric, autoplot_call(sys.call(), list(...), "metric"))
+  curve <- tuning_curve(object, metric, autoplot_call(method_call(), list(...), "metric"))
   band <- curve$band[!is.na(curve$band$y), ]
   ggplot2::ggplot(band, map_columns("x", "y")) +
     ggplot2::geom_ribbon(

@@ -54,10 +54,11 @@ test_that("data is evaluated once", {
 test_that("a fit's frame is built again, from other data if that is given", {
   training <- read_training(mpg ~ poly(wt, 2), mtcars)
   fit <- list(terms = training$terms, call = quote(rpart(data = mtcars)))
-  expect_equal(fit_model_frame(fit)[[2L]][, 2L], training$frame[[2L]][, 2L])
-  expect_equal(fit_model_frame(fit, data = mtcars[1:2, ])[[2L]][, 2L], training$frame[[2L]][1:2, 2])
+  expect_equal(fit_model_frame(fit, NULL)[[2L]][, 2L], training$frame[[2L]][, 2L])
+  two_rows <- fit_model_frame(fit, NULL, list(data = mtcars[1:2, ]))
+  expect_equal(two_rows[[2L]][, 2L], training$frame[[2L]][1:2, 2])
   kept <- model.frame(Species ~ ., iris)
-  expect_identical(fit_model_frame(c(fit, list(model = kept))), kept)
+  expect_identical(fit_model_frame(c(fit, list(model = kept)), NULL), kept)
 })
 
 test_that("variables and subsets that do not fit the data are refused", {

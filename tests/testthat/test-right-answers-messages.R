@@ -31,3 +31,21 @@ test_that("errors and warnings about new data name the column", {
     . <- rpart(mpg ~ name, cbind(mtcars, name = rownames(mtcars)))
   })
 })
+
+test_that("an error in a method or a helper shows the call as the user wrote it", {
+  gone <- mtcars
+  fits <- list(rpart(mpg ~ ., gone), tree(mpg ~ ., gone), randomForest(mpg ~ ., gone, ntree = 2))
+  expect_own_call <- function(call) {
+    error <- expect_error(eval(call), class = "ironbark_error")
+    expect_identical(conditionCall(error), call)
+  }
+  for (fit in fits) {
+    environment(fit$terms)$gone <- "no data"
+    expect_own_call(quote(predict(fit, iris)))
+    expect_own_call(quote(model.frame(fit)))
+  }
+  expect_own_call(quote(xpred.rpart(fits[[1]])))
+  expect_own_call(quote(cv.tree(fits[[2]])))
+  expect_own_call(quote(print(fits[[2]], digits = "all")))
+  expect_own_call(quote(grow(fits[[3]], 1)))
+})
