@@ -83,6 +83,16 @@ check_number <- function(x, name, min = -Inf, max = Inf, call) {
   x
 }
 
+#' Check for one finite number
+#'
+#' @inheritParams check_number
+#' @noRd
+check_finite_number <- function(x, name, min = -Inf, call) {
+  check_number(x, name, min = min, call = call)
+  if (is.infinite(x)) abort_argument(x, name, "finite", call)
+  x
+}
+
 #' Check for one finite whole number
 #'
 #' @inheritParams check_number
@@ -179,28 +189,31 @@ complete_names <- function(settings, known, call, names = base::names(settings),
   stats::setNames(settings, full)
 }
 
-#' Number the folds that some labels stand for
+#' The position of each class among some labelled values
 #'
-#' @param labels Atomic vector or factor with one label per row, or a result of `k_fold()`.
-#' @param n_rows Integer.
-#' @param dropped Integer positions of the rows that `na.action` dropped, which may have labels too.
-#' @inheritParams abort_argument
-#' @return Integer vector: folds 1 to k, in the labels' sorted order.
+#' @param labels Character or `NULL`. Labels that name no class, or just count, are ignored.
+#' @param classes Character: as many of the response's levels.
+#' @param name String: the parameter's name.
+#' @param call Call: the user's.
 #' @noRd
-as_folds <- function(labels, n_rows, name, call, dropped = NULL) {
-  labels <- fold_labels(labels)
-  if (length(dropped) > 0L && length(labels) == n_rows + length(dropped)) {
-    labels <- labels[-dropped]
+match_classes <- function(labels, classes, name, call) {
+  position <- match(classes, labels)
+  if (!anyNA(position)) {
+    return(position)
   }
-  if (!is.atomic(labels) || length(labels) != n_rows) {
-    abort_argument(labels, name, paste("one fold label for each of the", n_rows, "rows"), call)
+  if (!all(is.na(position)) && !identical(labels, as.character(seq_along(classes)))) {
+    abort("argument", "The names in `", name, "` must be the classes: ", enumerate(classes), ".",
+      call = call
+    )
   }
-  if (anyNA(labels)) {
-    abort("argument", "`", name, "` has missing fold labels.", call = call)
-  }
-  distinct <- sort(unique(as.vector(labels)), method = "radix")
-  if (length(distinct) < 2L) {
-    abort("argument", "`", name, "` must label at least two folds.", call = call)
-  }
-  match(as.vector(labels), distinct)
+  seq_along(classes)
+}
+
+#' Whether an argument was left out, perhaps by a caller that passed its own on
+#'
+#' @param name String.
+#' @param frame Environment of a function's call.
+#' @noRd
+is_missing_in <- function(name, frame) {
+  eval(call("missing", as.name(name)), frame)
 }

@@ -82,8 +82,6 @@ rpart_frame <- function(grown, method, variables) {
   new_node_frame(columns, tree$number)
 }
 
-leaf_label <- "<leaf>"
-
 #' A data frame of nodes, without the cost of `data.frame()`
 #'
 #' @param columns Named list of vectors and matrices.

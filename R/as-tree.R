@@ -16,7 +16,7 @@ tree_frame <- function(grown, xlevels, ylevels) {
     structure(as.integer(codes), levels = levels, class = "factor")
   }
   frame <- list(
-    var = as_factor(table$column + 1L, make.unique(c("<leaf>", names(xlevels)))),
+    var = as_factor(table$column + 1L, make.unique(c(leaf_label, names(xlevels)))),
     n = table$weight,
     dev = grown$risk,
     yval = grown$value[, 1L],
@@ -116,23 +116,6 @@ tree_routing <- function(fit, call) {
     splits = exact$splits[rows, , drop = FALSE],
     level_sides = exact$level_sides,
     risk = frame$dev, value = cbind(as.double(frame$yval), frame$yprob)
-  )
-}
-
-#' How the nodes of a routing table are related
-#'
-#' @inheritParams cut_labels
-#' @return A list of each node's `depth`, whether it `is_leaf`, and the positions of its `parent`
-#'   and its `left` and `right` child; and `tiers`, the inner nodes' positions by depth.
-#' @noRd
-tree_shape <- function(table) {
-  number <- table$number
-  depth <- findInterval(number, 2^(1:30))
-  is_leaf <- table$column == 0L
-  list(
-    depth = depth, is_leaf = is_leaf, parent = match(number %/% 2L, number),
-    left = match(2 * number, number), right = match(2 * number + 1, number),
-    tiers = split(which(!is_leaf), depth[!is_leaf])
   )
 }
 

@@ -98,7 +98,7 @@ forest_problem <- function(training, xtest, ytest, call) {
 #' @return Doubles or `NULL`.
 #' @noRd
 forest_truth <- function(y, offset) {
-  if (!is.null(y)) as.double(y) - if (is.null(offset)) 0 else offset
+  if (!is.null(y)) subtract_offset(as.double(y), offset)
 }
 
 #' Read the test set

@@ -180,11 +180,3 @@ fill_folds <- function(groups, strata, k) {
   }
   sample.int(k)[folds][groups]
 }
-
-#' The labels that a result of `k_fold()` holds; anything else as it is
-#'
-#' @param folds Any.
-#' @noRd
-fold_labels <- function(folds) {
-  if (inherits(folds, "ironbark_folds")) folds$index else folds
-}

@@ -1,5 +1,16 @@
 # Limits that the three front ends share. `docs/limits.md` lists them all.
 
+# Deeper nodes would have numbers beyond R's integers.
+max_tree_depth <- 30L
+
+#' Say that the limit on depth stopped a split
+#'
+#' @param call Call: the user's.
+#' @noRd
+warn_of_depth <- function(call) {
+  warn("depth", "The tree stops at depth ", max_tree_depth, ", the deepest possible.", call = call)
+}
+
 # A fit holds a figure for each pair of classes: 800 MB of them at this limit.
 max_classes <- 10000L
 

@@ -29,12 +29,6 @@
 #' parsnip::extract_fit_engine(fit)
 NULL
 
-# Loading parsnip takes a second, so ironbark waits until something else does.
-.onLoad <- function(libname, pkgname) {
-  setHook(packageEvent("parsnip", "onLoad"), function(...) register_parsnip())
-  if (isNamespaceLoaded("parsnip")) register_parsnip()
-}
-
 # Per model: how it is fitted, the `type` that gives each kind of prediction, and our name for each
 # of parsnip's arguments.
 parsnip_models <- list(

@@ -56,7 +56,8 @@ class_colours <- function(n) {
 prediction_scale <- function(classes, name, ...) {
   name <- wrap_label(name, 18, 3)
   if (is.null(classes)) {
-    return(ggplot2::scale_fill_viridis_c(name = name, end = 0.92, ...))
+    labels <- function(breaks) prettyNum(format_apart(breaks, 3), big.mark = ",")
+    return(ggplot2::scale_fill_viridis_c(name = name, end = 0.92, labels = labels, ...))
   }
   ggplot2::scale_fill_manual(
     name = name, values = class_colours(length(classes)), limits = factor(seq_along(classes)),

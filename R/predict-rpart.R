@@ -135,14 +135,11 @@ rpart_predictions <- function(fit, nodes, names, offset, type, call) {
     type <- "vector"
   }
   predictions <- switch(type,
-    vector = node_column(fit, "yval", call)[nodes],
+    vector = add_offset(node_column(fit, "yval", call)[nodes], offset),
     node = as.integer(attr(fit$frame, "row.names"))[nodes],
     matrix = unname(node_column(fit, "yval2", call))[nodes, , drop = FALSE],
     class_predictions(fit, nodes, type, call)
   )
-  if (type == "vector" && !is.null(offset)) {
-    predictions <- predictions + offset
-  }
   name_rows(predictions, names)
 }
 

@@ -148,9 +148,9 @@ matrix_suffixes <- function(terms, variable, classes) {
 #' @return Character vector.
 #' @noRd
 distinct_names <- function(names, yields) {
-  if (anyDuplicated.default(c("<leaf>", names)) > 0L) {
+  if (anyDuplicated.default(c(leaf_label, names)) > 0L) {
     priority <- order(yields)
-    names[priority] <- make.unique(c("<leaf>", names[priority]))[-1L]
+    names[priority] <- make.unique(c(leaf_label, names[priority]))[-1L]
   }
   names
 }

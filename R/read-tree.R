@@ -24,7 +24,7 @@ read_tree <- function(fit, call) {
     abort_argument(fit, "fit", "a fit from ironbark's `rpart()` or `tree()`", call)
   }
   terms <- fit_terms(fit, call)
-  variables <- as.list(attr(terms, "predvars"))[-1]
+  variables <- variable_exprs(terms, "predvars")
   tree$response <- names(attr(terms, "dataClasses"))[1]
   tree$offsets <- if (tree$value_name == "Mean") variables[attr(terms, "offset")]
   tree$predictors <- describe_predictors(fit, variables, call)

@@ -43,26 +43,6 @@ as_classes <- function(y) {
   factor(distinct)[match(y, distinct)]
 }
 
-#' The position of each class among some labelled values
-#'
-#' @param labels Character or `NULL`. Labels that name no class, or just count, are ignored.
-#' @param classes Character: as many of the response's levels.
-#' @param name String: the parameter's name.
-#' @param call Call: the user's.
-#' @noRd
-match_classes <- function(labels, classes, name, call) {
-  position <- match(classes, labels)
-  if (!anyNA(position)) {
-    return(position)
-  }
-  if (!all(is.na(position)) && !identical(labels, as.character(seq_along(classes)))) {
-    abort("argument", "The names in `", name, "` must be the classes: ", enumerate(classes), ".",
-      call = call
-    )
-  }
-  seq_along(classes)
-}
-
 #' Check a prior, and put it in the order of the classes
 #'
 #' @param prior Any.

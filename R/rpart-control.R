@@ -37,22 +37,10 @@ rpart.control <- function(minsplit = 20L, # nolint: object_name_linter.
   rpart_settings(c(mget(given), list(...)), sys.call())
 }
 
-#' Whether an argument was left out, perhaps by a caller that passed its own on
-#'
-#' @param name String.
-#' @param frame Environment of a function's call.
-#' @noRd
-is_missing_in <- function(name, frame) {
-  eval(call("missing", as.name(name)), frame)
-}
-
 rpart_defaults <- list(
   minsplit = 20L, minbucket = 7, cp = 0.01, maxcompete = 4L, maxsurrogate = 5L, usesurrogate = 2L,
   surrogatestyle = 0L, maxdepth = 30L, xval = 10L
 )
-
-# Deeper nodes would have numbers beyond R's integers.
-rpart_max_depth <- 30L
 
 #' Check some settings, and fill in the others
 #'
@@ -89,22 +77,12 @@ check_rpart_setting <- function(value, name, call) {
   if (is.data.frame(value) && all(dim(value) == 1L)) value <- value[[1L]]
   switch(name,
     cp = check_finite_number(value, name, call = call),
-    maxdepth = check_number(value, name, 1, rpart_max_depth, call),
+    maxdepth = check_number(value, name, 1, max_tree_depth, call),
     usesurrogate = check_rpart_code(value, name, 2L, call),
     surrogatestyle = check_rpart_code(value, name, 1L, call),
     xval = if (length(value) > 1L) fold_labels(value) else check_count(value, name, call = call),
     check_number(value, name, min = 0, call = call)
   )
-}
-
-#' Check for one finite number
-#'
-#' @inheritParams check_number
-#' @noRd
-check_finite_number <- function(x, name, min = -Inf, call) {
-  check_number(x, name, min = min, call = call)
-  if (is.infinite(x)) abort_argument(x, name, "finite", call)
-  x
 }
 
 #' Check a setting that is a code from 0. As in rpart, one that is too high means the default

@@ -45,6 +45,15 @@ class_residuals <- function(fit, observed, predicted, nodes, type, call) {
     return(fit$parms$loss[cbind(observed, predicted)])
   }
   p <- class_columns(node_column(fit, "yval2", call), "probabilities")[cbind(nodes, observed)]
+  probability_residuals(p, type)
+}
+
+#' Residuals from the probability that each row's own class was given
+#'
+#' @param p Doubles.
+#' @param type String: `"pearson"` or `"deviance"`.
+#' @noRd
+probability_residuals <- function(p, type) {
   if (type == "pearson") (1 - p) / p else -2 * log(p)
 }
 

@@ -68,12 +68,3 @@ user_response <- function(method, weights) {
     }
   )
 }
-
-#' Weights for every row
-#'
-#' @param weights Double, or `NULL` for equal weights.
-#' @param n_rows Count of rows.
-#' @noRd
-weights_or_ones <- function(weights, n_rows) {
-  if (is.null(weights)) rep(1, n_rows) else weights
-}

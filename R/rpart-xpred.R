@@ -44,10 +44,7 @@ xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE) { # nolint: obj
   if (all_values && method$method == "class") {
     values <- with_node_weights(values, fit, call)
   }
-  offset <- attr(fit$terms, "ironbark_offset")
-  if (!is.null(offset)) {
-    values <- values + offset
-  }
+  values <- add_offset(values, attr(fit$terms, "ironbark_offset"))
   dimnames(values) <- c(list(training$row_names, format(cp)), if (all_values) list(NULL))
   values
 }

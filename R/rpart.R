@@ -97,11 +97,7 @@ rpart <- function(formula, data, weights, subset,
 grow_rpart <- function(training, method, control, cost, folds, keep, call) {
   response <- rpart_response(method, training$weights)
   grown <- engine_fit(training$predictors, response, rpart_growth(control, cost), folds, call)
-  if (grown$depth_limited && control$maxdepth == rpart_max_depth) {
-    warn("depth", "The tree stops at depth ", rpart_max_depth, ", the deepest possible.",
-      call = call
-    )
-  }
+  if (grown$depth_limited && control$maxdepth == max_tree_depth) warn_of_depth(call)
   if (method$method == "anova" && are_deviances_lost(grown$risk)) warn_of_scale(call)
   as_rpart(grown, training, method, control, cost, keep, call)
 }
@@ -132,10 +128,4 @@ merge_rpart_control <- function(control, loose, call) {
 #' @export
 model.frame.ironbark_rpart <- function(formula, ...) {
   fit_model_frame(formula, method_call(), list(...))
-}
-
-# Masking rpart's functions is the package's purpose, so library() need not report it.
-.onAttach <- function(libname, pkgname) {
-  attached <- as.environment(paste0("package:", pkgname))
-  attached[[".conflicts.OK"]] <- TRUE
 }

@@ -195,59 +195,6 @@ has_infinite <- function(x) {
   !is.finite(sum(x)) && any(is.infinite(x))
 }
 
-#' Add up the offsets
-#'
-#' @param offsets Named list of vectors.
-#' @param call Call: the user's.
-#' @return Doubles, or `NULL` if there are no offsets.
-#' @noRd
-total_offset <- function(offsets, call) {
-  total <- NULL
-  for (name in names(offsets)) {
-    offset <- offsets[[name]]
-    if (is.character(offset) || is.factor(offset) || NCOL(offset) != 1L) {
-      abort("data", "`", name, "` must be one number for each row.", call = call)
-    }
-    total <- if (is.null(total)) as.double(offset) else total + as.double(offset)
-  }
-  total
-}
-
-#' Check case weights
-#'
-#' @param weights Vector or `NULL`.
-#' @param call Call: the user's.
-#' @return Doubles or `NULL`.
-#' @noRd
-check_weights <- function(weights, call) {
-  if (is.null(weights)) {
-    return(NULL)
-  }
-  if (is.character(weights) || is.factor(weights) || NCOL(weights) != 1L) {
-    abort_argument(weights, "weights", "one number for each row", call)
-  }
-  weights <- as.double(unclass(weights))
-  least <- min(weights)
-  most <- max(weights)
-  fault <- if (is.na(least)) {
-    "has missing values"
-  } else if (least == -Inf || most == Inf) {
-    "has infinite values"
-  } else if (least < 0) {
-    "has negative values"
-  } else if (most == 0) {
-    "is zero in every row"
-  }
-  if (!is.null(fault)) {
-    abort("data", "`weights` ", fault, ".", call = call)
-  }
-  # The engine squares sums of weights.
-  if (most > 1e100 || (least < 1e-100 && min(weights[weights > 0]) < 1e-100)) {
-    abort("limit", "Positive `weights` must lie between 1e-100 and 1e100.", call = call)
-  }
-  weights
-}
-
 #' The `xlevels` attribute of an rpart fit
 #'
 #' @param data List from `formula_data()`.

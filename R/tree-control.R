@@ -73,7 +73,7 @@ tree_growth <- function(recipe) {
     min_gain = if (recipe$split == "gini") 0 else limits$mindev,
     min_split_rows = 2, min_split_weight = trunc(limits$minsize),
     min_leaf_rows = trunc(limits$mincut), min_level_weight = trunc(limits$mincut),
-    max_depth = 30, competitors = 0, surrogates = 0, use_surrogates = FALSE,
+    max_depth = max_tree_depth, competitors = 0, surrogates = 0, use_surrogates = FALSE,
     surrogate_base = "primary", unplaced = "stay", charge_missing = TRUE,
     ordered_as = "levels", sides = "first_left"
   )

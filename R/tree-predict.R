@@ -84,15 +84,6 @@ node_predictions <- function(fit, where, offset, type) {
   )
 }
 
-#' Add an offset, if there is one
-#'
-#' @param values Doubles.
-#' @inheritParams node_predictions
-#' @noRd
-add_offset <- function(values, offset) {
-  if (is.null(offset)) values else values + offset
-}
-
 #' The predictions of `split = TRUE`
 #'
 #' @inheritParams node_predictions
@@ -158,7 +149,7 @@ conform_tree_y <- function(fit, y, offset, call) {
   unit <- attr(fit, "recipe")$unit
   require_part(is.character(unit) && length(unit) == 1L, "recipe", call)
   y <- as.double(conform_columns(column, 1L, list(NULL), unit, call)[[1L]])
-  if (is.null(offset)) y else y - offset
+  subtract_offset(y, offset)
 }
 
 #' A fit whose nodes are measured on new rows

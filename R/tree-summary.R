@@ -119,13 +119,10 @@ tree_residuals <- function(fit, type, call) {
   y <- tree_training_y(fit, call)
   residuals <- if (is.null(frame$yprob)) {
     y - frame$yval[fit$where]
+  } else if (type == "usual") {
+    as.integer(bare(y) != as.integer(frame$yval)[fit$where])
   } else {
-    share <- frame$yprob[cbind(bare(fit$where), bare(y))]
-    switch(type,
-      usual = as.integer(bare(y) != as.integer(frame$yval)[fit$where]),
-      pearson = (1 - share) / share,
-      deviance = -2 * log(share)
-    )
+    probability_residuals(frame$yprob[cbind(bare(fit$where), bare(y))], type)
   }
   names(residuals) <- names(fit$where)
   residuals

@@ -45,3 +45,15 @@ tree_training <- function(fit, call) {
 tree_training_y <- function(fit, call) {
   if (is.null(kept_tree_y(fit, call))) tree_y(tree_training(fit, call), call) else fit[["y"]]
 }
+
+#' The response that a fit keeps, or `NULL`
+#'
+#' @inheritParams tree_routing
+#' @noRd
+kept_tree_y <- function(fit, call) {
+  y <- fit[["y"]]
+  classes <- attr(fit, "ylevels")
+  is_response <- if (is.null(classes)) is.numeric(y) || is.logical(y) else is_factor_of(y, classes)
+  require_part(is.null(y) || is_response && length(y) == length(fit$where), "y", call)
+  y
+}

@@ -99,9 +99,7 @@ grow_tree <- function(training, recipe, keep, call) {
   y <- tree_y(training, call)
   response <- tree_response(y, training$weights, recipe$split, call)
   grown <- engine_fit(predictors, response, tree_growth(recipe), call = call)
-  if (grown$depth_limited) {
-    warn("depth", "The tree stops at depth 30, since node numbers are integers.", call = call)
-  }
+  if (grown$depth_limited) warn_of_depth(call)
   if (!is.factor(y) && are_deviances_lost(grown$risk)) warn_of_scale(call)
   fit <- list(
     frame = tree_frame(grown, predictors$levels, levels(y)),
@@ -149,8 +147,7 @@ tree_y <- function(training, call) {
     }
     return(y)
   }
-  y <- as.vector(unclass(y))
-  if (is.null(training$offset)) y else y - training$offset
+  subtract_offset(as.vector(unclass(y)), training$offset)
 }
 
 #' The engine's response for a `tree()`
@@ -171,54 +168,6 @@ tree_response <- function(y, weights, split, call) {
     abort("argument", "`split = \"gini\"` needs a response of classes.", call = call)
   }
   list(criterion = "squared_error", y = as.double(y), weights = weights)
-}
-
-#' The response that a fit keeps, or `NULL`
-#'
-#' @inheritParams tree_routing
-#' @noRd
-kept_tree_y <- function(fit, call) {
-  y <- fit[["y"]]
-  classes <- attr(fit, "ylevels")
-  is_response <- if (is.null(classes)) is.numeric(y) || is.logical(y) else is_factor_of(y, classes)
-  require_part(is.null(y) || is_response && length(y) == length(fit$where), "y", call)
-  y
-}
-
-#' Make missing values a level of their own
-#'
-#' An `na.action` for [tree()]. Each factor or text predictor with missing values gains the level
-#' `"NA"`. A missing number is an error, and rows without a response are dropped with a warning.
-#'
-#' @param frame Data frame, usually a model frame.
-#' @return The data frame, without missing values.
-#' @examples
-#' chicks <- chickwts
-#' chicks$feed[chicks$feed == "casein"] <- NA
-#' tree(weight ~ feed, chicks, na.action = na.tree.replace)
-#' @export
-na.tree.replace <- function(frame) { # nolint: object_name.
-  call <- sys.call()
-  if (!is.data.frame(frame)) {
-    abort_argument(frame, "frame", "a data frame", call)
-  }
-  if (isTRUE(attr(attr(frame, "terms"), "response") == 1L)) {
-    unknown <- unique(rows_without_response(frame))
-    if (length(unknown) > 0L) {
-      warn("missing", "Rows without a response are dropped: ", length(unknown), ".", call = call)
-    }
-    frame <- omit_rows(frame, unknown, "omit")
-  }
-  for (j in which(vapply(frame, has_missing, NA))) {
-    values <- if (is.character(frame[[j]])) text_to_factor(frame[[j]]) else frame[[j]]
-    if (!is.factor(values)) {
-      abort("data", "`", names(frame)[j], "` has missing values, and is not a factor.", call = call)
-    }
-    levels <- unique.default(c(levels(values), "NA"))
-    codes <- replace(unclass(values), is.na(values), match("NA", levels))
-    frame[[j]] <- structure(codes, levels = levels, class = class(values))
-  }
-  frame
 }
 
 # The default of `control` is the original's, and is never evaluated.
