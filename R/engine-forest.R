@@ -109,6 +109,7 @@ engine_proximity <- function(leaves, n_first, call) {
 #' The code of the class that wins each row's vote, or `NA` without votes
 #'
 #' @inheritParams engine_tally
+#' @param ensemble List with `cutoff` and `class_sizes`, such as an ensemble.
 #' @param votes Double matrix, rows by classes.
 #' @noRd
 engine_winners <- function(ensemble, votes, call) {

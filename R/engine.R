@@ -80,6 +80,14 @@ engine_route <- function(tree, predictors, use_surrogates, unplaced, call) {
   with_engine(function(session) rust_route(tree, predictors, options, session), call)
 }
 
+#' Per node, the position of the child that takes the rows which no split places, or `NA`
+#'
+#' @inheritParams engine_route
+#' @noRd
+engine_fallbacks <- function(tree, unplaced, call) {
+  with_engine(function(session) rust_fallbacks(tree, list(unplaced = unplaced)), call)
+}
+
 #' What remains of a tree once some nodes become leaves
 #'
 #' @inheritParams engine_route

@@ -32,7 +32,7 @@ read_tree <- function(fit, call) {
   is_class <- is.null(tree$classes) || are_positions(tree$value, length(tree$classes))
   require_part(is_class, "frame$yval", call)
   size <- node_column(fit, "n", call)
-  tree$nodes <- cbind(read_nodes(tree$routing), size = size, value = tree$value)
+  tree$nodes <- cbind(read_nodes(tree$routing, call), size = size, value = tree$value)
   tree$splits <- read_splits(tree$routing, tree$predictors)
   tree
 }
@@ -100,14 +100,11 @@ describe_predictors <- function(fit, variables, call) {
 #' Link the nodes of a routing table
 #'
 #' @param routing List: `tree`, `use_surrogates` and `unplaced`, as `engine_route()` takes them.
+#' @param call Call: the user's.
 #' @noRd
-read_nodes <- function(routing) {
+read_nodes <- function(routing, call) {
   shape <- tree_shape(routing$tree)[c("depth", "is_leaf", "parent", "left", "right")]
-  left <- routing$tree$weight[shape$left]
-  right <- routing$tree$weight[shape$right]
-  fallback <- ifelse(left > right, shape$left, shape$right)
-  # As in the engine, weights that differ only by rounding are equal.
-  fallback[routing$unplaced == "stay" | abs(left - right) <= 1e-12 * (left + right)] <- NA
+  fallback <- engine_fallbacks(routing$tree, routing$unplaced, call)
   data.frame(number = routing$tree$number, shape, fallback)
 }
 

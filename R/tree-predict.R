@@ -101,9 +101,8 @@ blended_predictions <- function(fit, table, new, type, call) {
   if (type == "vector") {
     return(structure(shares, dimnames = list(new$row_names, classes)))
   }
-  rarest_first <- order(fit$frame$yprob[1L, ])
-  best <- max.col(shares[, rarest_first, drop = FALSE], ties.method = "first")
-  structure(rarest_first[best], levels = classes, class = "factor")
+  vote <- list(cutoff = rep(1, length(classes)), class_sizes = fit$frame$yprob[1L, ])
+  structure(engine_winners(vote, shares, call), levels = classes, class = "factor")
 }
 
 #' New rows with their response, as `engine_node_costs()` takes them

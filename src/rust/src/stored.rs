@@ -1,7 +1,7 @@
 //! The routines that act on a tree stored in a fit.
 
 use extendr_api::prelude::*;
-use ironbark_engine::{Error, Importance, Predictors, Result, Rule, Split, Tree};
+use ironbark_engine::{Error, Importance, Predictors, Result, Rule, Side, Split, Tree};
 
 use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput, UNPLACED};
@@ -27,12 +27,18 @@ pub fn read_router(
             column.ok_or_else(|| Error::Damaged("a split does not suit its variable".into()))?;
         Ok(Split { column, rule })
     })?;
+    read_fallbacks(&mut tree, record, options)?;
+    Ok(tree)
+}
+
+/// Sets where the rows go that no split places. `options` holds `unplaced`.
+fn read_fallbacks(tree: &mut Tree, record: &Record, options: &Record) -> Result<()> {
     let weights = record.numbers("weight")?;
     if weights.len() != tree.size() || weights.iter().any(|weight| weight.is_nan()) {
         return Err(record.invalid("weight"));
     }
     tree.set_fallbacks(&weights, options.choice("unplaced", &UNPLACED)?);
-    Ok(tree)
+    Ok(())
 }
 
 /// The tree's shape. Its splits are checked, but not tied to any data.
@@ -55,6 +61,21 @@ fn rust_route(tree: List, predictors: List, options: List, session: List) -> Lis
             tree.locate(&data, slots, |node| node as i32 + 1, job)
         })?;
         Ok(nodes)
+    })
+}
+
+#[extendr]
+fn rust_fallbacks(tree: List, options: List) -> List {
+    guard(|| {
+        let record = Record::stored(&tree);
+        let mut tree = read_shape(&StoredTree::new(&record)?)?;
+        read_fallbacks(&mut tree, &record, &Record::new(&options))?;
+        let child = |node: usize| {
+            let (side, [left, right]) =
+                (tree.branches()[node].as_ref()?.fallback?, tree.children(node)?);
+            Some(if side == Side::Left { left } else { right })
+        };
+        vector((0..tree.size()).map(|node| child(node).map_or(i32::na(), |child| child as i32 + 1)))
     })
 }
 
@@ -100,6 +121,7 @@ fn rust_importance(tree: List, scale: &[f64], columns: i32) -> List {
 extendr_module! {
     mod stored;
     fn rust_route;
+    fn rust_fallbacks;
     fn rust_snip;
     fn rust_importance;
 }
