@@ -99,8 +99,8 @@ combine_ensembles <- function(a, b, has_same_rows) {
 #' @param n_x,n_y Numbers, one or one per figure. A figure of no trees does not count.
 #' @noRd
 pooled <- function(x, y, n_x, n_y) {
-  x[n_x == 0] <- 0
-  y[n_y == 0] <- 0
+  x[rep_len(n_x == 0, length(x))] <- 0
+  y[rep_len(n_y == 0, length(y))] <- 0
   total <- pmax(n_x + n_y, 1)
   x * (n_x / total) + y * (n_y / total)
 }

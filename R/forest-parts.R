@@ -137,6 +137,10 @@ check_whole_forest <- function(fit, name, call) {
   require_part(is.call(fit[["call"]]), "call", call)
   if (!is.null(fit$test)) {
     check_set_response(ensemble$test_y, fit$test, fit, "ensemble$test_y", call)
+    n_test <- length(fit$test$predicted)
+    is_sound <- !options$proximity || is.null(fit$oob.times) ||
+      has_numbers(fit$test$proximity, c(n_test, n_test + length(fit$oob.times)))
+    require_part(is_sound, "test$proximity", call)
   }
   if (!is.null(fit$oob.times)) check_training_figures(fit, call)
   require_part(is.null(fit$oob.times) == is.null(ensemble$recipes), "oob.times", call)

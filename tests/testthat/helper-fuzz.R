@@ -16,7 +16,7 @@ random_numbers <- function(n) {
 }
 
 random_factor <- function(n) {
-  n_levels <- pick(1, 2, 2, 3, 5, 12, 40)
+  n_levels <- pick(1, 2, 2, 3, 5, 12, pick(8, 40))
   factor(sample(n_levels, n, TRUE), seq_len(n_levels + pick(0, 1)))
 }
 

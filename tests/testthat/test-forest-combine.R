@@ -58,3 +58,8 @@ test_that("forests of different things are refused", {
   expect_error(combine(fit(Sepal.Width ~ .), fit(Sepal.Width ~ ., corr.bias = TRUE)), "corr.bias")
   expect_error(combine(fit(Species ~ .), 1), "a forest")
 })
+
+test_that("forests without predictors combine", {
+  fit <- randomForest(mpg ~ 1, mtcars, ntree = 2, localImp = TRUE)
+  expect_identical(dim(importance(combine(fit, fit))), c(0L, 2L))
+})
