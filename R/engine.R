@@ -120,14 +120,19 @@ engine_cumulative_hazard <- function(spells, call) {
   with_engine(function(session) rust_cumulative_hazard(spells, session), call)
 }
 
-#' Whether any number is `NA` or `NaN`, several times as fast as `anyNA()`
+#' The rows that lack any value
 #'
-#' It cannot fail and takes no time worth interrupting, so it needs no session.
-#'
-#' @param values Double.
+#' @param columns List of vectors and matrices, of numbers, logical values or text.
+#' @param n_rows Integer.
+#' @param call Call: the user's.
+#' @return Integer vector, ascending.
 #' @noRd
-engine_has_nan <- function(values) {
-  rust_has_nan(values)
+engine_incomplete_rows <- function(columns, n_rows, call) {
+  for (j in seq_along(columns)) {
+    # Rust reads no text, but a missing string has a missing length.
+    if (is.character(columns[[j]])) columns[[j]] <- nchar(columns[[j]], "bytes", keepNA = TRUE)
+  }
+  with_engine(function(session) rust_incomplete_rows(columns, n_rows), call)
 }
 
 #' Random folds of equal size

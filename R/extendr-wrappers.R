@@ -2,7 +2,7 @@
 # nolint start
 rust_require_memory <- function(bytes) .Call(wrap__rust_require_memory, bytes)
 rust_deal_folds <- function(rows, folds) .Call(wrap__rust_deal_folds, rows, folds)
-rust_has_nan <- function(values) .Call(wrap__rust_has_nan, values)
+rust_incomplete_rows <- function(columns, rows) .Call(wrap__rust_incomplete_rows, columns, rows)
 rust_fit <- function(predictors, response, growth, folds, session) .Call(wrap__rust_fit, predictors, response, growth, folds, session)
 rust_cross_predict <- function(predictors, response, growth, folds, cp, all_values, session) .Call(wrap__rust_cross_predict, predictors, response, growth, folds, cp, all_values, session)
 rust_forest_tally <- function(ensemble, predictors, recipe, truth, session) .Call(wrap__rust_forest_tally, ensemble, predictors, recipe, truth, session)

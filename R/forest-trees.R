@@ -75,7 +75,7 @@ split_points <- function(tree, nominal, levels) {
     labels <- levels[[abs(tree$column[node])]]
     left <- codes[[i]][codes[[i]] > 0L]
     if (tree$column[node] > 0L) {
-      left <- setdiff(seq_along(labels), -codes[[i]])
+      left <- which(tabulate(-codes[[i]], length(labels)) == 0L)
     }
     point[node] <- if (length(labels) <= 53L) sum(2^(left - 1)) else NA
     left_levels[[node]] <- labels[left]

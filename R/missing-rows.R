@@ -34,36 +34,21 @@ as_na_action <- function(action, env, call) {
 drop_missing_rows <- function(frame, action, call) {
   if (is.function(action)) {
     frame <- apply_na_action(frame, action, call)
-    return(omit_rows(frame, rows_without_response(frame), "omit"))
+    return(omit_rows(frame, rows_without_response(frame, call), "omit"))
   }
-  rows <- c(rows_without_response(frame), rows_without_predictors(frame))
+  rows <- c(rows_without_response(frame, call), rows_without_predictors(frame))
   omit_rows(frame, rows, c("na.rpart", "omit"))
 }
 
 #' The rows that lack the response, a part of it, or an offset
 #'
 #' @param frame Model frame.
-#' @return Integer vector, perhaps with repeats, or `NULL`.
+#' @param call Call: the user's.
+#' @return Integer vector.
 #' @noRd
-rows_without_response <- function(frame) {
-  incomplete_rows(.subset(frame, c(1L, attr(attr(frame, "terms"), "offset"))))
-}
-
-#' The rows that lack any value
-#'
-#' @param columns List of vectors and matrices.
-#' @return Integer vector, perhaps with repeats, or `NULL`.
-#' @noRd
-incomplete_rows <- function(columns) {
-  rows <- list()
-  for (values in columns) {
-    if (has_missing(values)) {
-      absent <- is.na(bare(values))
-      if (is.matrix(values)) absent <- .rowSums(absent, nrow(values), ncol(values)) > 0
-      rows[[length(rows) + 1L]] <- which(absent)
-    }
-  }
-  unlist(rows)
+rows_without_response <- function(frame, call) {
+  columns <- .subset(frame, c(1L, attr(attr(frame, "terms"), "offset")))
+  engine_incomplete_rows(columns, .row_names_info(frame, 2L), call)
 }
 
 #' The rows that have nothing but a response. As in rpart, a weight or an offset is something.
@@ -94,7 +79,7 @@ rows_without_predictors <- function(frame) {
 #' @param values Vector or matrix.
 #' @noRd
 has_missing <- function(values) {
-  if (is.double(values)) engine_has_nan(values) else anyNA(unclass(values))
+  anyNA(unclass(values))
 }
 
 #' Drop rows, and record them as `na.omit()` does
@@ -137,7 +122,7 @@ apply_na_action <- function(frame, action, call) {
   kind <- names(stock)[vapply(stock, identical, NA, action)]
   if (length(kind) > 0L) {
     used <- .subset(frame, !seq_along(frame) %in% hidden)
-    rows <- incomplete_rows(used)
+    rows <- engine_incomplete_rows(used, .row_names_info(frame, 2L), call)
     if (kind == "fail" && length(rows) > 0L) {
       abort("data", "`na.action` is `na.fail`, and there are missing values in ",
         enumerate(names(Filter(has_missing, used))), ".",
@@ -166,8 +151,9 @@ apply_na_action <- function(frame, action, call) {
 #' @return Data frame.
 #' @noRd
 replace_columns <- function(frame, positions, columns) {
+  kind <- class(frame)
   frame <- unclass(frame)
   frame[positions] <- columns
-  class(frame) <- "data.frame"
+  class(frame) <- kind
   frame
 }

@@ -16,10 +16,9 @@ na.roughfix <- function(object, ...) { # nolint: object_name_linter.
   if (!is.data.frame(object)) {
     return(roughly_filled(object, "object", call))
   }
-  for (j in setdiff(which(vapply(object, anyNA, NA)), attr(attr(object, "terms"), "response"))) {
-    object[[j]] <- roughly_filled(object[[j]], names(object)[j], call)
-  }
-  object
+  gappy <- setdiff(which(vapply(object, anyNA, NA)), attr(attr(object, "terms"), "response"))
+  fill <- function(j) roughly_filled(.subset2(object, j), names(object)[j], call)
+  replace_columns(object, gappy, lapply(gappy, fill))
 }
 
 #' Fill in a vector, or each column of a matrix

@@ -16,20 +16,22 @@ na.tree.replace <- function(frame) { # nolint: object_name.
     abort_argument(frame, "frame", "a data frame", call)
   }
   if (isTRUE(attr(attr(frame, "terms"), "response") == 1L)) {
-    unknown <- unique(rows_without_response(frame))
+    unknown <- rows_without_response(frame, call)
     if (length(unknown) > 0L) {
       warn("missing", "Rows without a response are dropped: ", length(unknown), ".", call = call)
     }
     frame <- omit_rows(frame, unknown, "omit")
   }
-  for (j in which(vapply(frame, has_missing, NA))) {
-    values <- if (is.character(frame[[j]])) text_to_factor(frame[[j]]) else frame[[j]]
+  with_level <- function(j) {
+    values <- .subset2(frame, j)
+    if (is.character(values)) values <- text_to_factor(values)
     if (!is.factor(values)) {
       abort("data", "`", names(frame)[j], "` has missing values, and is not a factor.", call = call)
     }
     levels <- unique.default(c(levels(values), "NA"))
     codes <- replace(unclass(values), is.na(values), match("NA", levels))
-    frame[[j]] <- structure(codes, levels = levels, class = class(values))
+    structure(codes, levels = levels, class = class(values))
   }
-  frame
+  gappy <- which(vapply(frame, has_missing, NA))
+  replace_columns(frame, gappy, lapply(gappy, with_level))
 }
