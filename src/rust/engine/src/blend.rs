@@ -18,9 +18,9 @@ impl Tree {
     ) -> Result<()> {
         let mut pending =
             Vec::from_iter(row_blocks(data).map(|rows| (0, Vec::from_iter(rows), 1.0)));
-        while let Some((start, mut rows, share)) = pending.pop() {
+        while let Some((start, rows, share)) = pending.pop() {
             job.check()?;
-            self.route_from(start, data, &mut rows, |node, _, ending| match self.children(node) {
+            self.route_from(start, data, &rows, |node, _, ending| match self.children(node) {
                 Some(children) if !ending.is_empty() => {
                     let both = weights[children[0]] + weights[children[1]];
                     for child in children {

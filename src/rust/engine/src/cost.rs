@@ -109,7 +109,7 @@ impl Charge {
         tree: &Tree,
         fits: &[Fit],
         observed: &Observed,
-        rows: &mut [Row],
+        rows: &[Row],
     ) -> Vec<NodeCost> {
         let mut costs = vec![NodeCost::default(); tree.size()];
         tree.route(observed.data, rows, |node, passing, ending| {
@@ -131,7 +131,7 @@ impl Charge {
         let mut totals = vec![NodeCost::default(); tree.size()];
         for rows in row_blocks(observed.data) {
             job.check()?;
-            let costs = self.on_rows(tree, fits, observed, &mut Vec::from_iter(rows));
+            let costs = self.on_rows(tree, fits, observed, &Vec::from_iter(rows));
             for (total, cost) in totals.iter_mut().zip(costs) {
                 total.as_leaf += cost.as_leaf;
                 total.staying += cost.staying;

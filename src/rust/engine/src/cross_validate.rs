@@ -43,11 +43,11 @@ pub(crate) struct FoldTree<'a> {
 impl FoldTree<'_> {
     /// Routes the held-out rows. `visit` gets each group of them that a node predicts, the
     /// thresholds at which it does, and the node's value.
-    pub fn predict(&mut self, mut visit: impl FnMut(&[Row], Span, &[f64])) {
+    pub fn predict(&self, mut visit: impl FnMut(&[Row], Span, &[f64])) {
         let model = &self.pruned.model;
         let spans = spans(&model.tree, &self.pruned.complexity);
         let data = self.learner.data;
-        model.tree.route(data, &mut self.held_out, |node, passing, ending| {
+        model.tree.route(data, &self.held_out, |node, passing, ending| {
             for (rows, span) in [(passing, spans[node].as_leaf), (ending, spans[node].in_tree())] {
                 if !rows.is_empty() {
                     visit(rows, span, &model.nodes[node].fit.value);
@@ -118,9 +118,17 @@ impl Learner<'_> {
         })
     }
 
-    pub(crate) fn fold_errors(&self, folds: &Folds) -> Result<Vec<FoldErrors>> {
+    /// Stops early, with an error, once the errors are no longer wanted.
+    pub(crate) fn fold_errors(
+        &self,
+        folds: &Folds,
+        are_wanted: impl Fn() -> bool + Sync,
+    ) -> Result<Vec<FoldErrors>> {
         self.map_folds(folds, |sample| {
-            let mut tree = self.fold_tree(sample)?;
+            if !are_wanted() {
+                return Err(crate::Error::Stopped);
+            }
+            let tree = self.fold_tree(sample)?;
             let mut sums = Ok(Vec::new());
             tree.predict(|rows, span, value| {
                 if let Ok(so_far) = &mut sums {
@@ -154,7 +162,7 @@ impl Learner<'_> {
         order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
         let predictions = std::sync::Mutex::new(predictions);
         self.map_folds(folds, |sample| {
-            let mut tree = self.fold_tree(sample)?;
+            let tree = self.fold_tree(sample)?;
             let scale = self.root.risk * tree.share;
             let thresholds = Vec::from_iter(order.iter().map(|&i| shares[i] * scale));
             let mut predictions = predictions.lock().expect("no other fold has panicked");

@@ -5,6 +5,7 @@ use crate::criterion::{
 };
 use crate::error::require;
 use crate::grow::{Grower, Sample};
+use crate::pilot;
 use crate::select::numbers_where;
 use crate::strategy::Histogram;
 use crate::{
@@ -47,29 +48,32 @@ trait Learn: Sync {
 struct Builtin<'a, C: Scored> {
     grower: Grower<'a>,
     criterion: C,
+    cases: Vec<C::Case>,
     /// The histogram of all rows. A fold's is this less that of its held-out rows.
     whole: Option<Histogram<C::Scorer>>,
 }
 
 impl<C: Scored> Learn for Builtin<'_, C> {
     fn grow(&self, sample: Sample) -> Result<Model> {
+        let grow = |criterion: &C, sample, histogram| {
+            Ok(self.grower.grow(criterion, &self.cases, sample, histogram)?.model)
+        };
         if let Some(own) =
             sample.standalone.then(|| self.criterion.standalone(&sample.rows)).flatten()
         {
-            return self.grower.grow(&own, sample, None);
+            return grow(&own, sample, None);
         }
         let mut histogram = self.whole.clone();
         if sample.held_out.is_empty() {
-            return self.grower.grow(&self.criterion, sample, histogram);
+            return grow(&self.criterion, sample, histogram);
         }
         if let Some(whole) = &mut histogram {
             let mut counted = sample.held_out.clone();
             counted.retain(|&row| self.criterion.weights().get(row) > 0.0);
-            let part = self.grower.histogram(&self.criterion, whole.scorer().clone(), &counted)?;
+            let part = self.grower.histogram(whole.scorer().clone(), &self.cases, counted)?;
             part.inspect(|part| whole.subtract(part));
         }
-        let criterion = self.criterion.restricted_to(&sample.rows);
-        self.grower.grow(&criterion, sample, histogram)
+        grow(&self.criterion.restricted_to(&sample.rows), sample, histogram)
     }
 
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
@@ -83,7 +87,7 @@ impl<C: Scored> Learn for Builtin<'_, C> {
 
 impl Learn for (Grower<'_>, Custom<'_>) {
     fn grow(&self, sample: Sample) -> Result<Model> {
-        self.0.grow_custom(&self.1, sample)
+        Ok(self.0.grow_custom(&self.1, sample)?.model)
     }
 
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
@@ -112,14 +116,12 @@ fn fit_to<C: Criterion>(criterion: &C, rows: &[Row]) -> Result<Fit> {
     criterion.fit(rows.iter().map(|&row| criterion.case(row)))
 }
 
-fn bind<'a, C: Scored + 'a>(grower: Grower<'a>, criterion: C, rows: &[Row]) -> Result<Bound<'a>> {
-    let root = fit_to(&criterion, rows)?;
-    let whole = if root.pure {
-        None
-    } else {
-        grower.histogram(&criterion, criterion.scorer(&root), rows)?
-    };
-    let learn = Builtin { whole, grower, criterion };
+fn bind<'a, C: Scored + 'a>(grower: Grower<'a>, criterion: C, rows: Vec<Row>) -> Result<Bound<'a>> {
+    let (root, cases) = grower.job.join(|| fit_to(&criterion, &rows), || grower.cases(&criterion));
+    let root = root?;
+    let whole =
+        if root.pure { None } else { grower.histogram(criterion.scorer(&root), &cases, rows)? };
+    let learn = Builtin { whole, grower, criterion, cases };
     Ok((root, Box::new(learn)))
 }
 
@@ -133,9 +135,15 @@ impl<'a> Learner<'a> {
         job: &'a Job,
     ) -> Result<Self> {
         weights.check(data.rows())?;
+        growth.check(data)?;
+        require(
+            response.rows().is_none_or(|rows| rows == data.rows()),
+            "the response and the predictors differ in length",
+        )?;
+        let numbering = pilot::numbering(data, response, weights, growth, job)?;
         let grower = match response {
-            Response::Custom(_) => Grower::binning(data, growth, job),
-            _ => Grower::new(data, growth, job),
+            Response::Custom(_) => Grower::binning(data, growth, numbering, job),
+            _ => Grower::new(data, growth, numbering, job),
         };
         Self::with_grower(grower?, response, weights)
     }
@@ -146,11 +154,7 @@ impl<'a> Learner<'a> {
         weights: Weights<'a>,
     ) -> Result<Self> {
         let Grower { data, growth, job, .. } = grower;
-        require(
-            response.rows().is_none_or(|rows| rows == data.rows()),
-            "the response and the predictors differ in length",
-        )?;
-        let rows = &numbers_where(data.rows(), |row| weights.get(row) > 0.0);
+        let rows = numbers_where(data.rows(), |row| weights.get(row) > 0.0);
         let (root, learn) = match response {
             Response::Numeric(values) => bind(grower, SquaredError::new(values, weights)?, rows)?,
             Response::Class(labels) if labels.classes == 2 => {
@@ -163,7 +167,7 @@ impl<'a> Learner<'a> {
             &Response::Custom(callbacks) => {
                 let criterion = Custom { callbacks, weights };
                 let learn: Box<dyn Learn> = Box::new((grower, criterion));
-                (fit_to(&criterion, rows)?, learn)
+                (fit_to(&criterion, &rows)?, learn)
             }
         };
         Ok(Learner { data, growth, weights, job, root, learn })

@@ -1,7 +1,8 @@
 //! Divides a node's list of rows between its children, while a tree grows.
 
+use crate::numbering::Item;
 use crate::select::{BLOCK, bits, ones};
-use crate::{Predictors, Row, Rule, Side, Split};
+use crate::{Predictors, Rule, Side, Split};
 
 /// A list in three parts: the items sent left, those sent right, and those not yet placed.
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,7 +24,7 @@ impl Placement {
     }
 
     /// Takes in a placement of the items that were unplaced.
-    fn absorb(&mut self, items: &mut [u32], more: Placement) {
+    fn absorb(&mut self, items: &mut [Item], more: Placement) {
         if self.right > 0 {
             items[self.left..self.placed() + more.left].rotate_right(more.left);
         }
@@ -32,7 +33,7 @@ impl Placement {
     }
 
     /// Sends all unplaced items to one side.
-    pub fn send_rest(&mut self, items: &mut [u32], side: Side) {
+    pub fn send_rest(&mut self, items: &mut [Item], side: Side) {
         let rest = items.len() - self.placed();
         let left = if side == Side::Left { rest } else { 0 };
         let right = rest - left;
@@ -42,8 +43,8 @@ impl Placement {
 
 /// A list of items that stand for rows, and as much room again to partition it in.
 pub(crate) struct List<'a> {
-    pub items: &'a mut [u32],
-    pub spare: &'a mut [u32],
+    pub items: &'a mut [Item],
+    pub spare: &'a mut [Item],
 }
 
 impl List<'_> {
@@ -54,7 +55,7 @@ impl List<'_> {
         &mut self,
         start: usize,
         tested: Side,
-        test: impl Fn(u32) -> (bool, bool),
+        test: impl Fn(Item) -> (bool, bool),
     ) -> Placement {
         let items = &mut self.items[start..];
         let spare = &mut self.spare[..items.len()];
@@ -101,7 +102,31 @@ impl List<'_> {
     }
 }
 
-/// Applies splits to lists of rows.
+/// What a split needs to know of the items in a list, of which there are `items`.
+pub(crate) trait Source {
+    /// Tells whether an item has the column and, if so, whether it lies below `cut`.
+    fn cut(&self, column: usize, cut: f64, items: usize) -> impl Fn(Item) -> (bool, bool);
+
+    /// Tells an item's level, or 0, which is no level's code, if it is missing.
+    fn level(&self, column: usize, items: usize) -> impl Fn(Item) -> u32;
+}
+
+/// The source for items that are rows.
+impl Source for &Predictors<'_> {
+    #[inline(always)]
+    fn cut(&self, column: usize, cut: f64, _: usize) -> impl Fn(Item) -> (bool, bool) {
+        let values = self.columns()[column].values;
+        move |row| (!values.get(row).is_nan(), Rule::is_below(values.get(row), cut))
+    }
+
+    #[inline(always)]
+    fn level(&self, column: usize, _: usize) -> impl Fn(Item) -> u32 {
+        let values = self.columns()[column].values;
+        move |row| values.get(row) as u32
+    }
+}
+
+/// Applies splits to lists of items.
 pub(crate) struct Partitioner<'a> {
     data: &'a Predictors<'a>,
     /// The side of each level while a rule is being applied, and otherwise all `None`.
@@ -114,6 +139,10 @@ impl<'a> Partitioner<'a> {
         Partitioner { data, level_sides }
     }
 
+    pub fn data(&self) -> &'a Predictors<'a> {
+        self.data
+    }
+
     /// Applies `split` to the unplaced items, and says how many it placed.
     #[inline]
     pub fn place(
@@ -121,18 +150,17 @@ impl<'a> Partitioner<'a> {
         split: &Split,
         list: &mut List,
         placement: &mut Placement,
-        row_of: impl Fn(u32) -> Row,
+        source: &impl Source,
     ) -> usize {
         let start = placement.placed();
         if start == list.items.len() {
             return 0;
         }
-        let values = self.data.columns()[split.column].values;
+        let count = list.items.len();
         let more = match &split.rule {
-            &Rule::Cut { cut, below } => list.partition(start, below, |item| {
-                let value = values.get(row_of(item));
-                (!value.is_nan(), Rule::is_below(value, cut))
-            }),
+            &Rule::Cut { cut, below } => {
+                list.partition(start, below, source.cut(split.column, cut, count))
+            }
             Rule::Levels(levels) => {
                 let sides = &mut self.level_sides;
                 let declared = self.data.columns()[split.column].scale.levels();
@@ -145,10 +173,9 @@ impl<'a> Partitioner<'a> {
                     }
                 };
                 mark(sides, true);
-                // A missing value is cast to 0, which is no level's code.
+                let level = source.level(split.column, count);
                 let more = list.partition(start, Side::Left, |item| {
-                    let side =
-                        sides.get(values.get(row_of(item)) as u32 as usize).copied().flatten();
+                    let side = sides.get(level(item) as usize).copied().flatten();
                     (side.is_some(), side == Some(Side::Left))
                 });
                 mark(sides, false);

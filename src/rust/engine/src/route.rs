@@ -2,17 +2,21 @@
 //! prediction. The grower applies the same [`Rule::side`], one split at a time.
 //!
 //! Many rows descend in lockstep, a level per pass. No step waits on another row's, so their
-//! cache misses overlap, and a step at a cut has no branch that depends on the side.
+//! loads overlap, and a step at a cut has no branch that depends on the side. The rows' values in
+//! the busy columns are first copied into a tile, which reads memory in runs.
 
 use std::ops::Range;
 
-use crate::select::{BLOCK, bits, ones};
-use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Tree, Values};
+use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Split, Tree};
 
+/// The rows that descend together.
+const TILE_ROWS: usize = 256;
 /// The passes between two checks for rows that have arrived.
-const PASSES: usize = 3;
+const PASSES: usize = 4;
+/// A column is copied if the subtrees of its splits hold one node in this many.
+const COPY_SHARE: usize = 32;
 /// The rows in one piece of parallel work.
-const BLOCK_ROWS: usize = 1 << 14;
+pub(crate) const BLOCK_ROWS: usize = 1 << 14;
 
 impl Branch {
     /// The side that a row takes, unless it stays at the node.
@@ -26,111 +30,135 @@ impl Branch {
 /// A node, in a form that lets a value pass a cut without a look at the branch.
 #[derive(Clone, Copy)]
 struct Step {
-    /// NaN where the rule is not a cut.
+    /// NaN unless the rule is a cut in a column of the tile.
     cut: f64,
     /// The steps for values below the cut, and for the others. A leaf leads to itself.
     next: [u32; 2],
-    column: u32,
+    /// Where the column starts in the tile.
+    start: u32,
     is_leaf: bool,
 }
 
 /// A row on its way down.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Traveller {
-    row: Row,
-    position: u32,
     step: u32,
+    /// Its position in the tile.
+    seat: u16,
     /// Whether it was found to stay at an inner node.
     stays: bool,
 }
 
-/// A subtree, ready to route the rows of some data.
+/// A subtree, ready to route the rows of any data that have its columns.
 pub(crate) struct Descent<'a> {
     tree: &'a Tree,
-    data: &'a Predictors<'a>,
-    columns: Vec<Values<'a>>,
     start: usize,
     /// One per node, from `start` on.
     steps: Vec<Step>,
+    /// The columns of the tile. They follow one of zeros, which the other steps read in vain.
+    copied: Vec<usize>,
 }
 
 impl<'a> Descent<'a> {
-    pub fn new(tree: &'a Tree, start: usize, data: &'a Predictors<'a>) -> Self {
-        // A row at a leaf reads a value in vain, from a column that is in cache anyway.
-        let idle_column = tree.branches()[start].as_ref().map_or(0, |root| root.primary.column);
-        let step = |node: usize| {
-            let (cut, next, column) = match (&tree.branches()[node], tree.children(node)) {
-                (Some(Branch { primary, .. }), Some([left, right])) => match primary.rule {
-                    Rule::Cut { cut, below: Side::Left } => (cut, [left, right], primary.column),
-                    Rule::Cut { cut, below: Side::Right } => (cut, [right, left], primary.column),
-                    Rule::Levels(_) => (f64::NAN, [left, right], primary.column),
-                },
-                _ => (0.0, [node, node], idle_column),
-            };
-            let is_leaf = next[0] == node;
-            Step {
-                cut,
-                next: next.map(|node| (node - start) as u32),
-                column: column as u32,
-                is_leaf,
-            }
+    pub fn new(tree: &'a Tree, start: usize) -> Self {
+        let nodes = tree.subtree(start);
+        let cut_at = |node: usize| match tree.branches()[node].as_ref()?.primary {
+            Split { column, rule: Rule::Cut { cut, below } } => Some((column, cut, below)),
+            Split { rule: Rule::Levels(_), .. } => None,
         };
-        let columns = data.columns().iter().map(|column| column.values).collect();
-        Descent { tree, data, columns, start, steps: tree.subtree(start).map(step).collect() }
+        let mut traffic = Vec::new();
+        for (node, (column, ..)) in nodes.clone().filter_map(|node| Some((node, cut_at(node)?))) {
+            traffic.resize(traffic.len().max(column + 1), 0);
+            traffic[column] += tree.subtree(node).len();
+        }
+        let (mut copied, mut starts) = (Vec::new(), vec![0; traffic.len()]);
+        for column in (0..traffic.len()).filter(|&i| traffic[i] * COPY_SHARE >= nodes.len()) {
+            copied.push(column);
+            starts[column] = (copied.len() * TILE_ROWS) as u32;
+        }
+        let step = |node: usize| {
+            let children = tree.children(node);
+            let mut next = children.unwrap_or([node; 2]).map(|node| (node - start) as u32);
+            let (cut, start) = match cut_at(node) {
+                Some((column, cut, below)) if starts[column] > 0 => {
+                    next = [next[below as usize], next[below.other() as usize]];
+                    (cut, starts[column])
+                }
+                _ => (children.map_or(0.0, |_| f64::NAN), 0),
+            };
+            Step { cut, next, start, is_leaf: children.is_none() }
+        };
+        Descent { tree, start, steps: nodes.map(step).collect(), copied }
     }
 
-    /// Tells `arrive`, in no set order, the position of each of `rows` and the node where it ends.
+    /// Writes, for each of `rows`, the `label` of the node where it ends.
     #[inline]
-    pub fn run(&self, rows: impl Iterator<Item = Row>, mut arrive: impl FnMut(usize, usize)) {
-        let mut waiting =
-            rows.zip(0..).map(|(row, position)| Traveller { row, position, ..Default::default() });
-        if self.steps.len() == 1 {
-            return waiting.for_each(|traveller| arrive(traveller.position as usize, self.start));
-        }
-        let mut flight = Vec::from_iter(waiting.by_ref().take(BLOCK));
-        while !flight.is_empty() {
-            (0..PASSES).for_each(|_| self.pass(&mut flight));
-            let has_arrived = |one: &Traveller| self.steps[one.step as usize].is_leaf | one.stays;
-            let mut vacated = 0;
-            for seat in ones(bits(flight.iter(), has_arrived)) {
-                arrive(flight[seat].position as usize, self.start + flight[seat].step as usize);
-                match waiting.next() {
-                    Some(next) => flight[seat] = next,
-                    None => vacated |= 1 << seat,
-                }
+    pub fn run<T>(
+        &self,
+        data: &Predictors,
+        rows: &[Row],
+        labels: &mut [T],
+        label: impl Fn(usize) -> T,
+    ) {
+        let mut tile = vec![0.0; (1 + self.copied.len()) * TILE_ROWS];
+        let mut ends = [0; TILE_ROWS];
+        for (rows, labels) in rows.chunks(TILE_ROWS).zip(labels.chunks_mut(TILE_ROWS)) {
+            self.descend(data, rows, &mut tile, &mut ends);
+            for (slot, &end) in labels.iter_mut().zip(&ends) {
+                *slot = label(self.start + end as usize);
             }
-            if vacated != 0 {
-                let mut seats = 0..;
-                flight
-                    .retain(|_| seats.next().is_some_and(|seat: u32| vacated >> seat & 1u64 == 0));
+        }
+    }
+
+    /// Writes the step at which each of a tile's rows ends.
+    fn descend(
+        &self,
+        data: &Predictors,
+        rows: &[Row],
+        tile: &mut [f64],
+        ends: &mut [u32; TILE_ROWS],
+    ) {
+        for (copy, &column) in tile.chunks_exact_mut(TILE_ROWS).skip(1).zip(&self.copied) {
+            let values = data.columns()[column].values;
+            copy.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = values.get(row));
+        }
+        let mut seats: [_; TILE_ROWS] =
+            std::array::from_fn(|seat| Traveller { step: 0, seat: seat as u16, stays: false });
+        let mut flying = rows.len();
+        while flying > 0 {
+            (0..PASSES).for_each(|_| self.pass(data, rows, tile, &mut seats[..flying]));
+            let flown = std::mem::take(&mut flying);
+            for position in 0..flown {
+                let one = seats[position];
+                (ends[usize::from(one.seat)], seats[flying]) = (one.step, one);
+                flying += usize::from(!(self.steps[one.step as usize].is_leaf | one.stays));
             }
         }
     }
 
     /// Moves each row down one level.
     #[inline(never)]
-    fn pass(&self, flight: &mut [Traveller]) {
-        let (steps, columns) = (&self.steps[..], &self.columns[..]);
+    fn pass(&self, data: &Predictors, rows: &[Row], tile: &[f64], flight: &mut [Traveller]) {
+        let steps = &self.steps[..];
         for traveller in flight {
             let step = &steps[traveller.step as usize];
-            let value = columns[step.column as usize].get(traveller.row);
+            let value = tile[step.start as usize + usize::from(traveller.seat)];
             if value.is_nan() || step.cut.is_nan() {
-                self.take_branch(traveller);
+                self.take_branch(data, rows[usize::from(traveller.seat)], traveller);
             } else {
                 traveller.step = step.next[usize::from(!Rule::is_below(value, step.cut))];
             }
         }
     }
 
-    fn take_branch(&self, traveller: &mut Traveller) {
-        let node = self.start + traveller.step as usize;
-        if let (Some(branch), Some(children)) =
-            (&self.tree.branches()[node], self.tree.children(node))
-        {
-            match branch.side(self.data, traveller.row) {
-                Some(side) => traveller.step = (children[side as usize] - self.start) as u32,
-                None => traveller.stays = true,
+    fn take_branch(&self, data: &Predictors, row: Row, traveller: &mut Traveller) {
+        let branch = &self.tree.branches()[self.start + traveller.step as usize];
+        let side = branch.as_ref().and_then(|branch| branch.side(data, row));
+        match (side, self.tree.children(self.start + traveller.step as usize)) {
+            (Some(side), Some(children)) => {
+                traveller.step = (children[side as usize] - self.start) as u32;
             }
+            _ => traveller.stays = true,
         }
     }
 }
@@ -141,13 +169,30 @@ pub(crate) fn row_blocks(data: &Predictors) -> impl Iterator<Item = Range<Row>> 
     (0..rows).step_by(size as usize).map(move |first| first..rows.min(first + size))
 }
 
+/// Puts `rows` in order of their `keys`, which are below `count`, keeping the order among equals.
+/// Gives also where each key's rows start, and where the last one's end.
+fn group(
+    rows: impl DoubleEndedIterator<Item = Row> + ExactSizeIterator,
+    keys: &[u32],
+    count: usize,
+) -> (Vec<Row>, Vec<usize>) {
+    let (mut grouped, mut firsts) = (vec![0; keys.len()], vec![0; count + 1]);
+    keys.iter().for_each(|&key| firsts[key as usize] += 1);
+    (1..=count).for_each(|key| firsts[key] += firsts[key - 1]);
+    for (row, &key) in rows.zip(keys).rev() {
+        firsts[key as usize] -= 1;
+        grouped[firsts[key as usize]] = row;
+    }
+    (grouped, firsts)
+}
+
 impl Tree {
     /// Sends `rows` down the tree. At each node that any of them reach, in preorder, `visit` gets
     /// the node, the rows that go on to a child and the rows that end there.
     pub(crate) fn route(
         &self,
         data: &Predictors,
-        rows: &mut [Row],
+        rows: &[Row],
         visit: impl FnMut(usize, &[Row], &[Row]),
     ) {
         self.route_from(0, data, rows, visit);
@@ -158,21 +203,13 @@ impl Tree {
         &self,
         start: usize,
         data: &Predictors,
-        rows: &mut [Row],
+        rows: &[Row],
         mut visit: impl FnMut(usize, &[Row], &[Row]),
     ) {
         // Once rows are in order of the node where they end, each subtree's lie together.
-        let mut arrivals = vec![(0, 0); rows.len()];
-        let mut firsts = vec![0; self.subtree(start).len() + 1];
-        Descent::new(self, start, data).run(rows.iter().copied(), |position, node| {
-            arrivals[position] = (rows[position], (node - start) as u32);
-        });
-        arrivals.iter().for_each(|&(_, node)| firsts[node as usize] += 1);
-        (1..firsts.len()).for_each(|node| firsts[node] += firsts[node - 1]);
-        for &(row, node) in arrivals.iter().rev() {
-            firsts[node as usize] -= 1;
-            rows[firsts[node as usize]] = row;
-        }
+        let mut ends = vec![0; rows.len()];
+        Descent::new(self, start).run(data, rows, &mut ends, |node| (node - start) as u32);
+        let (rows, firsts) = group(rows.iter().copied(), &ends, self.subtree(start).len());
         for node in self.subtree(start) {
             let [first, passing, end] =
                 [node, node + 1, self.subtree(node).end].map(|node| firsts[node - start]);
@@ -180,6 +217,13 @@ impl Tree {
                 visit(node, &rows[passing..end], &rows[first..passing]);
             }
         }
+    }
+
+    /// All rows of `data`, in preorder of the nodes where they end.
+    pub(crate) fn sort_rows(&self, data: &Predictors, job: &Job) -> Result<Vec<Row>> {
+        let mut ends = vec![0; data.rows()];
+        self.locate(data, &mut ends, |node| node as u32, job)?;
+        Ok(group(0..data.rows() as Row, &ends, self.size()).0)
     }
 
     /// Writes `label(node)` for the node at which each row of `data` ends.
@@ -190,11 +234,11 @@ impl Tree {
         label: impl Fn(usize) -> T + Sync,
         job: &Job,
     ) -> Result<()> {
-        let descent = Descent::new(self, 0, data);
+        let descent = Descent::new(self, 0);
         job.map(labels.chunks_mut(BLOCK_ROWS).enumerate(), |(number, block)| {
             let first = number * BLOCK_ROWS;
-            let rows = first as Row..(first + block.len()) as Row;
-            descent.run(rows, |position, node| block[position] = label(node));
+            let rows = Vec::from_iter(first as Row..(first + block.len()) as Row);
+            descent.run(data, &rows, block, &label);
             Ok(())
         })
         .map(drop)
@@ -204,7 +248,7 @@ impl Tree {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Column, Scale, Split};
+    use crate::{Column, Scale, Values};
 
     #[test]
     fn rows_follow_the_primary_then_surrogates_then_the_fallback() {

@@ -51,3 +51,11 @@ pub(crate) fn numbers_where(count: usize, test: impl Fn(u32) -> bool) -> Vec<u32
     }
     kept
 }
+
+/// This many numbers below `count`, evenly spread. The stride is irrational, so that no period in
+/// the data aliases with it.
+pub(crate) fn scattered(count: usize, wanted: usize) -> impl Iterator<Item = u32> {
+    const GOLDEN_RATIO: u32 = 0x9E37_79B9;
+    let share = |i: u32| u64::from(i.wrapping_mul(GOLDEN_RATIO));
+    (0..wanted as u32).map(move |i| ((share(i) * count as u64) >> 32) as u32)
+}

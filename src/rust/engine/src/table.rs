@@ -1,5 +1,7 @@
 //! The complexity table: the size, risk and cross-validated error of each pruning of a tree.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use crate::cross_validate::total_errors;
 use crate::sequence::{RangeSums, spans};
 use crate::{Folds, Learner, Pruned, Result};
@@ -55,14 +57,18 @@ impl Learner<'_> {
     /// Grows the tree under the complexity rule, and tabulates its prunings.
     pub fn grow_with_table(&self, folds: Option<&Folds>) -> Result<(Pruned, Vec<Pruning>)> {
         let least = self.least_complexity()? * self.root.risk;
+        // A tree that has no split needs no folds, so they are given up once that is known.
+        let is_split = AtomicBool::new(true);
         let grow = || {
             let pruned = self.grow()?.prune(least);
             let table = pruned.prunings();
+            is_split.store(table.len() > 1, Relaxed);
             Ok((pruned, table))
         };
         let Some(folds) = folds else { return grow() };
 
-        let (grown, errors) = self.job.join(grow, || self.fold_errors(folds));
+        let (grown, errors) =
+            self.job.join(grow, || self.fold_errors(folds, || is_split.load(Relaxed)));
         let (pruned, mut table) = grown?;
         if let [unsplit] = table.as_mut_slice() {
             unsplit.validated = Some((0.0, 0.0));

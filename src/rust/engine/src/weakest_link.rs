@@ -144,11 +144,11 @@ impl Learner<'_> {
         let nudged = |&k: &f64| k.max(k + 100.0 * ROUNDING * k.abs());
         let ks = Vec::from_iter(ks.iter().map(nudged));
         let by_fold = self.map_folds(folds, |sample| {
-            let mut held_out = sample.held_out.clone();
+            let held_out = sample.held_out.clone();
             let model = self.grow_on(sample)?;
             let (tree, fits) = (&model.tree, self.fits(&model));
             let links = WeakestLinks::new(tree, &charge.in_training(tree, &fits));
-            Ok(links.totals(&charge.on_rows(tree, &fits, observed, &mut held_out), &ks))
+            Ok(links.totals(&charge.on_rows(tree, &fits, observed, &held_out), &ks))
         })?;
         Ok((0..ks.len()).map(|i| by_fold.iter().map(|totals| totals[i]).sum()).collect())
     }

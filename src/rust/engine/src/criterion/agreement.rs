@@ -21,12 +21,6 @@ impl Placed {
     pub fn new(side: Side, weight: f64) -> Placed {
         Placed(if side == Side::Left { weight } else { -weight })
     }
-
-    /// Whether this is a row's entry, and not the default that stands for an unplaced row.
-    #[inline(always)]
-    pub fn is_placed(self) -> bool {
-        self.0 != 0.0
-    }
 }
 
 impl Agreement {

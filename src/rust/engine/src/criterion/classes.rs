@@ -114,7 +114,7 @@ fn ratio((amount, share): (f64, f64)) -> f64 {
     if share > 0.0 { amount / share } else { 0.0 }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Labelled {
     pub(super) weight: f64,
     pub(super) class: u32,
@@ -209,6 +209,11 @@ impl<S: ClassScorer> Criterion for Classes<'_, S> {
 
     fn weights(&self) -> Weights<'_> {
         self.weights
+    }
+
+    #[inline(always)]
+    fn weight(&self, case: Labelled) -> f64 {
+        case.weight
     }
 
     #[inline(always)]

@@ -38,6 +38,10 @@ impl Criterion for Custom<'_> {
         self.weights
     }
 
+    fn weight(&self, row: Row) -> f64 {
+        self.weights.get(row)
+    }
+
     fn case(&self, row: Row) -> Row {
         row
     }

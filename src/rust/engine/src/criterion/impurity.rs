@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use super::classes::Labelled;
 use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
-use super::{Bounds, ClassScorer, ROWS, Rounding, Scorer, SortedCases, TIE, larger};
+use super::{Bounds, ClassScorer, ROWS, Rounding, Scorer, SortedCases, Squares, TIE, larger};
 
 use crate::Weights;
 
@@ -277,18 +277,16 @@ impl Scorer for TwoClasses {
     }
 
     #[inline(always)]
-    fn peak(&self, total: &[f64], list: &SortedCases<Labelled>) -> Bounds {
-        let [all_a, all_b] = self.masses(|i| total[i]);
-        if self.measure.impurity == Impurity::Entropy || all_a + all_b == 0.0 {
-            return self.peak_from_gains(total, list);
-        }
-        let indicator = |case: Labelled| {
-            (case.weight * self.masses[case.class as usize & 1], f64::from(case.class))
-        };
-        let share = all_b / (all_a + all_b);
-        let Bounds { floor, ceiling } = list.peak_of_excess(all_a + all_b, [share, 0.0], indicator);
-        let factor = 2.0 * self.measure.factor;
-        Bounds { floor: floor * factor, ceiling: ceiling * factor }
+    fn squares(&self, total: &[f64]) -> Option<Squares> {
+        let [a, b] = self.masses(|i| total[i]);
+        let squares =
+            Squares { weight: a + b, mean: b / (a + b), factor: 2.0 * self.measure.factor };
+        (self.measure.impurity == Impurity::Gini && a + b > 0.0).then_some(squares)
+    }
+
+    #[inline(always)]
+    fn measure(&self, case: Labelled) -> (f64, f64) {
+        (case.weight * self.masses[case.class as usize & 1], f64::from(case.class))
     }
 }
 

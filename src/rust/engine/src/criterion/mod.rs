@@ -22,7 +22,7 @@ pub(crate) use impurity::{ManyClasses, TwoClasses};
 pub(crate) use poisson::Poisson;
 pub use poisson::{PoissonError, PoissonResponse};
 pub(crate) use scorer::{Bounds, ROWS, Scorer, accumulate, larger};
-pub(crate) use sorted_cases::{Entry, SortedCases};
+pub(crate) use sorted_cases::{Key, Keys, LANES, SortedCases, Squares};
 pub(crate) use squared_error::SquaredError;
 
 use crate::{Fit, Result, Row, Weights};
@@ -33,11 +33,13 @@ const TIE: f64 = 1e-12;
 /// A model for the rows of a node.
 pub(crate) trait Criterion: Sync {
     /// What the criterion needs to know of one row.
-    type Case: Copy + Send + Sync;
+    type Case: Copy + Default + Send + Sync;
 
     fn weights(&self) -> Weights<'_>;
 
     fn case(&self, row: Row) -> Self::Case;
+
+    fn weight(&self, case: Self::Case) -> f64;
 
     /// Fits one or more cases of positive weight.
     fn fit(&self, cases: impl ExactSizeIterator<Item = Self::Case> + Clone) -> Result<Fit>;

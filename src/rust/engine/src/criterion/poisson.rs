@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 
-use super::{Criterion, ROWS, Scored, Scorer, TIE};
+use super::{Criterion, ROWS, Scored, Scorer, TIE, larger};
 use crate::error::require;
 use crate::{Fit, Result, Row, Weights};
 
@@ -36,7 +36,7 @@ pub(crate) struct Poisson<'a> {
     prior: (f64, f64),
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Count {
     weight: f64,
     events: f64,
@@ -104,6 +104,11 @@ impl Criterion for Poisson<'_> {
     }
 
     #[inline(always)]
+    fn weight(&self, case: Count) -> f64 {
+        case.weight
+    }
+
+    #[inline(always)]
     fn case(&self, row: Row) -> Count {
         Count {
             weight: self.weights.get(row),
@@ -154,7 +159,8 @@ impl Scored for Poisson<'_> {
 
 const EXPECTED: usize = 1;
 const EVENTS: usize = 2;
-const PERFECT: usize = 3;
+/// Each row's squared events over its expected ones.
+const SQUARES: usize = 3;
 
 /// Tallies events, and exposure as the events expected at a unit rate, which keeps logs small.
 #[derive(Debug, Clone, Copy)]
@@ -177,7 +183,8 @@ impl Scorer for Rates {
         tally[ROWS] += 1.0;
         tally[EXPECTED] += case.weight * expected;
         tally[EVENTS] += case.weight * case.events;
-        tally[PERFECT] += case.weight * 2.0 * log_ratio(case.events, expected);
+        tally[SQUARES] +=
+            case.weight * case.events * (case.events / larger(f64::MIN_POSITIVE, expected));
     }
 
     fn weight(&self, lane: impl Fn(usize) -> f64) -> f64 {
@@ -193,8 +200,33 @@ impl Scorer for Rates {
         }
     }
 
+    /// By Jensen's inequality, which spares a logarithm per row.
     fn perfect(&self, tally: &[f64]) -> f64 {
-        tally[PERFECT]
+        let events = tally[EVENTS];
+        if events > 0.0 { 2.0 * events * (tally[SQUARES].abs() / events).ln() } else { 0.0 }
+    }
+
+    /// A partial sum of events strays from the line between the bin's edges as far as one of
+    /// deviations does, and stays within the bin's box. The gain is convex, so it is highest at a
+    /// corner of that hexagon. At the ends of a column some corners have events in no time.
+    #[inline(always)]
+    fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
+        let (time, events) = (bin[EXPECTED], bin[EVENTS]);
+        if before[EXPECTED] <= time || total[EXPECTED] - before[EXPECTED] <= 2.0 * time {
+            return self.ceiling_if_perfect(before, bin, total);
+        }
+        let stray = 0.5 * (time * bin[SQUARES] - events * events).abs().sqrt();
+        let share = (stray / events).min(1.0);
+        let corner = |of_time: f64, of_events: f64| {
+            let (time, events) =
+                (before[EXPECTED] + of_time * time, before[EVENTS] + of_events * events);
+            2.0 * (log_ratio(events, time)
+                + log_ratio(total[EVENTS] - events, total[EXPECTED] - time))
+        };
+        // At each of the bin's edges, one of the two corners next to it gains at least as much.
+        let above = larger(corner(0.0, share), corner(1.0 - share, 1.0));
+        let below = larger(corner(share, 0.0), corner(1.0, 1.0 - share));
+        larger(above, below) - self.score(|i| total[i])
     }
 
     fn mean(&self, lane: impl Fn(usize) -> f64) -> f64 {
@@ -206,6 +238,6 @@ impl Scorer for Rates {
     }
 
     fn magnitude(&self, tally: &[f64]) -> f64 {
-        tally[EXPECTED] + tally[EVENTS]
+        tally[EXPECTED] + tally[SQUARES]
     }
 }

@@ -8,7 +8,7 @@
 //! least loss of one prediction for the set, so adding rows never lowers it, and neither does
 //! merging two sets. All ceilings on gains rest on that.
 
-use super::SortedCases;
+use super::{SortedCases, Squares};
 
 /// The lane of every tally that counts rows.
 pub(crate) const ROWS: usize = 0;
@@ -93,7 +93,7 @@ pub(crate) trait Scorer: Clone + Send + Sync {
     /// The score of the tally whose lanes `lane` gives; 0 if it is empty.
     fn score(&self, lane: impl Fn(usize) -> f64) -> f64;
 
-    /// The sum of the scores that a tally's rows would have, each on its own.
+    /// The sum of the scores that a tally's rows would have, each on its own, or more.
     fn perfect(&self, tally: &[f64]) -> f64;
 
     /// The mean response, which orders levels and names the sides.
@@ -136,11 +136,6 @@ pub(crate) trait Scorer: Clone + Send + Sync {
     /// Bounds the best gain of the allowed cuts in a sorted list. There is at least one.
     #[inline(always)]
     fn peak(&self, total: &[f64], list: &SortedCases<Self::Case>) -> Bounds {
-        self.peak_from_gains(total, list)
-    }
-
-    #[inline(always)]
-    fn peak_from_gains(&self, total: &[f64], list: &SortedCases<Self::Case>) -> Bounds {
         let (mut part, mut peak) = (self.empty(), f64::NEG_INFINITY);
         for (case, may_cut) in list.steps() {
             self.add(part.as_mut(), case);
@@ -149,6 +144,18 @@ pub(crate) trait Scorer: Clone + Send + Sync {
             }
         }
         Bounds { floor: peak, ceiling: peak }
+    }
+
+    /// How the gains at a node come from the sums of squares of [`Self::measure`], if they do.
+    /// Several columns can then be scanned at once.
+    #[inline(always)]
+    fn squares(&self, _total: &[f64]) -> Option<Squares> {
+        None
+    }
+
+    /// The weight and the value of a case, for [`Self::squares`].
+    fn measure(&self, _case: Self::Case) -> (f64, f64) {
+        (0.0, 0.0)
     }
 
     /// Whether near ties go by [`Self::rounded_impurity`], and not to the first candidate.

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 
-use super::{Bounds, Criterion, ROWS, Scored, Scorer, SortedCases, TIE, larger};
+use super::{Criterion, ROWS, Scored, Scorer, Squares, TIE, larger};
 use crate::error::require;
 use crate::{Fit, Result, Row, Weights};
 
@@ -17,7 +17,7 @@ pub(crate) struct SquaredError<'a> {
     scale: f64,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Measurement {
     weight: f64,
     value: f64,
@@ -46,6 +46,11 @@ impl Criterion for SquaredError<'_> {
 
     fn weights(&self) -> Weights<'_> {
         self.weights
+    }
+
+    #[inline(always)]
+    fn weight(&self, case: Measurement) -> f64 {
+        case.weight
     }
 
     #[inline(always)]
@@ -211,9 +216,13 @@ impl Scorer for Deviations {
     }
 
     #[inline(always)]
-    fn peak(&self, total: &[f64], list: &SortedCases<Measurement>) -> Bounds {
-        let (mean, whole) = (self.mean(|i| total[i]), total[WEIGHT]);
-        list.peak_of_excess(whole, [self.centre, mean], |case| (case.weight, case.value))
+    fn squares(&self, total: &[f64]) -> Option<Squares> {
+        Some(Squares { weight: total[WEIGHT], mean: self.mean(|i| total[i]), factor: 1.0 })
+    }
+
+    #[inline(always)]
+    fn measure(&self, case: Measurement) -> (f64, f64) {
+        (case.weight, case.value - self.centre)
     }
 
     fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {

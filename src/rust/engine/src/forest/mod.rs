@@ -27,10 +27,9 @@ pub use tally::Tally;
 pub use vote::Vote;
 
 use crate::error::require;
+use crate::route::{BLOCK_ROWS, Descent};
 use crate::{Error, Job, Predictors, Result, Row, Tree};
 
-/// Deep trees have a cost per node and block, so their blocks are larger than a single tree's.
-const BLOCK_ROWS: usize = 1 << 16;
 /// Results wait for their turn in batches of about this many rows per thread.
 const BATCH_ROWS: usize = 1 << 18;
 
@@ -45,46 +44,32 @@ pub struct Forest<'a> {
 /// One of a forest's trees, ready to route rows.
 struct Member<'a> {
     position: usize,
-    tree: Tree,
+    tree: &'a Tree,
+    descent: Descent<'a>,
     packed: &'a Packed<'a>,
     job: &'a Job,
 }
 
 impl Member<'_> {
-    /// Calls `visit` with each leaf that some of `rows` reach, and those rows. It gives up
-    /// once the job is stopped, and `in_order` then discards the result.
-    fn leaves(&self, data: &Predictors, rows: &mut [Row], mut visit: impl FnMut(usize, &[Row])) {
-        for block in rows.chunks_mut(BLOCK_ROWS).take_while(|_| self.job.check().is_ok()) {
-            self.tree.route(data, block, |node, _, ending| {
-                if !ending.is_empty() {
-                    visit(node, ending);
-                }
-            });
-        }
-    }
-
-    /// The label of the leaf of each row in a range.
+    /// The label of the leaf of each of `rows`. It gives up once the job is stopped, and
+    /// `in_order` then discards the result.
     fn labels<T: Copy + Default>(
         &self,
         data: &Predictors,
-        rows: std::ops::Range<usize>,
+        rows: &[Row],
         label: impl Fn(usize) -> T,
     ) -> Vec<T> {
         let mut labels = vec![T::default(); rows.len()];
-        let list = &mut Vec::from_iter(rows.start as Row..rows.end as Row);
-        self.leaves(data, list, |leaf, ending| {
-            let label = label(leaf);
-            ending.iter().for_each(|&row| labels[row as usize - rows.start] = label);
-        });
+        let blocks = rows.chunks(BLOCK_ROWS).zip(labels.chunks_mut(BLOCK_ROWS));
+        for (rows, labels) in blocks.take_while(|_| self.job.check().is_ok()) {
+            self.descent.run(data, rows, labels, &label);
+        }
         labels
     }
 
-    /// Writes the prediction for each of `rows` at that row's position.
-    fn predict(&self, data: &Predictors, rows: &[Row], predictions: &mut [f64]) {
-        self.leaves(data, &mut rows.to_vec(), |leaf, ending| {
-            let value = self.packed.values[leaf];
-            ending.iter().for_each(|&row| predictions[row as usize] = value);
-        });
+    /// The prediction for each of `rows`.
+    fn predict(&self, data: &Predictors, rows: &[Row]) -> Vec<f64> {
+        self.labels(data, rows, |leaf| self.packed.values[leaf])
     }
 }
 
@@ -114,8 +99,9 @@ impl<'a> Forest<'a> {
         for first in (0..self.trees.len()).step_by(batch) {
             let trees = self.trees.iter().enumerate().skip(first).take(batch);
             let results = self.job.map(trees, |(position, packed)| {
-                let tree = packed.unpack(&self.layout)?;
-                work(&Member { position, tree, packed, job: self.job })
+                let tree = &packed.unpack(&self.layout)?;
+                let descent = Descent::new(tree, 0);
+                work(&Member { position, tree, descent, packed, job: self.job })
                     .inspect(|_| self.job.advance(1))
             })?;
             self.job.check()?;
@@ -132,10 +118,11 @@ impl<'a> Forest<'a> {
         node_labels: impl Fn(&Member) -> Result<Vec<T>> + Sync,
     ) -> Result<()> {
         require(table.dim() == (self.trees.len(), rows.len()), "the table has the wrong shape")?;
+        let rows = Vec::from_iter(rows.start as Row..rows.end as Row);
         self.in_order(
             |member| {
                 let labels = node_labels(member)?;
-                Ok(member.labels(self.data, rows.clone(), |leaf| labels[leaf]))
+                Ok(member.labels(self.data, &rows, |leaf| labels[leaf]))
             },
             |position, labels| table.row_mut(position).assign(&ndarray::aview1(&labels)),
         )
@@ -150,7 +137,7 @@ impl<'a> Forest<'a> {
     pub fn locate(&self, table: ArrayViewMut2<i32>) -> Result<()> {
         self.tabulate(table, 0..self.data.rows(), |member| {
             let mut numbers = vec![0; member.tree.size()];
-            (1..).zip(breadth_first(&member.tree)).for_each(|(rank, node)| numbers[node] = rank);
+            (1..).zip(breadth_first(member.tree)).for_each(|(rank, node)| numbers[node] = rank);
             Ok(numbers)
         })
     }

@@ -91,13 +91,13 @@ impl Forest<'_> {
         let mut bag = bags.draw(member.position);
         let rows = &bag.rows(false);
         let mut donors = rows.clone();
-        let mut predictions = vec![0.0; truth.len()];
-        member.predict(self.data, rows, &mut predictions);
-        let loss = |row: Row, predictions: &[f64]| {
-            let miss = predictions[row as usize] - truth[row as usize];
-            if self.layout.vote.is_some() { f64::from(miss != 0.0) } else { miss * miss }
+        let losses = |predictions: Vec<f64>| {
+            predictions.into_iter().zip(rows).map(|(prediction, &row)| {
+                let miss = prediction - truth[row as usize];
+                if self.layout.vote.is_some() { f64::from(miss != 0.0) } else { miss * miss }
+            })
         };
-        let before = Vec::from_iter(rows.iter().map(|&row| loss(row, &predictions)));
+        let before = Vec::from_iter(losses(member.predict(self.data, rows)));
         let sizes = self.sum_by_class(rows.iter().map(|&row| (row, 1.0)), truth);
 
         let branches = member.tree.branches().iter().flatten();
@@ -107,9 +107,9 @@ impl Forest<'_> {
             for _ in 0..repeats {
                 self.job.check()?;
                 donors.shuffle(&mut bag.random);
-                self.predict_shuffled(member, column, [rows, &donors], &mut predictions);
-                for ((change, &row), before) in changes.iter_mut().zip(rows).zip(&before) {
-                    *change += (loss(row, &predictions) - before) / repeats as f64;
+                let after = losses(self.predict_shuffled(member, column, [rows, &donors]));
+                for ((change, after), before) in changes.iter_mut().zip(after).zip(&before) {
+                    *change += (after - before) / repeats as f64;
                 }
             }
             let changes = rows.iter().copied().zip(changes);
@@ -126,13 +126,12 @@ impl Forest<'_> {
         member: &Member,
         column: usize,
         [rows, donors]: [&[Row]; 2],
-        predictions: &mut [f64],
-    ) {
+    ) -> Vec<f64> {
         let values = match self.data.columns()[column].values {
             Values::Real(values) => Values::Real(&donated(values, rows, donors)),
             Values::Integer(values) => Values::Integer(&donated(values, rows, donors)),
         };
-        member.predict(&self.data.with_values(column, values), rows, predictions);
+        member.predict(&self.data.with_values(column, values), rows)
     }
 
     /// Sums the rows' amounts, overall and then by true class.

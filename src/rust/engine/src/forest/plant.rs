@@ -8,9 +8,10 @@ use super::bag::Bag;
 use super::{Bags, Packed, breadth_first};
 use crate::criterion::{Classes, ManyClasses, Scored, SquaredError, TwoClasses};
 use crate::error::require;
-use crate::grow::{Grower, Sample};
+use crate::grow::{Grower, Harvest, Sample};
+use crate::numbering::Numbering;
 use crate::{
-    Error, Growth, Job, Midpoint, Model, Predictors, Response, Result, Row, Tree, Weights,
+    Error, Growth, Job, Midpoint, Model, Predictors, Response, Result, Row, Summary, Tree, Weights,
     require_memory,
 };
 
@@ -71,7 +72,7 @@ impl<'a> Planter<'a> {
     /// Grows one tree per bag.
     pub fn plant(&self, bags: &Bags, job: &Job) -> Result<Vec<Planted>> {
         bags.check(bags.trees(), self.data.rows())?;
-        let grower = &Grower::new(self.data, &self.growth, job)?;
+        let grower = &Grower::new(self.data, &self.growth, Numbering::default(), job)?;
         let whole = Weights::default();
         match self.response {
             Response::Class(labels) if labels.classes == 2 => {
@@ -114,15 +115,15 @@ impl<'a> Planter<'a> {
     }
 
     fn grow<C: Scored>(&self, grower: &Grower, criterion: &C, bag: &Bag) -> Result<Planted> {
-        let mut rows = bag.rows(true);
+        let (rows, cases) = (bag.rows(true), grower.cases(criterion));
         grower.job.advance(self.data.rows() - rows.len());
-        let model = self.grow_within_limits(&rows, bag, |growth| {
+        let Harvest { model, items } = self.grow_within_limits(&rows, bag, |growth| {
             let (rows, seed, growth) = (rows.clone(), bag.column_seed, Some(growth));
-            grower.grow(criterion, Sample { rows, seed, growth, ..Sample::default() }, None)
+            grower.grow(criterion, &cases, Sample { rows, seed, growth, ..Sample::default() }, None)
         })?;
         let tree = match self.response {
             Response::Class(_) => Packed::new(&model, 1.0, Vec::new()),
-            _ => Packed::new(&model, 0.0, self.examples(&model, &mut rows, bag)),
+            _ => Packed::new(&model, 0.0, examples(&model, &items, bag)),
         };
         let gains = gains_by_column(&model).map(|(column, sum)| (column, criterion.unscale(sum)));
         Ok(Planted { tree, gains: gains.collect() })
@@ -132,8 +133,8 @@ impl<'a> Planter<'a> {
         &self,
         rows: &[Row],
         bag: &Bag,
-        grow: impl Fn(Growth) -> Result<Model>,
-    ) -> Result<Model> {
+        grow: impl Fn(Growth) -> Result<Harvest>,
+    ) -> Result<Harvest> {
         let mut growth = self.growth.clone();
         if rows.len() < growth.min_split_rows || draws(bag).sum(rows) < growth.min_split_weight {
             // The root is split however small it is.
@@ -145,30 +146,32 @@ impl<'a> Planter<'a> {
         // the full one. It is deepened until it has leaves to spare, or is the full one.
         let mut depth = leaves.ilog2() as usize + 2;
         loop {
-            let model = grow(Growth { max_depth: depth.min(growth.max_depth), ..growth.clone() })?;
+            let Harvest { model, items } =
+                grow(Growth { max_depth: depth.min(growth.max_depth), ..growth.clone() })?;
             if model.tree.size().div_ceil(2) >= leaves || height(&model.tree) < depth {
-                return Ok(keep_leaves(model, leaves));
+                return Ok(Harvest { model: keep_leaves(model, leaves), items });
             }
             depth *= 2;
         }
     }
+}
 
-    /// One of the draws in each leaf, from 1. Over the trees they stand for the distribution of
-    /// the response (Meinshausen 2006).
-    fn examples(&self, model: &Model, rows: &mut [Row], bag: &Bag) -> Vec<i32> {
-        let mut random = bag.random.clone();
-        let mut examples = Vec::with_capacity(model.tree.size().div_ceil(2));
-        model.tree.route(self.data, rows, |node, _, ending| {
-            let Some(&last) = ending.last() else { return };
-            let mut left = random.random::<f64>() * model.nodes[node].fit.weight;
-            let chosen = ending.iter().find(|&&row| {
-                left -= bag.counts[row as usize];
-                left < 0.0
-            });
-            examples.push(*chosen.unwrap_or(&last) as i32 + 1);
+/// One of the draws in each leaf, from 1. Over the trees they stand for the distribution of the
+/// response (Meinshausen 2006). The tree's `rows` come leaf by leaf.
+fn examples(model: &Model, mut rows: &[Row], bag: &Bag) -> Vec<i32> {
+    let mut random = bag.random.clone();
+    let nodes = model.tree.branches().iter().zip(&model.nodes);
+    let example = |(_, leaf): (_, &Summary)| {
+        let own;
+        (own, rows) = rows.split_at(leaf.rows);
+        let mut left = random.random::<f64>() * leaf.fit.weight;
+        let chosen = own.iter().find(|&&row| {
+            left -= bag.counts[row as usize];
+            left < 0.0
         });
-        examples
-    }
+        *chosen.unwrap_or(&own[leaf.rows - 1]) as i32 + 1
+    };
+    nodes.filter(|(branch, _)| branch.is_none()).map(example).collect()
 }
 
 fn draws(bag: &Bag) -> Weights<'_> {

@@ -103,16 +103,11 @@ impl Forest<'_> {
     }
 
     fn predictions(&self, member: &Member, bags: Option<&Bags>) -> Predictions {
-        let all = 0..self.data.rows();
-        let Some(bags) = bags else {
-            let values = member.labels(self.data, all.clone(), |leaf| member.packed.values[leaf]);
-            return (all.map(|row| row as Row).collect(), values);
+        let rows = match bags {
+            Some(bags) => bags.draw(member.position).rows(false),
+            None => (0..self.data.rows() as Row).collect(),
         };
-        let mut bag = bags.draw(member.position);
-        let rows = bag.rows(false);
-        let by_row = &mut bag.counts;
-        member.predict(self.data, &rows, by_row);
-        let values = rows.iter().map(|&row| by_row[row as usize]).collect();
+        let values = member.predict(self.data, &rows);
         (rows, values)
     }
 

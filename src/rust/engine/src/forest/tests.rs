@@ -43,7 +43,10 @@ fn a_leaf_holds_the_mean_of_its_draws_and_one_of_them() {
         let bag = bags(&seeds).draw(0);
         let check = |member: &Member, data: &Predictors| {
             let mut examples = member.packed.examples.iter();
-            member.leaves(data, &mut bag.rows(true), |leaf, rows| {
+            member.tree.route(data, &bag.rows(true), |leaf, _, rows| {
+                if rows.is_empty() {
+                    return;
+                }
                 let weighted = |&row: &Row| bag.counts[row as usize] * table.signal[row as usize];
                 let draws = Weights(Some(&bag.counts)).sum(rows);
                 let mean = rows.iter().map(weighted).sum::<f64>() / draws;

@@ -1,13 +1,15 @@
 //! Grows a tree on a sample of rows: picks the strategy, and the order in which nodes are grown.
 
+mod deck;
 mod node;
 
-use node::{Context, Facts, Grown, Node};
+use node::{Context, Facts, Grown, Node, Tools};
 
-use crate::criterion::{Criterion, Custom, Scored};
-use crate::partition::{List, Partitioner};
-use crate::strategy::{Binned, Bins, Delegated, Histogram, Orders, Presorted, Strategy};
-use crate::{Error, Growth, Job, Model, Predictors, Result, Row, Tree, require_memory};
+use crate::criterion::{Criterion, Custom, Scored, Scorer};
+use crate::numbering::{Item, Numbering};
+use crate::partition::List;
+use crate::strategy::{Binned, Bins, Coded, Delegated, Histogram, Orders, Presorted, Strategy};
+use crate::{Error, Growth, Job, Model, Predictors, Result, Row, Scale, Tree, require_memory};
 
 /// Up to this many rows, sorting once for all trees is cheaper than binning.
 const MOST_PRESORTED_ROWS: usize = 1200;
@@ -15,11 +17,13 @@ const MOST_PRESORTED_ROWS: usize = 1200;
 const LEAST_FORKED_ROWS: usize = 4096;
 /// Large nodes fork by recursion, which stops at this depth so that no stack can overflow.
 const MOST_FORKS: usize = 48;
+/// About what one tree's lists and cases take.
+const BYTES_PER_ROW: usize = 40;
 
 /// The rows that one tree sees.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Sample {
-    /// The training rows of positive weight: at least one, and each once.
+    /// The training rows of positive weight: at least one, in ascending order.
     pub rows: Vec<Row>,
     /// The training rows that weigh nothing.
     pub weightless: Vec<Row>,
@@ -38,6 +42,13 @@ pub(crate) struct Sample {
     pub growth: Option<Growth>,
 }
 
+/// A grown tree, and the items that it was grown on.
+pub(crate) struct Harvest {
+    pub model: Model,
+    /// In preorder of the nodes where they end, but that those which stay follow the subtree.
+    pub items: Vec<Item>,
+}
+
 /// What is worked out about the predictors once, for all trees.
 pub(crate) enum Index {
     Orders(Orders),
@@ -50,100 +61,129 @@ pub(crate) struct Grower<'a> {
     pub growth: &'a Growth,
     pub job: &'a Job,
     index: Index,
+    numbering: Numbering,
     all_columns: Vec<usize>,
 }
 
 impl<'a> Grower<'a> {
     /// A grower with the index that suits the data.
-    pub fn new(data: &'a Predictors<'a>, growth: &'a Growth, job: &'a Job) -> Result<Self> {
+    pub fn new(
+        data: &'a Predictors<'a>,
+        growth: &'a Growth,
+        numbering: Numbering,
+        job: &'a Job,
+    ) -> Result<Self> {
         if data.rows() > MOST_PRESORTED_ROWS || growth.columns_per_node.is_some() {
-            return Self::binning(data, growth, job);
+            return Self::binning(data, growth, numbering, job);
         }
         let values = data.rows() * data.columns().len();
         require_memory((1 + 2 * job.threads()) * values * Orders::BYTES_PER_VALUE)?;
-        Self::with_index(data, growth, Index::Orders(Orders::new(data, job)?), job)
+        let index = Index::Orders(Orders::new(data, job)?);
+        Self::with_index(data, growth, index, Numbering::default(), job)
     }
 
     /// A grower that bins the predictors, however few the rows.
-    pub fn binning(data: &'a Predictors<'a>, growth: &'a Growth, job: &'a Job) -> Result<Self> {
-        let per_row =
-            data.columns().len() * Bins::BYTES_PER_VALUE + job.threads() * 4 * size_of::<Row>();
+    pub fn binning(
+        data: &'a Predictors<'a>,
+        growth: &'a Growth,
+        numbering: Numbering,
+        job: &'a Job,
+    ) -> Result<Self> {
+        let per_row = data.columns().len() * Bins::BYTES_PER_VALUE + job.threads() * BYTES_PER_ROW;
         require_memory(data.rows() * per_row)?;
-        Self::with_index(data, growth, Index::Bins(Bins::new(data, job)?), job)
+        let index = Index::Bins(Bins::new(data, &numbering, job)?);
+        Self::with_index(data, growth, index, numbering, job)
     }
 
     pub fn with_index(
         data: &'a Predictors<'a>,
         growth: &'a Growth,
         index: Index,
+        numbering: Numbering,
         job: &'a Job,
     ) -> Result<Self> {
         growth.check(data)?;
-        Ok(Grower { data, growth, job, index, all_columns: (0..data.columns().len()).collect() })
+        let all_columns = (0..data.columns().len()).collect();
+        Ok(Grower { data, growth, job, index, numbering, all_columns })
     }
 
-    fn binned<Case>(&self) -> Option<Binned<'_, Case>> {
+    /// Each item's case. Trees whose rows have the same weights can share them.
+    pub fn cases<C: Criterion>(&self, criterion: &C) -> Vec<C::Case> {
+        self.numbering.arrange(self.data.rows(), |row| criterion.case(row))
+    }
+
+    fn binned<'b, Case: Copy>(&'b self, cases: &'b [Case]) -> Option<Binned<'b, Case>> {
         let Index::Bins(bins) = &self.index else { return None };
         let fixed_columns = self.growth.columns_per_node.is_none().then_some(&self.all_columns[..]);
-        Some(Binned::new(self.data, bins, fixed_columns, self.job))
+        let coded = Coded { data: self.data, numbering: &self.numbering, bins };
+        Some(Binned::new(coded, cases, fixed_columns, self.job))
     }
 
     /// The histogram of all columns for `rows`, if trees can start from one.
-    pub fn histogram<C: Scored>(
+    pub fn histogram<S: Scorer>(
         &self,
-        criterion: &C,
-        scorer: C::Scorer,
-        rows: &[Row],
-    ) -> Result<Option<Histogram<C::Scorer>>> {
-        let binned = self.binned::<C::Case>().filter(|binned| {
+        scorer: S,
+        cases: &[S::Case],
+        rows: Vec<Row>,
+    ) -> Result<Option<Histogram<S>>> {
+        let binned = self.binned(cases).filter(|binned| {
             self.growth.columns_per_node.is_none() && binned.is_large(self.data.rows(), &scorer)
         });
-        binned
-            .map(|binned| binned.histogram(criterion, scorer, &self.all_columns, rows))
-            .transpose()
+        let items = self.numbering.renumber(rows);
+        binned.map(|binned| binned.histogram(scorer, &self.all_columns, &items)).transpose()
     }
 
     /// Grows a tree. The `histogram` of the sample's rows may be given to save building it.
     pub fn grow<C: Scored>(
         &self,
         criterion: &C,
+        cases: &[C::Case],
         sample: Sample,
         histogram: Option<Histogram<C::Scorer>>,
-    ) -> Result<Model> {
-        self.plant(criterion, sample, |context, list, facts, grown| {
+    ) -> Result<Harvest> {
+        self.plant(criterion, cases, sample, |context, list, facts, grown| {
             let Index::Orders(all) = &self.index else {
-                let mut binned = self.binned().expect("the index is of bins");
+                let mut binned = self.binned(cases).expect("the index is of bins");
                 let root = Node { list, state: histogram.map(Box::new), facts };
                 return context.grow_forking(&mut binned, root, grown);
             };
-            let orders = all.select(self.data, list.items);
-            let mut presorted = Presorted::new(criterion, self.data, list.items, orders);
-            let items = &mut Vec::from_iter(0..list.items.len() as u32);
-            let list = List { items, spare: list.spare };
+            let mut presorted = Presorted::new(self.data, cases, all, list.items);
             context.grow_all(&mut presorted, Node { list, state: Default::default(), facts }, grown)
         })
     }
 
-    /// Grows a tree whose splits a user's function judges. The predictors must be binned.
-    pub fn grow_custom(&self, criterion: &Custom, sample: Sample) -> Result<Model> {
-        let mut delegated = Delegated::new(self.binned().expect("the index is of bins"));
-        self.plant(criterion, sample, |context, list, facts, grown| {
+    /// Grows a tree whose splits a user's function judges. The predictors must be binned, and
+    /// the rows keep their numbers.
+    pub fn grow_custom(&self, criterion: &Custom, sample: Sample) -> Result<Harvest> {
+        let cases = &self.cases(criterion);
+        let mut delegated = Delegated::new(self.binned(cases).expect("the index is of bins"));
+        self.plant(criterion, cases, sample, |context, list, facts, grown| {
             context.grow_all(&mut delegated, Node { list, state: (), facts }, grown)
         })
+    }
+
+    /// Whether every split that could be made places every row.
+    fn places_all_rows(&self) -> bool {
+        matches!(&self.index, Index::Bins(bins) if !bins.has_missing())
+            && self.data.columns().iter().all(|column| column.scale == Scale::Numeric)
     }
 
     /// Sets up the root, has `grow` grow it, and assembles the model.
     fn plant<C: Criterion>(
         &self,
         criterion: &C,
-        mut sample: Sample,
+        cases: &[C::Case],
+        sample: Sample,
         grow: impl FnOnce(&Context<C>, List, Facts, &mut Grown) -> Result<()>,
-    ) -> Result<Model> {
-        let fit = criterion.fit(sample.rows.iter().map(|&row| criterion.case(row)))?;
+    ) -> Result<Harvest> {
+        let mut items = self.numbering.renumber(sample.rows);
+        let fit = criterion.fit(items.iter().map(|&item| cases[item as usize]))?;
         let context = Context {
             data: self.data,
             growth: sample.growth.as_ref().unwrap_or(self.growth),
             criterion,
+            numbering: &self.numbering,
+            cases,
             all_columns: &self.all_columns,
             reference_risk: sample.reference_risk.unwrap_or(fit.risk),
             reports: sample.reports,
@@ -153,18 +193,16 @@ impl<'a> Grower<'a> {
             budget: fit.risk,
             fit,
             weightless: sample.weightless,
-            held_out: sample.held_out,
+            held_out: if self.places_all_rows() { Vec::new() } else { sample.held_out },
             depth: 0,
             seed: sample.seed,
         };
-        let list = List { spare: &mut vec![0; sample.rows.len()], items: &mut sample.rows };
+        let list = List { spare: &mut vec![0; items.len()], items: &mut items };
         let mut grown = Grown::default();
         grow(&context, list, facts, &mut grown)?;
         let too_large = || Error::TooLarge("the tree has too many nodes".to_owned());
-        Ok(Model {
-            tree: Tree::from_preorder(grown.branches).ok_or_else(too_large)?,
-            nodes: grown.summaries,
-        })
+        let tree = Tree::from_preorder(grown.branches).ok_or_else(too_large)?;
+        Ok(Harvest { model: Model { tree, nodes: grown.summaries }, items })
     }
 }
 
@@ -177,10 +215,10 @@ impl<C: Criterion> Context<'_, C> {
         grown: &mut Grown,
     ) -> Result<()> {
         let rows = root.list.items.len();
-        let mut partitioner = Partitioner::new(self.data);
+        let mut tools = Tools::new(self.data);
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
-            if let Some([left, right]) = self.expand(strategy, &mut partitioner, node, grown)? {
+            if let Some([left, right]) = self.expand(strategy, &mut tools, node, grown)? {
                 pending.extend([right, left]);
             }
         }
@@ -203,8 +241,8 @@ impl<C: Scored> Context<'_, C> {
         if rows < LEAST_FORKED_ROWS || node.facts.depth >= MOST_FORKS || is_in_forest {
             return self.grow_all(binned, node, grown);
         }
-        let mut partitioner = Partitioner::new(self.data);
-        let Some([left, right]) = self.expand(binned, &mut partitioner, node, grown)? else {
+        let mut tools = Tools::new(self.data);
+        let Some([left, right]) = self.expand(binned, &mut tools, node, grown)? else {
             self.job.advance(rows);
             return Ok(());
         };

@@ -1,11 +1,8 @@
 //! The step that turns one node into a leaf or a split: search, place the rows, fit the children.
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::index;
-use rand::{RngExt, SeedableRng};
-use smallvec::SmallVec;
-
+use super::deck::Deck;
 use crate::criterion::Criterion;
+use crate::numbering::{Item, Numbering};
 use crate::partition::{List, Partitioner, Placement};
 use crate::search::{Candidates, Imitation, Request};
 use crate::strategy::{Child, Strategy};
@@ -20,7 +17,7 @@ const NEGLIGIBLE_RISK: f64 = 1e-6;
 
 /// A node that is yet to be grown.
 pub(super) struct Node<'r, State> {
-    /// The rows of positive weight, as the strategy's items.
+    /// The items of positive weight.
     pub list: List<'r>,
     pub state: State,
     pub facts: Facts,
@@ -55,16 +52,31 @@ impl Grown {
 }
 
 /// What stays the same throughout one tree.
-pub(super) struct Context<'a, C> {
+pub(super) struct Context<'a, C: Criterion> {
     pub data: &'a Predictors<'a>,
     pub growth: &'a Growth,
     pub criterion: &'a C,
+    pub numbering: &'a Numbering,
+    /// Per item.
+    pub cases: &'a [C::Case],
     pub all_columns: &'a [usize],
     /// The risk of which the stopping rule's setting is a share.
     pub reference_risk: f64,
     /// Whether to find competitors and all surrogates, and report them.
     pub reports: bool,
     pub job: &'a Job,
+}
+
+/// Room to work in, which one node after another reuses.
+pub(super) struct Tools<'a> {
+    partitioner: Partitioner<'a>,
+    deck: Deck,
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(data: &'a Predictors<'a>) -> Self {
+        Tools { partitioner: Partitioner::new(data), deck: Deck::default() }
+    }
 }
 
 /// Rows that go along with a split and have no say in it.
@@ -82,7 +94,7 @@ impl Followers {
     #[inline]
     fn place(&mut self, partitioner: &mut Partitioner, split: &Split) -> usize {
         let mut list = List { items: &mut self.rows, spare: &mut self.spare };
-        partitioner.place(split, &mut list, &mut self.placement, |row| row)
+        partitioner.place(split, &mut list, &mut self.placement, &partitioner.data())
     }
 
     fn are_placed(&self) -> bool {
@@ -121,7 +133,7 @@ impl<C: Criterion> Context<'_, C> {
     pub fn expand<'r, S: Strategy<C>>(
         &self,
         strategy: &mut S,
-        partitioner: &mut Partitioner,
+        Tools { partitioner, deck }: &mut Tools,
         node: Node<'r, S::State>,
         grown: &mut Grown,
     ) -> Result<Option<[Node<'r, S::State>; 2]>> {
@@ -129,7 +141,11 @@ impl<C: Criterion> Context<'_, C> {
         let mut seeds = [0; 2];
         let mut candidates = Candidates::new();
         if self.is_open(&facts, list.items.len()) {
-            candidates = self.search(strategy, &mut state, list.items, &facts, &mut seeds)?;
+            let mut columns = self.all_columns;
+            if let Some(count) = self.growth.columns_per_node {
+                (columns, seeds) = deck.deal(self.all_columns, count, facts.seed);
+            }
+            candidates = self.search(strategy, &mut state, list.items, &facts.fit, columns)?;
         }
         let mut summary = Summary {
             rows: list.items.len() + facts.weightless.len(),
@@ -150,14 +166,14 @@ impl<C: Criterion> Context<'_, C> {
         let (placement, surrogates) =
             self.place(strategy, partitioner, &state, primary, &mut list, &mut followers)?;
         let [left, right, staying] = placement.parts(list.items);
-        let fit = |items: &[u32]| {
-            let cases = items.iter().map(|&item| strategy.case(self.criterion, item));
+        let fit = |items: &[Item]| {
+            let cases = items.iter().map(|&item| self.cases[item as usize]);
             self.criterion.fit(cases)
         };
         let fits = [fit(left)?, fit(right)?];
         summary.gain = candidates[0].gain;
         if !staying.is_empty() {
-            summary.stay_risk = self.risk_of(strategy, staying, &summary.fit)?;
+            summary.stay_risk = self.risk_of(staying, &summary.fit)?;
         }
 
         let fallback = self.growth.unplaced.side(fits[0].weight, fits[1].weight);
@@ -204,26 +220,21 @@ impl<C: Criterion> Context<'_, C> {
         ]))
     }
 
-    /// Finds the node's best splits, and draws the seeds of its children.
+    /// Finds the node's best splits in `columns`.
     #[inline]
     fn search<S: Strategy<C>>(
         &self,
         strategy: &mut S,
         state: &mut S::State,
-        items: &[u32],
-        facts: &Facts,
-        seeds: &mut [u64; 2],
+        items: &[Item],
+        fit: &Fit,
+        columns: &[usize],
     ) -> Result<Candidates> {
-        let drawn: Option<SmallVec<[usize; 16]>> = self.growth.columns_per_node.map(|count| {
-            let mut random = Xoshiro256PlusPlus::seed_from_u64(facts.seed);
-            *seeds = random.random();
-            index::sample(&mut random, self.all_columns.len(), count).iter().collect()
-        });
         let competitors = if self.reports { self.growth.competitors } else { 0 };
         let request = Request {
             data: self.data,
             growth: self.growth,
-            columns: drawn.as_deref().unwrap_or(self.all_columns),
+            columns,
             places: competitors.saturating_add(1),
             least_gain: match self.growth.stop {
                 Stop::Gain(share) => share * self.reference_risk,
@@ -231,7 +242,7 @@ impl<C: Criterion> Context<'_, C> {
             },
             job: self.job,
         };
-        strategy.splits(self.criterion, state, items, &facts.fit, &request)
+        strategy.splits(self.criterion, state, items, fit, &request)
     }
 
     /// Partitions the node's rows by the primary split, its surrogates and the fallback.
@@ -247,7 +258,7 @@ impl<C: Criterion> Context<'_, C> {
     ) -> Result<(Placement, Vec<Surrogate>)> {
         let growth = self.growth;
         let mut placement = Placement::default();
-        partitioner.place(primary, list, &mut placement, |item| strategy.row(item));
+        partitioner.place(primary, list, &mut placement, &strategy.source());
         weightless.place(partitioner, primary);
         held_out.place(partitioner, primary);
 
@@ -255,7 +266,7 @@ impl<C: Criterion> Context<'_, C> {
         let all_placed = unplaced.is_empty() && weightless.are_placed() && held_out.are_placed();
         let mut surrogates = Vec::new();
         if growth.surrogates > 0 && (self.reports || (growth.use_surrogates && !all_placed)) {
-            let unplaced = unplaced.iter().map(|&item| strategy.row(item));
+            let unplaced = unplaced.iter().map(|&item| self.numbering.row(item));
             let imitation = Imitation {
                 data: self.data,
                 growth,
@@ -271,14 +282,13 @@ impl<C: Criterion> Context<'_, C> {
             let split = &surrogate.split;
             held_out.place(partitioner, split);
             surrogate.placed = weightless.place(partitioner, split)
-                + partitioner.place(split, list, &mut placement, |item| strategy.row(item));
+                + partitioner.place(split, list, &mut placement, &strategy.source());
         }
 
         if placement.placed() < list.items.len() && growth.unplaced != Unplaced::Stay {
-            let weights = self.criterion.weights();
-            let [left, right, _] = placement
-                .parts(list.items)
-                .map(|items| items.iter().map(|&item| weights.get(strategy.row(item))).sum());
+            let weight = |&item: &Item| self.criterion.weight(self.cases[item as usize]);
+            let [left, right, _] =
+                placement.parts(list.items).map(|items| items.iter().map(weight).sum());
             if let Some(side) = growth.unplaced.side(left, right) {
                 placement.send_rest(list.items, side);
             }
@@ -287,8 +297,8 @@ impl<C: Criterion> Context<'_, C> {
     }
 
     /// The weighted loss of some of a node's rows under its fit.
-    fn risk_of(&self, strategy: &impl Strategy<C>, items: &[u32], fit: &Fit) -> Result<f64> {
-        let rows: Vec<Row> = items.iter().map(|&item| strategy.row(item)).collect();
+    fn risk_of(&self, items: &[Item], fit: &Fit) -> Result<f64> {
+        let rows: Vec<Row> = items.iter().map(|&item| self.numbering.row(item)).collect();
         let losses = self.criterion.losses(&rows, &fit.value)?;
         let weights = rows.iter().map(|&row| self.criterion.weights().get(row));
         Ok(weights.zip(losses).map(|(weight, loss)| weight * loss).sum())

@@ -24,6 +24,13 @@ pub(crate) struct Request<'a> {
     pub job: &'a Job,
 }
 
+impl Request<'_> {
+    /// The fewest rows on each side of a cut.
+    pub fn min_rows(&self) -> usize {
+        self.growth.min_leaf_rows.max(1)
+    }
+}
+
 impl<S: Scorer> Goal<S> for Request<'_> {
     #[inline(always)]
     fn terms(&self, scorer: &S, column: usize, present: &[f64], total: &[f64]) -> Terms {
@@ -37,7 +44,7 @@ impl<S: Scorer> Goal<S> for Request<'_> {
     #[inline(always)]
     fn least(&self, scale: Scale) -> Least {
         let weight = self.growth.min_level_weight.filter(|_| scale != Scale::Numeric);
-        let rows = if weight.is_some() { 1 } else { self.growth.min_leaf_rows.max(1) };
+        let rows = if weight.is_some() { 1 } else { self.min_rows() };
         Least { rows, weight }
     }
 

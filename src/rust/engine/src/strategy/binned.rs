@@ -2,126 +2,151 @@
 //!
 //! Only the smaller child of a split is tallied. The larger one's histogram is what remains.
 
-use super::lists::SortedLists;
-use super::network::{MOST_ROWS, Sorter};
-use super::row_list::RowList;
+use super::item_list::ItemList;
+use super::lists::{Peaks, Sorted, SortedLists};
+use super::network::Sorter;
 use super::tallied::Tallied;
-use super::{Bins, Child, Histogram, Strategy, votes};
-use crate::criterion::{Agreement, Scored, Scorer};
-use crate::partition::Placement;
+use super::{Child, Coded, Histogram, Strategy, votes};
+use crate::criterion::{Agreement, Criterion, Key, Scored, Scorer};
+use crate::numbering::Item;
+use crate::partition::{Placement, Source};
 use crate::search::{Candidates, Imitation, Request, best_splits, best_surrogates};
-use crate::{Fit, Job, Predictors, Result, Row, Surrogate, Weights};
+use crate::{Fit, Job, Result, Row, Surrogate};
 
 pub(crate) struct Binned<'a, Case> {
-    data: &'a Predictors<'a>,
-    bins: &'a Bins,
+    pub(super) coded: Coded<'a>,
+    /// Per item.
+    cases: &'a [Case],
     job: &'a Job,
     /// The columns, unless each node draws its own and so has no use for its parent's histogram.
     fixed_columns: Option<&'a [usize]>,
     sorter: Sorter,
-    cases: Vec<Case>,
+    peaks: Peaks,
+    /// The cases of a small node, by position.
+    gathered: Vec<Case>,
 }
 
-impl<'a, Case> Binned<'a, Case> {
+impl<'a, Case: Copy> Binned<'a, Case> {
     pub fn new(
-        data: &'a Predictors<'a>,
-        bins: &'a Bins,
+        coded: Coded<'a>,
+        cases: &'a [Case],
         fixed_columns: Option<&'a [usize]>,
         job: &'a Job,
     ) -> Self {
-        Binned { data, bins, job, fixed_columns, sorter: Sorter::default(), cases: Vec::new() }
+        Binned {
+            coded,
+            cases,
+            job,
+            fixed_columns,
+            sorter: Sorter::default(),
+            peaks: Peaks::default(),
+            gathered: Vec::new(),
+        }
     }
 
     /// The same strategy, with room of its own to work in.
     pub fn fork(&self) -> Self {
-        Binned::new(self.data, self.bins, self.fixed_columns, self.job)
+        Binned::new(self.coded, self.cases, self.fixed_columns, self.job)
     }
 
     /// Whether a node has enough rows to repay the fixed cost of a histogram.
-    pub fn is_large(&self, rows: usize, scorer: &impl Scorer) -> bool {
-        rows > MOST_ROWS || 2 * rows > self.bins.per_column.saturating_mul(scorer.width())
+    pub fn is_large(&self, items: usize, scorer: &impl Scorer) -> bool {
+        items > Key::MOST_CASES
+            || 2 * items > self.coded.bins.per_column.saturating_mul(scorer.width())
     }
 
-    pub fn histogram<C: Scored>(
+    pub fn histogram<S: Scorer<Case = Case>>(
         &self,
-        criterion: &C,
-        scorer: C::Scorer,
+        scorer: S,
         columns: &[usize],
-        rows: &[Row],
-    ) -> Result<Histogram<C::Scorer>> {
-        Histogram::new(
-            self.bins,
-            columns,
-            scorer,
-            rows,
-            move |_, row| criterion.case(row),
-            self.job,
-        )
+        items: &[Item],
+    ) -> Result<Histogram<S>> {
+        Histogram::new(self.coded.bins, columns, scorer, items, self.case(), self.job)
+    }
+
+    fn case(&self) -> impl Fn(usize, Item) -> Case + Copy {
+        let cases = self.cases;
+        move |_, item| cases[item as usize]
     }
 
     fn tallied<'v, S: Scorer, F>(
         &'v self,
         histogram: &'v Histogram<S>,
         columns: &'v [usize],
-        rows: &'v [Row],
+        items: &'v [Item],
         case: F,
     ) -> Tallied<'v, S, F> {
-        let list = RowList { rows, scorer: &histogram.scorer, case };
-        Tallied { data: self.data, bins: self.bins, columns, list, histogram }
+        let list = ItemList { items, scorer: &histogram.scorer, case };
+        Tallied { coded: &self.coded, columns, list, histogram }
     }
 
-    /// Finds surrogates for the primary split that gave `rows` their `placement`.
+    /// Finds surrogates for the primary split that gave `items` their `placement`.
     pub(super) fn imitate(
         &mut self,
-        weights: Weights,
-        rows: &[Row],
+        criterion: &impl Criterion<Case = Case>,
+        items: &[Item],
         placement: Placement,
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>> {
-        let (rows, vote) = (&rows[..placement.placed()], votes(weights, placement));
-        let (data, bins, columns) = (self.data, self.bins, imitation.columns);
-        if self.is_large(rows.len(), &Agreement) {
-            let histogram = Histogram::new(bins, columns, Agreement, rows, vote, self.job)?;
-            return best_surrogates(imitation, &self.tallied(&histogram, columns, rows, vote));
+        let (items, vote) = (&items[..placement.placed()], votes(criterion, self.cases, placement));
+        let (bins, columns) = (self.coded.bins, imitation.columns);
+        if self.is_large(items.len(), &Agreement) {
+            let histogram = Histogram::new(bins, columns, Agreement, items, vote, self.job)?;
+            return best_surrogates(imitation, &self.tallied(&histogram, columns, items, vote));
         }
-        let votes = Vec::from_iter(rows.iter().enumerate().map(|(at, &row)| vote(at, row)));
-        let entries = self.sorter.sort(data, bins, columns, rows);
-        best_surrogates(
-            imitation,
-            &SortedLists::whole(data, columns, rows, &Agreement, &votes, entries),
-        )
+        let votes = Vec::from_iter(items.iter().enumerate().map(|(at, &item)| vote(at, item)));
+        let sorted = sort(&mut self.sorter, self.coded, columns, items);
+        best_surrogates(imitation, &SortedLists::new(sorted, &Agreement, &votes, 0..items.len()))
     }
+}
+
+/// Orders the positions of `items` in each of `columns`.
+#[inline(always)]
+fn sort<'a>(
+    sorter: &'a mut Sorter,
+    coded: Coded<'a>,
+    columns: &'a [usize],
+    items: &'a [Item],
+) -> Sorted<'a, impl Fn(usize) -> Row> {
+    let (keys, row) =
+        (sorter.sort(&coded, columns, items), |at: usize| coded.numbering.row(items[at]));
+    Sorted { data: coded.data, columns, keys, length: items.len(), row }
 }
 
 impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
     type State = Option<Box<Histogram<C::Scorer>>>;
+
+    #[inline(always)]
+    fn source(&self) -> impl Source {
+        self.coded
+    }
 
     #[inline]
     fn splits(
         &mut self,
         criterion: &C,
         state: &mut Self::State,
-        rows: &[Row],
+        items: &[Item],
         fit: &Fit,
         request: &Request,
     ) -> Result<Candidates> {
         let (scorer, tolerance) = (criterion.scorer(fit), criterion.tolerance(fit));
-        let (data, columns) = (self.data, request.columns);
+        let columns = request.columns;
         let histogram = match state.take().filter(|known| known.is_accurate_to(tolerance)) {
             Some(known) => known,
-            None if self.is_large(rows.len(), &scorer) => {
-                Box::new(self.histogram(criterion, scorer, columns, rows)?)
+            None if self.is_large(items.len(), &scorer) => {
+                Box::new(self.histogram(scorer, columns, items)?)
             }
             None => {
-                self.cases.clear();
-                self.cases.extend(rows.iter().map(|&row| criterion.case(row)));
-                let entries = self.sorter.sort(data, self.bins, columns, rows);
-                let view = SortedLists::whole(data, columns, rows, &scorer, &self.cases, entries);
+                self.gathered.clear();
+                self.gathered.extend(items.iter().map(|&item| self.cases[item as usize]));
+                let sorted = sort(&mut self.sorter, self.coded, columns, items);
+                let mut view = SortedLists::new(sorted, &scorer, &self.gathered, 0..items.len());
+                view.find_peaks(0..items.len(), request.min_rows(), &mut self.peaks);
                 return best_splits(request, &view, tolerance);
             }
         };
-        let view =
-            self.tallied(state.insert(histogram), columns, rows, move |_, row| criterion.case(row));
+        let view = self.tallied(state.insert(histogram), columns, items, self.case());
         best_splits(request, &view, tolerance)
     }
 
@@ -129,11 +154,11 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         &mut self,
         criterion: &C,
         _: &Self::State,
-        rows: &[Row],
+        items: &[Item],
         placement: Placement,
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>> {
-        self.imitate(criterion.weights(), rows, placement, imitation)
+        self.imitate(criterion, items, placement, imitation)
     }
 
     #[inline]
@@ -142,7 +167,7 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         criterion: &C,
         state: Self::State,
         children: [Child; 2],
-        staying: &[Row],
+        staying: &[Item],
     ) -> Result<[Self::State; 2]> {
         let mut states = [None, None];
         let (Some(mut histogram), Some(columns)) = (state, self.fixed_columns) else {
@@ -156,9 +181,9 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         {
             let scorer = histogram.scorer.clone();
             if !staying.is_empty() {
-                histogram.subtract(&self.histogram(criterion, scorer.clone(), columns, staying)?);
+                histogram.subtract(&self.histogram(scorer.clone(), columns, staying)?);
             }
-            let part = self.histogram(criterion, scorer, columns, small.items)?;
+            let part = self.histogram(scorer, columns, small.items)?;
             histogram.subtract(&part);
             let is_useful = small.is_open && self.is_large(2 * small.items.len(), &part.scorer);
             states[larger] = Some(histogram);

@@ -1,10 +1,10 @@
 //! Asks a user's function to judge the splits of each column.
 
-use super::sort::{sorted, without_missing};
+use super::sort::sorted;
 use super::{Binned, Strategy};
-use crate::criterion::{Criterion, Custom, Goodness};
+use crate::criterion::{Custom, Goodness};
 use crate::error::require;
-use crate::partition::Placement;
+use crate::partition::{Placement, Source};
 use crate::search::{Candidates, Imitation, Request};
 use crate::{Candidate, Fit, Result, Row, Rule, Scale, Side, Split, Surrogate};
 
@@ -12,7 +12,8 @@ use crate::{Candidate, Fit, Result, Row, Rule, Scale, Side, Split, Surrogate};
 const NOISE: f64 = 1e-10;
 
 pub(crate) struct Delegated<'a> {
-    /// Surrogates do not depend on the criterion, so the usual search finds them.
+    /// Surrogates do not depend on the criterion, so the usual search finds them. Its items must
+    /// be rows.
     binned: Binned<'a, Row>,
     largest_goodness: f64,
 }
@@ -25,6 +26,10 @@ impl<'a> Delegated<'a> {
 
 impl Strategy<Custom<'_>> for Delegated<'_> {
     type State = ();
+
+    fn source(&self) -> impl Source {
+        self.binned.coded
+    }
 
     fn splits(
         &mut self,
@@ -58,7 +63,7 @@ impl Strategy<Custom<'_>> for Delegated<'_> {
         placement: Placement,
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>> {
-        self.binned.imitate(criterion.weights(), rows, placement, imitation)
+        self.binned.imitate(criterion, rows, placement, imitation)
     }
 }
 
@@ -84,13 +89,14 @@ fn ask(
     let mut rows = rows.to_vec();
     rows.sort_unstable();
     let values: Vec<f64> = rows.iter().map(|&row| source.values.get(row)).collect();
-    let mut order = without_missing(&sorted(&values)).to_vec();
-    if order.first() == order.last() {
+    let mut order = sorted(&values);
+    order.retain(|entry| !entry.is_missing());
+    if order.last().is_none_or(|last| last.rank == 1) {
         return Ok(None);
     }
     let continuous = source.scale == Scale::Numeric;
-    order.sort_unstable_by_key(|entry| (continuous.then_some(entry.rank), entry.item));
-    let positions = order.iter().map(|entry| entry.item as usize);
+    order.sort_unstable_by_key(|entry| (continuous.then_some(entry.rank), entry.position));
+    let positions = order.iter().map(|entry| entry.position as usize);
     let (rows, values): (Vec<Row>, Vec<f64>) = positions.map(|i| (rows[i], values[i])).unzip();
 
     let verdict = criterion.callbacks.split(&rows, &values, continuous)?;

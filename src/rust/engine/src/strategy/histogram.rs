@@ -5,8 +5,10 @@ use multiversion::multiversion;
 use wide::f64x4;
 
 use super::Bins;
+use super::coding::bin_of;
 use crate::criterion::{Scorer, accumulate};
-use crate::{Job, Result, Row};
+use crate::numbering::Item;
+use crate::{Job, Result};
 
 /// Rows and columns are added in tiles, so that a tile's tallies stay in cache.
 const TILE_ROWS: usize = 1 << 14;
@@ -26,13 +28,13 @@ pub(crate) struct Histogram<S: Scorer> {
 }
 
 impl<S: Scorer> Histogram<S> {
-    /// Tallies `rows`. `case` is given a position in that list, and the row there.
+    /// Tallies `items`. `case` is given a position in that list, and the item there.
     pub(super) fn new(
         bins: &Bins,
         columns: &[usize],
         scorer: S,
-        rows: &[Row],
-        case: impl Fn(usize, Row) -> S::Case + Copy,
+        items: &[Item],
+        case: impl Fn(usize, Item) -> S::Case + Copy,
         job: &Job,
     ) -> Result<Self> {
         let (mut starts, width) = (vec![0], scorer.width());
@@ -42,10 +44,10 @@ impl<S: Scorer> Histogram<S> {
         let mut lanes = vec![f64x4::ZERO; (starts[columns.len()] as usize * width).div_ceil(4)];
         let tallies: &mut [f64] = cast_slice_mut(&mut lanes);
         for (columns, starts) in columns.chunks(TILE_COLUMNS).zip(starts.chunks(TILE_COLUMNS)) {
-            for (tile, rows) in rows.chunks(TILE_ROWS).enumerate() {
+            for (tile, items) in items.chunks(TILE_ROWS).enumerate() {
                 job.check()?;
-                let case = move |position, row| case(tile * TILE_ROWS + position, row);
-                add_tile(bins, &scorer, columns, &starts[..columns.len()], rows, case, tallies);
+                let case = move |position, item| case(tile * TILE_ROWS + position, item);
+                add_tile(bins, &scorer, columns, &starts[..columns.len()], items, case, tallies);
             }
         }
         scorer.complete(tallies);
@@ -87,33 +89,33 @@ impl<S: Scorer> Histogram<S> {
 
 /// With AVX, one instruction adds a whole tally. The lanes' sums are the same either way.
 #[multiversion(targets("x86_64+avx"))]
-fn add_tile<S: Scorer, F: Fn(usize, Row) -> S::Case>(
+fn add_tile<S: Scorer, F: Fn(usize, Item) -> S::Case>(
     bins: &Bins,
     scorer: &S,
     columns: &[usize],
     starts: &[u32],
-    rows: &[Row],
+    items: &[Item],
     case: F,
     tallies: &mut [f64],
 ) {
     let stride = bins.columns.len();
     let are_adjacent = columns.is_sorted_by(|a, b| a + 1 == *b);
     let mut batch = Vec::with_capacity(BATCH_ROWS);
-    for (number, rows) in rows.chunks(BATCH_ROWS).enumerate() {
+    for (number, items) in items.chunks(BATCH_ROWS).enumerate() {
         // Fetching a batch first lets its cache misses overlap, which the stores below would not.
         batch.clear();
-        batch.extend(rows.iter().enumerate().map(|(position, &row)| {
-            let (all, mut codes) = (&bins.by_row[row as usize * stride..], [0; TILE_COLUMNS]);
+        batch.extend(items.iter().enumerate().map(|(position, &item)| {
+            let (all, mut codes) = (&bins.by_item[item as usize * stride..], [0; TILE_COLUMNS]);
             if are_adjacent {
                 codes.copy_from_slice(&all[columns[0]..][..TILE_COLUMNS]);
             } else {
                 codes.iter_mut().zip(columns).for_each(|(code, &column)| *code = all[column]);
             }
-            (codes, case(number * BATCH_ROWS + position, row))
+            (codes, case(number * BATCH_ROWS + position, item))
         }));
         for (codes, case) in &batch {
             let at = starts.iter().zip(codes);
-            let at = at.map(|(&start, &code)| start as usize + usize::from(code));
+            let at = at.map(|(&start, &code)| start as usize + bin_of(code));
             scorer.add_to_each(tallies, at, *case);
         }
     }

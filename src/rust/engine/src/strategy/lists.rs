@@ -1,58 +1,93 @@
 //! Searches a node whose columns are in order.
 
-use super::sort::without_missing;
-use crate::criterion::{Bounds, Entry, Scorer, SortedCases};
+use crate::criterion::{Bounds, Key, Keys, LANES, Scorer, SortedCases};
 use crate::search::{Columns, Contest, Gap, Levels, Sweep};
 use crate::{Predictors, Row};
 
-/// For each of `columns`, end to end, a list of a node's items in order of value.
-pub(super) struct SortedLists<'a, S: Scorer> {
+/// The orders of a node's cases in some columns.
+#[derive(Clone, Copy)]
+pub(super) struct Sorted<'a, F> {
     pub data: &'a Predictors<'a>,
     pub columns: &'a [usize],
-    /// Per item.
-    pub rows: &'a [Row],
-    pub scorer: &'a S,
-    pub cases: &'a [S::Case],
-    pub entries: &'a [Entry],
+    /// For each group of columns, end to end, `length` keys.
+    pub keys: &'a [Keys],
     pub length: usize,
-    pub total: S::Tally,
+    /// Gives the row of a key's index.
+    pub row: F,
 }
 
-impl<'a, S: Scorer> SortedLists<'a, S> {
-    /// Lists that hold every item.
+/// Room for the peaks of a node's columns, which one node after another reuses.
+#[derive(Default)]
+pub(super) struct Peaks {
+    moments: Vec<[f64; 2]>,
+    /// Per group of columns. Empty if the scorer cannot scan several at once.
+    groups: Vec<[f64; LANES]>,
+}
+
+pub(super) struct SortedLists<'a, S: Scorer, F> {
+    sorted: Sorted<'a, F>,
+    scorer: &'a S,
+    /// Per index.
+    cases: &'a [S::Case],
+    total: S::Tally,
+    peaks: &'a [[f64; LANES]],
+}
+
+impl<'a, S: Scorer, F: Fn(usize) -> Row> SortedLists<'a, S, F> {
+    /// `indices` are those of the cases that the keys list.
     #[inline(always)]
-    pub fn whole(
-        data: &'a Predictors<'a>,
-        columns: &'a [usize],
-        rows: &'a [Row],
+    pub fn new(
+        sorted: Sorted<'a, F>,
         scorer: &'a S,
         cases: &'a [S::Case],
-        entries: &'a [Entry],
+        indices: impl Iterator<Item = usize>,
     ) -> Self {
-        let total = scorer.tally(cases.iter().copied());
-        SortedLists { data, columns, rows, scorer, cases, entries, length: rows.len(), total }
+        let total = scorer.tally(indices.map(|index| cases[index]));
+        SortedLists { sorted, scorer, cases, total, peaks: &[] }
+    }
+
+    /// Finds at once the peaks of all columns that lack no value, if the scorer allows.
+    #[inline(always)]
+    pub fn find_peaks(
+        &mut self,
+        indices: impl Iterator<Item = usize>,
+        min_rows: usize,
+        Peaks { moments, groups }: &'a mut Peaks,
+    ) {
+        let Sorted { keys, length, .. } = self.sorted;
+        let squares = self.scorer.squares(self.total.as_ref());
+        let Some(squares) = squares.filter(|_| length >= 2 * min_rows) else { return };
+        moments.resize(moments.len().max(self.cases.len().next_power_of_two()), [0.0; 2]);
+        for index in indices {
+            let (weight, value) = self.scorer.measure(self.cases[index]);
+            moments[index] = [weight, weight * (value - squares.mean)];
+        }
+        groups.clear();
+        groups.extend(keys.chunks(length).map(|keys| squares.peaks(keys, moments, min_rows)));
+        self.peaks = groups;
+    }
+
+    /// The keys that hold a column's values, but for the missing ones.
+    #[inline(always)]
+    fn keys(&self, position: usize) -> &[Keys] {
+        let Sorted { keys, length, .. } = self.sorted;
+        let keys = &keys[position / LANES * length..][..length];
+        let is_present = |keys: &Keys| Key::at(keys, position).rank() != Key::MISSING;
+        if is_present(&keys[length - 1]) { keys } else { &keys[..keys.partition_point(is_present)] }
+    }
+
+    fn tally(&self, keys: &[Keys], position: usize) -> S::Tally {
+        self.scorer.tally(keys.iter().map(|keys| self.cases[Key::at(keys, position).index()]))
     }
 
     #[inline(always)]
-    fn list(&self, position: usize) -> &[Entry] {
-        without_missing(&self.entries[position * self.length..][..self.length])
-    }
-
-    #[inline(always)]
-    fn case(&self, entry: &Entry) -> S::Case {
-        self.cases[entry.item as usize]
-    }
-
-    fn tally(&self, entries: &[Entry]) -> S::Tally {
-        self.scorer.tally(entries.iter().map(|entry| self.case(entry)))
-    }
-
-    fn value(&self, position: usize, entry: Entry) -> f64 {
-        self.data.columns()[self.columns[position]].values.get(self.rows[entry.item as usize])
+    fn value(&self, position: usize, key: Key) -> f64 {
+        let Sorted { data, columns, row, .. } = &self.sorted;
+        data.columns()[columns[position]].values.get(row(key.index()))
     }
 }
 
-impl<S: Scorer> Columns<S> for SortedLists<'_, S> {
+impl<S: Scorer, F: Fn(usize) -> Row> Columns<S> for SortedLists<'_, S, F> {
     #[inline(always)]
     fn scorer(&self) -> &S {
         self.scorer
@@ -65,35 +100,41 @@ impl<S: Scorer> Columns<S> for SortedLists<'_, S> {
 
     #[inline(always)]
     fn present(&self, position: usize) -> Option<S::Tally> {
-        let list = self.list(position);
-        (list.len() < self.length).then(|| self.tally(list))
+        let keys = self.keys(position);
+        (keys.len() < self.sorted.length).then(|| self.tally(keys, position))
     }
 
     #[inline(always)]
     fn bounds(&self, position: usize, present: &[f64], min_rows: usize) -> Bounds {
-        let list = self.list(position);
-        let (first, last) = (min_rows - 1, list.len() - min_rows);
-        if list[first] == list[last] {
+        let (keys, lane) = (self.keys(position), position % LANES);
+        if Key::at(&keys[min_rows - 1], lane) == Key::at(&keys[keys.len() - min_rows], lane) {
             return Bounds::below(f64::NEG_INFINITY);
         }
-        let (entries, cases) = (list, self.cases);
-        self.scorer.peak(present, &SortedCases { entries, cases, min_rows })
+        match self.peaks.get(position / LANES).filter(|_| keys.len() == self.sorted.length) {
+            // A sweep rounds its sums differently, and must still reach the floor.
+            Some(peaks) => Bounds { floor: peaks[lane] * (1.0 - 1e-6), ceiling: peaks[lane] },
+            None => {
+                self.scorer.peak(present, &SortedCases { keys, lane, cases: self.cases, min_rows })
+            }
+        }
     }
 
     #[inline]
     fn sweep(&self, position: usize, contest: &mut Contest<S>) -> Option<Gap<f64>> {
         let mut sweep = Sweep::new(contest);
-        for entry in self.list(position) {
-            sweep.row(*entry, self.case(entry));
+        for key in self.keys(position).iter().map(|keys| Key::at(keys, position)) {
+            sweep.row(key, self.cases[key.index()]);
         }
-        let value = |entry| self.value(position, entry);
+        let value = |key| self.value(position, key);
         sweep.gap.map(|gap| Gap { low: value(gap.low), high: value(gap.high) })
     }
 
     fn levels(&self, position: usize, levels: &mut Levels) {
         levels.clear();
-        for run in self.list(position).chunk_by(|a, b| a == b) {
-            levels.push(self.value(position, run[0]) as u32, self.tally(run).as_ref());
+        let key = |keys: &Keys| Key::at(keys, position);
+        for run in self.keys(position).chunk_by(|a, b| key(a) == key(b)) {
+            let code = self.value(position, key(&run[0])) as u32;
+            levels.push(code, self.tally(run, position).as_ref());
         }
     }
 }

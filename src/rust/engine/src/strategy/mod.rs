@@ -8,57 +8,50 @@
 
 mod binned;
 mod bins;
+mod coding;
 mod delegated;
-
 mod histogram;
+mod item_list;
 mod lists;
 mod network;
 mod presorted;
 mod refine;
-mod row_list;
 mod sort;
 mod tallied;
 
 pub(crate) use binned::Binned;
-pub(crate) use bins::Bins;
+pub(crate) use bins::{Bins, Coded};
 pub(crate) use delegated::Delegated;
-
 pub(crate) use histogram::Histogram;
 pub(crate) use presorted::{Orders, Presorted};
 
 use crate::criterion::{Criterion, Placed};
-use crate::partition::Placement;
+use crate::numbering::Item;
+use crate::partition::{Placement, Source};
 use crate::search::{Candidates, Imitation, Request};
-use crate::{Fit, Result, Row, Side, Surrogate, Weights};
+use crate::{Fit, Result, Side, Surrogate};
 
 /// One side of a split.
 pub(crate) struct Child<'a> {
-    pub items: &'a [u32],
+    pub items: &'a [Item],
     pub fit: &'a Fit,
     /// Whether it will be searched in its turn.
     pub is_open: bool,
 }
 
-/// A layout of rows. Nodes list their rows as *items*, in the strategy's own numbering.
+/// A layout of a tree's items.
 pub(crate) trait Strategy<C: Criterion> {
     /// What the strategy keeps for a node that is yet to be searched.
     type State: Default;
 
-    #[inline(always)]
-    fn row(&self, item: u32) -> Row {
-        item
-    }
-
-    #[inline(always)]
-    fn case(&self, criterion: &C, item: u32) -> C::Case {
-        criterion.case(item)
-    }
+    /// What splits are applied to.
+    fn source(&self) -> impl Source;
 
     fn splits(
         &mut self,
         criterion: &C,
         state: &mut Self::State,
-        items: &[u32],
+        items: &[Item],
         fit: &Fit,
         request: &Request,
     ) -> Result<Candidates>;
@@ -68,7 +61,7 @@ pub(crate) trait Strategy<C: Criterion> {
         &mut self,
         criterion: &C,
         state: &Self::State,
-        items: &[u32],
+        items: &[Item],
         placement: Placement,
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>>;
@@ -79,14 +72,21 @@ pub(crate) trait Strategy<C: Criterion> {
         _criterion: &C,
         _state: Self::State,
         _children: [Child; 2],
-        _staying: &[u32],
+        _staying: &[Item],
     ) -> Result<[Self::State; 2]> {
         Ok(Default::default())
     }
 }
 
-/// The vote of the row at each position of a list that the primary split has partitioned.
-fn votes(weights: Weights, placement: Placement) -> impl Fn(usize, Row) -> Placed + Copy + Sync {
+/// The vote of the item at each position of a list that the primary split has partitioned.
+fn votes<C: Criterion>(
+    criterion: &C,
+    cases: &[C::Case],
+    placement: Placement,
+) -> impl Fn(usize, Item) -> Placed + Copy + Sync {
     #[inline(always)]
-    move |position, row| Placed::new(Side::left_if(position < placement.left), weights.get(row))
+    move |position, item| {
+        let weight = criterion.weights().0.map_or(1.0, |_| criterion.weight(cases[item as usize]));
+        Placed::new(Side::left_if(position < placement.left), weight)
+    }
 }

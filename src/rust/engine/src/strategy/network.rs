@@ -1,87 +1,81 @@
 //! Sorts several columns of a small node at once, one in each lane of a vector.
 //!
 //! A sorting network compares the same positions whatever the data, so it has no branch to
-//! mispredict, and one instruction serves all lanes. Keys are a row's code and its position.
+//! mispredict, and one instruction serves all lanes. An item's code serves as its rank.
+
+use std::array::from_fn;
 
 use bytemuck::cast;
-use wide::u32x8;
 
-use super::Bins;
-use super::bins::ColumnBins;
-use crate::criterion::Entry;
-use crate::{Predictors, Row, Values};
+use super::Coded;
+use super::coding::bin_of;
+use super::sort::rank_run;
+use crate::criterion::{Key, Keys, LANES};
+use crate::numbering::Item;
 
-const LANES: usize = 8;
 /// This many keys are sorted in registers.
 const RUN: usize = 8;
-
-/// The most rows whose positions fit beside a code.
-pub(super) const MOST_ROWS: usize = 1 << 16;
-
-type Keys = u32x8;
 
 /// Room to sort in, which one node after another reuses.
 #[derive(Default)]
 pub(super) struct Sorter {
     keys: Vec<Keys>,
-    entries: Vec<Entry>,
+    lane: Vec<Key>,
 }
 
 impl Sorter {
-    /// For each of `columns`, end to end, the positions of `rows` in order of value.
+    /// For each group of `columns`, end to end, the positions of `items` in order of value.
     #[inline]
-    pub fn sort(
-        &mut self,
-        data: &Predictors,
-        bins: &Bins,
-        columns: &[usize],
-        rows: &[Row],
-    ) -> &[Entry] {
-        let (count, padded) = (rows.len(), rows.len().next_multiple_of(RUN));
-        let last = Keys::splat(u32::MAX);
-        self.keys.resize(self.keys.len().max(padded), last);
-        self.entries.resize(self.entries.len().max(count * columns.len()), Entry::default());
-        let (keys, entries) =
-            (&mut self.keys[..padded], &mut self.entries[..count * columns.len()]);
-
-        for (columns, lists) in columns.chunks(LANES).zip(entries.chunks_mut(LANES * count)) {
-            keys[padded - RUN..].fill(last);
-            for (lane, &column) in columns.iter().enumerate() {
-                let codes = &bins.columns[column].codes[..];
-                for ((keys, &row), position) in keys.iter_mut().zip(rows).zip(0..) {
-                    keys.as_array_mut()[lane] =
-                        u32::from(codes[row as usize].key()) << 16 | position;
-                }
+    pub fn sort(&mut self, coded: &Coded, columns: &[usize], items: &[Item]) -> &[Keys] {
+        let (count, last) = (items.len(), Keys::splat(u32::MAX));
+        let length = count * columns.len().div_ceil(LANES);
+        self.keys.resize(self.keys.len().max(length + RUN), last);
+        for (group, columns) in columns.chunks(LANES).enumerate() {
+            // The padding lies where the next group will.
+            let keys = &mut self.keys[group * count..][..count.next_multiple_of(RUN)];
+            *keys.last_chunk_mut().expect("a whole run") = [last; RUN];
+            let lanes = from_fn(|lane| columns[lane.min(columns.len() - 1)]);
+            let codes = coded.bins.codes::<LANES>(lanes, count);
+            for (position, (keys, &item)) in keys.iter_mut().zip(items).enumerate() {
+                let codes = codes.of(item);
+                *keys = Keys::new(from_fn(|lane| Key::new(codes[lane], position).0));
             }
             let has_ties = sort_lanes(keys, count);
-            for (lane, (&column, list)) in
-                columns.iter().zip(lists.chunks_exact_mut(count)).enumerate()
-            {
-                for (entry, keys) in list.iter_mut().zip(&*keys) {
-                    let key = keys.as_array_ref()[lane];
-                    *entry = Entry { item: key & 0xFFFF, rank: key & !0xFFFF };
+            let keys = &mut keys[..count];
+            for (lane, &column) in columns.iter().enumerate() {
+                let bins = &coded.bins.columns[column];
+                let is_missing = |keys: &Keys| Key::at(keys, lane).rank() == bins.missing_code();
+                let present = count - keys.iter().rev().take_while(|keys| is_missing(keys)).count();
+                let (present, missing) = keys.split_at_mut(present);
+                for keys in missing {
+                    Key::new(Key::MISSING, Key::at(keys, lane).index()).put(keys, lane);
                 }
-                let bins = &bins.columns[column];
-                if (has_ties[lane] && !bins.are_all_sole) || bins.has_missing {
-                    finish(list, bins, data.columns()[column].values, rows);
+                if has_ties[lane] && !bins.are_all_sole {
+                    self.lane.clear();
+                    self.lane.extend(present.iter().map(|keys| Key::at(keys, lane)));
+                    rank_by_value(&mut self.lane, coded, column, items);
+                    present.iter_mut().zip(&self.lane).for_each(|(keys, key)| key.put(keys, lane));
                 }
             }
         }
-        entries
+        &self.keys[..length]
     }
 }
 
-/// Marks the missing values, and orders the rows that share a code by their values.
-fn finish(list: &mut [Entry], bins: &ColumnBins, values: Values, rows: &[Row]) {
-    let value = |entry: &Entry| values.get(rows[entry.item as usize]);
-    for run in list.chunk_by_mut(|a, b| a == b) {
-        match bins.sole_values.get(run[0].rank as usize >> 24) {
-            None => run.iter_mut().for_each(|entry| entry.rank = Entry::MISSING),
-            Some(None) if run.len() > 1 => {
-                let mut rank = run[0].rank;
-                super::sort::rank_run(run, value, &mut rank);
-            }
-            Some(_) => {}
+/// Orders the keys that share a code by their values, and puts ranks in place of the codes.
+fn rank_by_value(keys: &mut [Key], coded: &Coded, column: usize, items: &[Item]) {
+    let value = |key: &Key| coded.value(column, items[key.index()]);
+    let set_rank = |key: &mut Key, rank: u32| *key = Key::new(rank as u16, key.index());
+    let (sole_values, mut rank) = (&coded.bins.columns[column].sole_values, 0);
+    for run in keys.chunk_by_mut(|a, b| a == b) {
+        if let [only] = run {
+            rank += 1;
+            set_rank(only, rank);
+        } else if sole_values[bin_of(run[0].rank())].is_some() {
+            rank += 1;
+            run.iter_mut().for_each(|key| set_rank(key, rank));
+        } else {
+            rank = rank_run(run, rank, value, set_rank);
         }
     }
 }
@@ -121,7 +115,7 @@ macro_rules! in_each_run {
         for run in $keys.chunks_exact_mut(RUN) {
             let mut held: [Keys; RUN] = (&*run).try_into().expect("a whole run");
             $((held[$low], held[$high]) = $order(held[$low], held[$high]);)*
-run.copy_from_slice(&held);
+            run.copy_from_slice(&held);
         }
     };
 }

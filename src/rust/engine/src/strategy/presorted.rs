@@ -1,54 +1,85 @@
-//! Keeps every column of a node in order, by partitioning sorted lists at each split.
+//! Keeps every column of a node in order, by filtering its parent's sorted lists.
 //!
-//! A node's lists lie end to end in one block, so that one loop partitions them all and a small
-//! node stays within a few cache lines. Children take their parent's place in a second buffer.
+//! A node's lists lie end to end in one block, so that a small node stays within a few cache
+//! lines. Children take their parent's place in a second buffer.
 
-use super::lists::SortedLists;
-use super::sort::sort_into;
+use super::lists::{Peaks, Sorted, SortedLists};
+use super::sort::sorted;
 use super::{Child, Strategy, votes};
-use crate::criterion::{Agreement, Entry, Placed, Scored, Scorer};
-use crate::partition::Placement;
+use crate::criterion::{Agreement, Key, Keys, LANES, Placed, Scored};
+use crate::numbering::Item;
+use crate::partition::{Placement, Source};
 use crate::search::{Candidates, Imitation, Request, best_splits, best_surrogates};
-use crate::select::select;
 use crate::{Fit, Job, Predictors, Result, Row, Surrogate};
 
-/// For each column, end to end, the positions of some rows in order of value.
-pub(crate) struct Orders(Vec<Entry>);
+/// For each group of columns, end to end, the keys of all rows in order of value.
+pub(crate) struct Orders(Vec<Keys>);
 
 impl Orders {
-    pub const BYTES_PER_VALUE: usize = size_of::<Entry>();
+    pub const BYTES_PER_VALUE: usize = size_of::<Key>();
 
-    /// The orders of all rows.
     pub fn new(data: &Predictors, job: &Job) -> Result<Orders> {
-        let rows = data.rows();
-        let mut entries = vec![Entry::default(); rows * data.columns().len()];
-        job.map(entries.chunks_exact_mut(rows).zip(data.columns()), |(list, column)| {
-            sort_into(&Vec::from_iter((0..rows as Row).map(|row| column.values.get(row))), list);
+        assert!(data.rows() <= Key::MOST_CASES);
+        let mut keys = room_for(data, data.rows());
+        let groups = keys.chunks_exact_mut(data.rows()).zip(data.columns().chunks(LANES));
+        job.map(groups, |(keys, columns)| {
+            for (lane, column) in columns.iter().enumerate() {
+                let values = (0..data.rows() as Row).map(|row| column.values.get(row));
+                for (keys, entry) in keys.iter_mut().zip(sorted(&Vec::from_iter(values))) {
+                    let rank = if entry.is_missing() { Key::MISSING } else { entry.rank as u16 };
+                    Key::new(rank, entry.position as usize).put(keys, lane);
+                }
+            }
             Ok(())
         })?;
-        Ok(Orders(entries))
-    }
-
-    /// The orders of `rows` alone, from those of all rows.
-    pub fn select(&self, data: &Predictors, rows: &[Row]) -> Orders {
-        let mut positions: Vec<Option<u32>> = vec![None; data.rows()];
-        (0..).zip(rows).for_each(|(position, &row)| positions[row as usize] = Some(position));
-        let mut entries = Vec::with_capacity(rows.len() * data.columns().len());
-        let position = |entry: Entry| positions[entry.item as usize];
-        let renumber = |_, entry| Entry { item: position(entry).unwrap_or_default(), ..entry };
-        select(&self.0, |entry| position(entry).is_some(), renumber, &mut entries);
-        Orders(entries)
+        Ok(Orders(keys))
     }
 }
 
-/// The strategy for one tree. Its items are positions in the tree's list of rows.
+fn groups(data: &Predictors) -> usize {
+    data.columns().len().div_ceil(LANES)
+}
+
+fn room_for(data: &Predictors, items: usize) -> Vec<Keys> {
+    vec![Keys::default(); items * groups(data)]
+}
+
+/// Copies the keys of some items out of longer lists.
+struct Sieve<'a> {
+    data: &'a Predictors<'a>,
+    /// Per item, 1 while its keys are being copied, and else 0.
+    marks: Vec<u8>,
+}
+
+impl Sieve<'_> {
+    fn copy(&mut self, items: &[Item], from: &[Keys], to: &mut [Keys]) {
+        let Some(length) = from.len().checked_div(groups(self.data)) else { return };
+        let marks = &mut self.marks[..];
+        items.iter().for_each(|&item| marks[item as usize] = 1);
+        let lists = from.chunks_exact(length).zip(to.chunks_exact_mut(items.len()));
+        for ((from, to), columns) in lists.zip(self.data.columns().chunks(LANES)) {
+            for lane in 0..columns.len() {
+                let mut copied = 0;
+                for key in from.iter().map(|keys| Key::at(keys, lane)) {
+                    // Writing every key and advancing past some spares a branch.
+                    let Some(slot) = to.get_mut(copied) else { break };
+                    key.put(slot, lane);
+                    copied += usize::from(marks[key.index()]);
+                }
+            }
+        }
+        items.iter().for_each(|&item| marks[item as usize] = 0);
+    }
+}
+
+/// The strategy for one tree. Its items are rows.
 pub(crate) struct Presorted<'a, C: Scored> {
     data: &'a Predictors<'a>,
-    rows: &'a [Row],
-    cases: Vec<C::Case>,
-    buffers: [Vec<Entry>; 2],
-    /// Per item, at the node in hand: its part of the split (left, right, neither), and its vote.
-    parts: Vec<u8>,
+    cases: &'a [C::Case],
+    buffers: [Vec<Keys>; 2],
+    sieve: Sieve<'a>,
+    peaks: Peaks,
+    /// Per item, its vote at the node in hand.
     votes: Vec<Placed>,
 }
 
@@ -60,68 +91,47 @@ pub(crate) struct Block {
 }
 
 impl<'a, C: Scored> Presorted<'a, C> {
-    pub fn new(criterion: &C, data: &'a Predictors<'a>, rows: &'a [Row], orders: Orders) -> Self {
-        let second = vec![Entry::default(); orders.0.len()];
-        Presorted {
-            data,
-            rows,
-            cases: rows.iter().map(|&row| criterion.case(row)).collect(),
-            buffers: [orders.0, second],
-            parts: vec![0; rows.len()],
-            votes: Vec::new(),
-        }
+    /// The strategy for a tree that is grown on `items`.
+    pub fn new(data: &'a Predictors, cases: &'a [C::Case], all: &Orders, items: &[Item]) -> Self {
+        let mut sieve = Sieve { data, marks: vec![0; cases.len()] };
+        let mut buffers = [(); 2].map(|()| room_for(data, items.len()));
+        sieve.copy(items, &all.0, &mut buffers[0]);
+        Presorted { data, cases, buffers, sieve, peaks: Peaks::default(), votes: Vec::new() }
     }
 
-    fn entries(&self, block: Block, items: &[u32]) -> &[Entry] {
-        &self.buffers[block.buffer][block.start..][..items.len() * self.data.columns().len()]
+    fn range(&self, block: Block, items: usize) -> std::ops::Range<usize> {
+        block.start..block.start + items * groups(self.data)
     }
+}
 
-    #[inline(always)]
-    fn view<'v, S: Scorer>(
-        &'v self,
-        columns: &'v [usize],
-        scorer: &'v S,
-        cases: &'v [S::Case],
-        entries: &'v [Entry],
-        items: &[u32],
-    ) -> SortedLists<'v, S> {
-        SortedLists {
-            data: self.data,
-            columns,
-            rows: self.rows,
-            scorer,
-            cases,
-            entries,
-            length: items.len(),
-            total: scorer.tally(items.iter().map(|&item| cases[item as usize])),
-        }
-    }
+fn indices(items: &[Item]) -> impl Iterator<Item = usize> {
+    items.iter().map(|&item| item as usize)
+}
+
+fn row(index: usize) -> Row {
+    index as Row
 }
 
 impl<C: Scored> Strategy<C> for Presorted<'_, C> {
     type State = Block;
 
-    #[inline(always)]
-    fn row(&self, item: u32) -> Row {
-        self.rows[item as usize]
-    }
-
-    #[inline(always)]
-    fn case(&self, _: &C, item: u32) -> C::Case {
-        self.cases[item as usize]
+    fn source(&self) -> impl Source {
+        self.data
     }
 
     fn splits(
         &mut self,
         criterion: &C,
         block: &mut Block,
-        items: &[u32],
+        items: &[Item],
         fit: &Fit,
         request: &Request,
     ) -> Result<Candidates> {
-        let scorer = criterion.scorer(fit);
-        let view =
-            self.view(request.columns, &scorer, &self.cases, self.entries(*block, items), items);
+        let (scorer, length) = (criterion.scorer(fit), items.len());
+        let keys = &self.buffers[block.buffer][self.range(*block, length)];
+        let sorted = Sorted { data: self.data, columns: request.columns, keys, length, row };
+        let mut view = SortedLists::new(sorted, &scorer, self.cases, indices(items));
+        view.find_peaks(indices(items), request.min_rows(), &mut self.peaks);
         best_splits(request, &view, criterion.tolerance(fit))
     }
 
@@ -129,74 +139,43 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
         &mut self,
         criterion: &C,
         block: &Block,
-        items: &[u32],
+        items: &[Item],
         placement: Placement,
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>> {
-        let (placed, unplaced) = items.split_at(placement.placed());
-        let vote = votes(criterion.weights(), placement);
-        self.votes.resize(self.rows.len(), Placed::default());
+        let (length, vote) = (placement.placed(), votes(criterion, self.cases, placement));
+        let placed = &items[..length];
+        self.votes.resize(self.cases.len(), Placed::default());
         for (position, &item) in placed.iter().enumerate() {
-            self.votes[item as usize] = vote(position, self.rows[item as usize]);
+            self.votes[item as usize] = vote(position, item);
         }
-        unplaced.iter().for_each(|&item| self.votes[item as usize] = Placed::default());
-        let mut entries = self.entries(*block, items);
-        let mut voters = Vec::new();
-        if !unplaced.is_empty() {
-            let votes = |entry: Entry| self.votes[entry.item as usize].is_placed();
-            select(entries, votes, |_, entry| entry, &mut voters);
-            entries = &voters;
+        let mut keys = &self.buffers[block.buffer][self.range(*block, items.len())];
+        let mut voters;
+        if length < items.len() {
+            voters = room_for(self.data, length);
+            self.sieve.copy(placed, keys, &mut voters);
+            keys = &voters;
         }
-        best_surrogates(
-            imitation,
-            &self.view(imitation.columns, &Agreement, &self.votes, entries, placed),
-        )
+        let sorted = Sorted { data: self.data, columns: imitation.columns, keys, length, row };
+        let view = SortedLists::new(sorted, &Agreement, &self.votes, indices(placed));
+        best_surrogates(imitation, &view)
     }
 
     fn divide(
         &mut self,
         _: &C,
         block: Block,
-        [left, right]: [Child; 2],
-        staying: &[u32],
+        children: [Child; 2],
+        staying: &[Item],
     ) -> Result<[Block; 2]> {
-        let parts = [left.items, right.items, staying];
-        let [lefts, rights, others] = parts.map(|items| items.len() * self.data.columns().len());
-        if left.is_open || right.is_open {
-            for (part, items) in (0..).zip(parts) {
-                items.iter().for_each(|&item| self.parts[item as usize] = part);
-            }
-            let [first, second] = &mut self.buffers;
-            let (from, to) = if block.buffer == 0 { (first, second) } else { (second, first) };
-            let mut from = &from[block.start..][..lefts + rights + others];
-            let (part, mut moving) = (|entry: Entry| self.parts[entry.item as usize], Vec::new());
-            if others > 0 {
-                select(from, |entry| part(entry) < 2, |_, entry| entry, &mut moving);
-                from = &moving;
-            }
-            partition(from, &mut to[block.start..], lefts, &self.parts);
+        let [lefts, rights] = [0, 1].map(|side| children[side].items.len());
+        let starts = [block.start, self.range(block, lefts).end];
+        let all = self.range(block, lefts + rights + staying.len());
+        let [first, second] = &mut self.buffers;
+        let (from, to) = if block.buffer == 0 { (first, second) } else { (second, first) };
+        for (child, start) in children.iter().zip(starts).filter(|(child, _)| child.is_open) {
+            self.sieve.copy(child.items, &from[all.clone()], &mut to[start..]);
         }
-        let buffer = 1 - block.buffer;
-        Ok([block.start, block.start + lefts].map(|start| Block { buffer, start }))
+        Ok(starts.map(|start| Block { buffer: 1 - block.buffer, start }))
     }
-}
-
-/// Copies the `lefts` entries of part 0, and then those of part 1, keeping their order.
-#[inline(never)]
-fn partition(from: &[Entry], to: &mut [Entry], lefts: usize, parts: &[u8]) {
-    let (mut left, mut right) = (0, lefts);
-    let part = |entry: Entry| usize::from(parts[entry.item as usize]);
-    let mut copy = |entry: Entry, part: usize| {
-        to[if part == 0 { left } else { right }] = entry;
-        (left, right) = (left + 1 - part, right + part);
-    };
-    // Four loads before four stores, for the reason that `select` gives.
-    let mut batches = from.chunks_exact(4);
-    for batch in &mut batches {
-        let [a, b, c, d] = [batch[0], batch[1], batch[2], batch[3]];
-        for (entry, part) in [(a, part(a)), (b, part(b)), (c, part(c)), (d, part(d))] {
-            copy(entry, part);
-        }
-    }
-    batches.remainder().iter().for_each(|&entry| copy(entry, part(entry)));
 }

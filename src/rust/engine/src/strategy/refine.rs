@@ -5,13 +5,14 @@
 //! their rows are tallied into finer *cells*, which are screened in the same way. Only the rows
 //! of the cells that remain are sorted.
 
-use super::bins::{Code, ColumnBins};
-use super::row_list::RowList;
+use super::Coded;
+use super::coding::{ColumnBins, PLACES, bin_of, place_of};
+use super::item_list::ItemList;
 use super::sort::sorted;
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate, larger};
+use crate::numbering::Item;
 use crate::search::{Contest, Gap, SLACK, Sweep};
 use crate::select::select;
-use crate::{Row, Values};
 
 /// An opened bin gets about one cell per this many rows, or per lane if there are more.
 const CELL_ROWS: usize = 6;
@@ -84,21 +85,22 @@ struct Division {
 impl Division {
     fn cells(self) -> std::ops::Range<usize> {
         let first = usize::from(self.first_cell);
-        first..first + (Code::PLACES >> self.shift)
+        first..first + (PLACES >> self.shift)
     }
 }
 
 /// One column of a node.
 pub(super) struct BinnedColumn<'a, S: Scorer, F> {
-    pub list: &'a RowList<'a, S, F>,
-    pub values: Values<'a>,
+    pub list: &'a ItemList<'a, S, F>,
+    pub coded: &'a Coded<'a>,
+    pub column: usize,
     pub bins: &'a ColumnBins,
     /// The bins' tallies, end to end.
     pub tallies: &'a [f64],
     pub magnitude: f64,
 }
 
-impl<S: Scorer, F: Fn(usize, Row) -> S::Case> BinnedColumn<'_, S, F> {
+impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
     /// The bins that hold rows here: each one's number, sole value and tally.
     #[inline(always)]
     pub fn occupied(&self) -> impl Iterator<Item = (usize, Option<f64>, &[f64])> {
@@ -134,11 +136,12 @@ impl<S: Scorer, F: Fn(usize, Row) -> S::Case> BinnedColumn<'_, S, F> {
         }
         let floor = contest.floor();
 
-        let (mut positions, source) = (Vec::new(), self.values);
+        let mut positions = Vec::new();
         let is_open = |(_, cell): (u32, u32)| ceilings[cell as usize] >= floor;
         select(&picked, is_open, |_, (position, _)| position as usize, &mut positions);
-        let values = Vec::from_iter(positions.iter().map(|&at| source.get(self.list.rows[at])));
-        let mut ascending = sorted(&values).into_iter().map(|entry| entry.item as usize);
+        let value = |&position: &usize| self.coded.value(self.column, self.list.items[position]);
+        let values = Vec::from_iter(positions.iter().map(value));
+        let mut ascending = sorted(&values).into_iter().map(|entry| entry.position as usize);
 
         let mut sweep = Sweep::new(contest);
         for (bin, sole, tally) in self.occupied() {
@@ -176,10 +179,10 @@ impl<S: Scorer, F: Fn(usize, Row) -> S::Case> BinnedColumn<'_, S, F> {
         let (mut divisions, mut cells) = ([Division::default(); 256], 0);
         for (bin, sole, tally) in self.occupied() {
             if sole.is_none() && ceilings[bin] >= contest.floor() {
-                let wanted = (tally[ROWS] as usize / cell_rows).clamp(1, Code::PLACES);
+                let wanted = (tally[ROWS] as usize / cell_rows).clamp(1, PLACES);
                 divisions[bin] = Division {
                     first_cell: cells as u16,
-                    shift: (Code::PLACES.ilog2() - wanted.ilog2()) as u8,
+                    shift: (PLACES.ilog2() - wanted.ilog2()) as u8,
                     is_open: true,
                 };
                 cells = divisions[bin].cells().end;
@@ -199,12 +202,12 @@ impl<S: Scorer, F: Fn(usize, Row) -> S::Case> BinnedColumn<'_, S, F> {
         let mut picked = Vec::with_capacity(opened.map(|(.., tally)| tally[ROWS] as usize).sum());
         let mut tallies = vec![0.0; cells * scorer.width()];
         if cells > 0 {
-            let division = |row: Row| divisions[usize::from(codes[row as usize].bin)];
-            let locate = |position: usize, row: Row| {
-                let (division, place) = (division(row), u32::from(codes[row as usize].place));
+            let division = |item: Item| divisions[bin_of(codes[item as usize])];
+            let locate = |position: usize, item: Item| {
+                let (division, place) = (division(item), place_of(codes[item as usize]) as u32);
                 (position as u32, u32::from(division.first_cell) + (place >> division.shift))
             };
-            select(self.list.rows, |row| division(row).is_open, locate, &mut picked);
+            select(self.list.items, |item| division(item).is_open, locate, &mut picked);
         }
         for &(position, cell) in &picked {
             let case = self.list.case_at(position as usize);

@@ -1,6 +1,22 @@
 //! Puts values in order.
 
-use crate::criterion::Entry;
+/// A position in a list and the rank of its value. Equal values share a rank, and missing ones
+/// rank last.
+#[derive(Debug, Clone, Copy)]
+#[repr(align(8))]
+pub(super) struct Entry {
+    pub position: u32,
+    pub rank: u32,
+}
+
+impl Entry {
+    const MISSING: u32 = u32::MAX;
+
+    #[inline(always)]
+    pub fn is_missing(self) -> bool {
+        self.rank == Self::MISSING
+    }
+}
 
 /// An integer that orders as `value` does, once that is rounded to single precision.
 #[inline(always)]
@@ -11,57 +27,41 @@ fn rough_key(value: f64) -> u32 {
     if value.is_nan() { Entry::MISSING } else { key }
 }
 
-/// Fills `entries` with the positions of `values`, in ascending order of value.
+/// The positions of `values` in ascending order of value, ranked from 1.
 ///
 /// Sorting 8-byte entries by a rough key, and then the few runs that share one, is about twice as
 /// fast as sorting by the values themselves.
-pub(super) fn sort_into(values: &[f64], entries: &mut [Entry]) {
-    for ((item, &value), entry) in (0..).zip(values).zip(entries.iter_mut()) {
-        let rank = rough_key(value);
-        *entry = Entry { item, rank };
-    }
+pub(super) fn sorted(values: &[f64]) -> Vec<Entry> {
+    let entry = |(&value, position)| Entry { position, rank: rough_key(value) };
+    let mut entries = Vec::from_iter(values.iter().zip(0..).map(entry));
     entries.sort_unstable_by_key(|entry| entry.rank);
-    let value = |entry: &Entry| values[entry.item as usize];
+    let value = |entry: &Entry| values[entry.position as usize];
     let mut rank = 0;
-    for run in entries.chunk_by_mut(|a, b| a == b) {
-        if let [only] = run {
-            if !only.is_missing() {
-                rank += 1;
-                only.rank = rank;
-            }
-        } else if !run[0].is_missing() {
-            rank += 1;
-            rank_run(run, value, &mut rank);
+    for run in entries.chunk_by_mut(|a, b| a.rank == b.rank) {
+        match run {
+            [first, ..] if first.is_missing() => {}
+            [only] => (rank, only.rank) = (rank + 1, rank + 1),
+            _ => rank = rank_run(run, rank, value, |entry, rank| entry.rank = rank),
         }
     }
-}
-
-/// Orders entries by value and ranks them from `rank` up, which is left at the last one's.
-pub(super) fn rank_run(run: &mut [Entry], value: impl Fn(&Entry) -> f64, rank: &mut u32) {
-    run.sort_unstable_by(|a, b| value(a).total_cmp(&value(b)));
-    let mut last = value(&run[0]);
-    for entry in run {
-        *rank += u32::from(value(entry) != last);
-        (last, entry.rank) = (value(entry), *rank);
-    }
-}
-
-/// The positions of `values` in ascending order of value.
-pub(super) fn sorted(values: &[f64]) -> Vec<Entry> {
-    let mut entries = vec![Entry::default(); values.len()];
-    sort_into(values, &mut entries);
     entries
 }
 
-/// The entries that come before the missing ones.
-#[inline(always)]
-pub(super) fn without_missing(entries: &[Entry]) -> &[Entry] {
-    match entries.last() {
-        Some(last) if last.is_missing() => {
-            &entries[..entries.partition_point(|entry| !entry.is_missing())]
-        }
-        _ => entries,
+/// Orders a run by value, gives it the ranks that follow `rank`, and returns the last of them.
+pub(super) fn rank_run<T>(
+    run: &mut [T],
+    mut rank: u32,
+    value: impl Fn(&T) -> f64,
+    set_rank: impl Fn(&mut T, u32),
+) -> u32 {
+    run.sort_unstable_by(|a, b| value(a).total_cmp(&value(b)));
+    let mut last = f64::NAN;
+    for one in run {
+        rank += u32::from(value(one) != last);
+        last = value(one);
+        set_rank(one, rank);
     }
+    rank
 }
 
 #[cfg(test)]
@@ -74,7 +74,7 @@ mod tests {
         let values = [close, f64::NAN, 0.0, 1e300, 1.0, -0.0, f64::INFINITY, -2.0, 1.0];
         let mut ranks = [0; 9];
         for entry in sorted(&values) {
-            ranks[entry.item as usize] = entry.rank;
+            ranks[entry.position as usize] = entry.rank;
         }
         assert_eq!(ranks, [4, Entry::MISSING, 2, 5, 3, 2, 6, 1, 3]);
     }

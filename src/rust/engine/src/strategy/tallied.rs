@@ -1,39 +1,39 @@
 //! Searches a node from its histogram, which rules out most columns at a glance.
 
+use super::item_list::ItemList;
 use super::refine::{BinnedColumn, Screen};
-use super::row_list::RowList;
-use super::{Bins, Histogram};
+use super::{Coded, Histogram};
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
+use crate::numbering::Item;
 use crate::search::{Columns, Contest, Gap, Levels};
-use crate::{Predictors, Row};
 
 /// The first look at a column merges its bins into at most this many groups.
 const GROUPS: usize = 16;
 
 /// A node's rows and their histogram.
 pub(super) struct Tallied<'a, S: Scorer, F> {
-    pub data: &'a Predictors<'a>,
-    pub bins: &'a Bins,
+    pub coded: &'a Coded<'a>,
     pub columns: &'a [usize],
-    pub list: RowList<'a, S, F>,
+    pub list: ItemList<'a, S, F>,
     pub histogram: &'a Histogram<S>,
 }
 
-impl<S: Scorer, F: Fn(usize, Row) -> S::Case> Tallied<'_, S, F> {
+impl<S: Scorer, F: Fn(usize, Item) -> S::Case> Tallied<'_, S, F> {
     #[inline(always)]
     fn column(&self, position: usize) -> BinnedColumn<'_, S, F> {
         let column = self.columns[position];
         BinnedColumn {
             list: &self.list,
-            values: self.data.columns()[column].values,
-            bins: &self.bins.columns[column],
+            coded: self.coded,
+            column,
+            bins: &self.coded.bins.columns[column],
             tallies: self.histogram.tallies(position).0,
             magnitude: self.histogram.magnitude,
         }
     }
 }
 
-impl<S: Scorer, F: Fn(usize, Row) -> S::Case> Columns<S> for Tallied<'_, S, F> {
+impl<S: Scorer, F: Fn(usize, Item) -> S::Case> Columns<S> for Tallied<'_, S, F> {
     #[inline(always)]
     fn scorer(&self) -> &S {
         self.list.scorer
@@ -82,7 +82,7 @@ impl<S: Scorer, F: Fn(usize, Row) -> S::Case> Columns<S> for Tallied<'_, S, F> {
             match sole {
                 Some(code) => levels.push(code as u32, tally),
                 None => {
-                    return self.list.levels(&self.data.columns()[self.columns[position]], levels);
+                    return self.list.levels(self.coded, self.columns[position], levels);
                 }
             }
         }

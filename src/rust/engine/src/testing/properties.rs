@@ -3,6 +3,7 @@
 use super::Table;
 use super::brute_force::{all_rules, divide, impurity, side};
 use crate::grow::{Grower, Index};
+use crate::numbering::Numbering;
 use crate::strategy::{Bins, Orders};
 use crate::*;
 
@@ -47,14 +48,18 @@ fn growth(seed: u64, max_depth: usize) -> Growth {
 /// The tree that each strategy grows, with its gains in the response's units.
 fn grow_each_way(table: &Table, response: &Response, growth: &Growth) -> [Model; 3] {
     let (data, job) = (&table.predictors(), &Job::default());
-    let [always, never] = [0, usize::MAX].map(|per_column| {
-        let mut bins = Bins::new(data, job).unwrap();
+    let bins = |per_column, numbering| {
+        let mut bins = Bins::new(data, &numbering, job).unwrap();
         // This cost decides between histograms and sorting.
         bins.per_column = per_column;
-        Index::Bins(bins)
-    });
-    [Index::Orders(Orders::new(data, job).unwrap()), always, never].map(|index| {
-        let grower = Grower::with_index(data, growth, index, job).unwrap();
+        (Index::Bins(bins), numbering)
+    };
+    let odd_first = (1..data.rows() as Row).step_by(2).chain((0..data.rows() as Row).step_by(2));
+    let always = bins(0, Numbering::new(odd_first.collect()));
+    let never = bins(usize::MAX, Numbering::default());
+    let orders = (Index::Orders(Orders::new(data, job).unwrap()), Numbering::default());
+    [orders, always, never].map(|(index, numbering)| {
+        let grower = Grower::with_index(data, growth, index, numbering, job).unwrap();
         let learner =
             Learner::with_grower(grower, response, Weights(table.weights.as_deref())).unwrap();
         let mut model = learner.grow().unwrap();
@@ -68,8 +73,8 @@ fn grow_each_way(table: &Table, response: &Response, growth: &Growth) -> [Model;
 /// Calls `test` with each inner node's report and its rows of positive weight.
 fn for_each_split(table: &Table, model: &Model, mut test: impl FnMut(&Report, &[Row])) {
     let (data, weights) = (table.predictors(), Weights(table.weights.as_deref()));
-    let mut rows = Vec::from_iter(0..data.rows() as Row);
-    model.tree.route(&data, &mut rows, |node, passing, ending| {
+    let rows = Vec::from_iter(0..data.rows() as Row);
+    model.tree.route(&data, &rows, |node, passing, ending| {
         assert_eq!(passing.len() + ending.len(), model.nodes[node].rows);
         let rows = passing.iter().chain(ending).copied().filter(|&row| weights.get(row) > 0.0);
         if let Some(report) = &model.nodes[node].report {

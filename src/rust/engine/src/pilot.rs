@@ -1,0 +1,74 @@
+//! Numbers the rows of large data by the leaves of a small tree, grown on a sample of them.
+//!
+//! The real trees make much the same splits near the root, so their nodes become runs of items.
+//! A pilot that guesses wrongly costs time, and changes no split.
+
+use crate::numbering::Numbering;
+use crate::select::scattered;
+use crate::{
+    ClassResponse, Column, Growth, Job, Learner, PoissonResponse, Predictors, Response, Result,
+    Row, Values, Weights,
+};
+
+/// The pilot sees one row in this many.
+const THINNING: usize = 32;
+/// Data that give fewer stay in cache in any order.
+const LEAST_SAMPLED: usize = 1 << 10;
+const MOST_SAMPLED: usize = 1 << 14;
+const LEAF_ROWS: usize = 16;
+const DEPTH: usize = 10;
+
+fn gather<T: Copy>(values: &[T], rows: &[Row]) -> Vec<T> {
+    rows.iter().map(|&row| values[row as usize]).collect()
+}
+
+/// The numbering for trees that `growth` will grow.
+pub(crate) fn numbering(
+    data: &Predictors,
+    response: &Response,
+    weights: Weights,
+    growth: &Growth,
+    job: &Job,
+) -> Result<Numbering> {
+    let drawn = scattered(data.rows(), MOST_SAMPLED.min(data.rows() / THINNING));
+    let mut sample = Vec::from_iter(drawn.filter(|&row| weights.get(row) > 0.0));
+    if sample.len() < LEAST_SAMPLED {
+        return Ok(Numbering::default());
+    }
+    sample.sort_unstable();
+
+    let response = match response {
+        Response::Numeric(values) => Response::Numeric(&gather(values, &sample)),
+        Response::Class(classes) => Response::Class(ClassResponse {
+            labels: &gather(classes.labels, &sample),
+            rounding: None,
+            ..classes.clone()
+        }),
+        Response::Poisson(counts) => Response::Poisson(PoissonResponse {
+            events: &gather(counts.events, &sample),
+            exposure: &gather(counts.exposure, &sample),
+            ..*counts
+        }),
+        Response::Custom(_) => return Ok(Numbering::default()),
+    };
+    let copies = job.map(data.columns().iter(), |column| {
+        Ok(match column.values {
+            Values::Real(values) => (gather(values, &sample), Vec::new()),
+            Values::Integer(values) => (Vec::new(), gather(values, &sample)),
+        })
+    })?;
+    let columns = data.columns().iter().zip(&copies).map(|(column, (reals, integers))| {
+        let values = if reals.is_empty() { Values::Integer(integers) } else { Values::Real(reals) };
+        Column { values, ..*column }
+    });
+    let sampled = Predictors::new(columns.collect(), sample.len())?;
+    let growth = Growth {
+        min_split_rows: 4 * LEAF_ROWS,
+        min_leaf_rows: LEAF_ROWS,
+        max_depth: growth.max_depth.min(DEPTH),
+        costs: growth.costs.clone(),
+        ..Growth::default()
+    };
+    let tree = Learner::new(&sampled, &response, Weights::default(), &growth, job)?.grow()?.tree;
+    Ok(Numbering::new(tree.sort_rows(data, job)?))
+}

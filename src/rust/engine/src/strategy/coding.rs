@@ -1,0 +1,259 @@
+//! Gives every value a two-byte code, once for all trees: its bin, and its place in that bin.
+//!
+//! Bins are ranges of values that hold similar numbers of rows. They only guide the search, so
+//! any edges give the same trees, and edges from a sample will do. A value that is common gets a
+//! bin to itself, since such a bin never has to be looked into.
+
+use std::ops::Range;
+
+use crate::numbering::Numbering;
+use crate::select::scattered;
+use crate::{Column, Rule, Values};
+
+/// The most bins for a column's values. One more holds its missing values.
+const MOST_BINS: usize = 255;
+const SAMPLE_ROWS: usize = 2048;
+/// The size of the table that guesses a value's bin.
+const CELLS: usize = 2048;
+
+/// A value's bin, and below that which of the bin's equal-width parts holds it. Codes order as
+/// their values do, though different values can share one. Missing values have the bin after the
+/// last.
+pub(super) type Code = u16;
+
+/// The number of places in a bin.
+pub(super) const PLACES: usize = 256;
+
+#[inline(always)]
+fn code_of(bin: u8, place: u8) -> Code {
+    Code::from_le_bytes([place, bin])
+}
+
+#[inline(always)]
+pub(super) fn bin_of(code: Code) -> usize {
+    usize::from(code) / PLACES
+}
+
+#[inline(always)]
+pub(super) fn place_of(code: Code) -> usize {
+    usize::from(code) % PLACES
+}
+
+/// How a bin is divided into places.
+#[derive(Debug, Clone, Copy, Default)]
+struct Ruler {
+    low: f64,
+    places_per_unit: f64,
+}
+
+impl Ruler {
+    #[inline(always)]
+    fn place(self, value: f64) -> u8 {
+        ((value - self.low) * self.places_per_unit) as u8
+    }
+}
+
+/// The bins of one column. None is empty in the data as a whole.
+pub(super) struct ColumnBins {
+    /// Per item.
+    pub codes: Vec<Code>,
+    /// Per bin, its value if it can hold only one.
+    pub sole_values: Vec<Option<f64>>,
+    rulers: Vec<Ruler>,
+    pub are_all_sole: bool,
+    pub has_missing: bool,
+}
+
+impl ColumnBins {
+    pub fn new(column: &Column, rows: usize, numbering: &Numbering) -> ColumnBins {
+        let values = column.values;
+        // The least value that the column could hold above a given one.
+        let successor = |value: f64| match values {
+            Values::Real(_) => value.next_up(),
+            Values::Integer(_) => value + 1.0,
+        };
+        let sample = sample(values, rows);
+        let edges = match column.scale.levels() {
+            Some(levels) if levels as usize + 2 <= MOST_BINS => {
+                (1..=levels + 1).map(f64::from).collect()
+            }
+            _ => edges(&sample, successor),
+        };
+        let finder = Finder::new(&edges, &sample);
+        let mut is_used = [false; 256];
+        let mut codes = numbering.arrange(rows, |row| {
+            let code = finder.code(values.get(row));
+            is_used[bin_of(code)] = true;
+            code
+        });
+
+        let (mut renumbered, mut sole_values, mut rulers) = ([0; 256], Vec::new(), Vec::new());
+        for bin in (0..=edges.len()).filter(|&bin| is_used[bin]) {
+            renumbered[bin] = sole_values.len() as u8;
+            let low = bin.checked_sub(1).map(|edge| edges[edge]);
+            let high = edges.get(bin).copied().unwrap_or(f64::INFINITY);
+            let is_sole = |&low: &f64| successor(low) == high && low != f64::MAX;
+            sole_values.push(low.filter(is_sole));
+            rulers.push(finder.rulers[bin]);
+        }
+        renumbered[MOST_BINS] = sole_values.len() as u8;
+        if (0..256).any(|bin| is_used[bin] && usize::from(renumbered[bin]) != bin) {
+            for code in &mut codes {
+                *code = code_of(renumbered[bin_of(*code)], place_of(*code) as u8);
+            }
+        }
+        let are_all_sole = sole_values.iter().all(Option::is_some);
+        ColumnBins { codes, sole_values, rulers, are_all_sole, has_missing: is_used[MOST_BINS] }
+    }
+
+    pub fn missing_code(&self) -> Code {
+        code_of(self.sole_values.len() as u8, 0)
+    }
+
+    /// The codes, at most one, whose values may lie on either side of `cut`. Those of all lower
+    /// codes lie below it, and those of all higher ones do not.
+    pub fn codes_at(&self, cut: f64) -> Range<Code> {
+        let bin = self.rulers.partition_point(|ruler| ruler.low <= cut).saturating_sub(1);
+        let code = code_of(bin as u8, self.rulers[bin].place(cut));
+        match self.sole_values[bin] {
+            Some(value) if Rule::is_below(value, cut) => code + 1..code + 1,
+            Some(_) => code..code,
+            None => code..code + 1,
+        }
+    }
+}
+
+/// Some of a column's values, ascending.
+fn sample(values: Values, rows: usize) -> Vec<f64> {
+    let drawn = scattered(rows, SAMPLE_ROWS.min(rows / 4 + 1)).map(|row| values.get(row));
+    let drawn: Vec<f64> = drawn.filter(|value| !value.is_nan()).collect();
+    let order = super::sort::sorted(&drawn);
+    order.iter().map(|entry| drawn[entry.position as usize]).collect()
+}
+
+/// The least value of each bin but the first, ascending.
+fn edges(sample: &[f64], successor: impl Fn(f64) -> f64) -> Vec<f64> {
+    let runs = || sample.chunk_by(|a, b| a == b);
+    let few_values = 2 * runs().count() < MOST_BINS;
+    // A common value takes two edges, and so must fill two shares.
+    let share = sample.len().div_ceil(MOST_BINS - 1).max(2);
+    let (mut edges, mut since_edge) = (Vec::new(), 0);
+    for run in runs() {
+        if few_values || run.len() >= 2 * share {
+            edges.extend([run[0], successor(run[0])]);
+            since_edge = 0;
+        } else {
+            if since_edge >= share {
+                edges.push(run[0]);
+                since_edge = 0;
+            }
+            since_edge += run.len();
+        }
+    }
+    edges.dedup();
+    edges.truncate(MOST_BINS - 1);
+    edges
+}
+
+/// Finds a value's bin. A table over equal-width cells narrows it down to one of three, except
+/// where edges crowd.
+struct Finder<'a> {
+    edges: &'a [f64],
+    /// The edges, followed by values that no comparison passes.
+    padded: [f64; 260],
+    origin: f64,
+    cells_per_unit: f64,
+    /// Per cell, the number of edges in earlier cells.
+    earlier: [u8; CELLS],
+    rulers: [Ruler; 256],
+}
+
+impl<'a> Finder<'a> {
+    fn new(edges: &'a [f64], sample: &[f64]) -> Self {
+        let mut finite = edges.iter().copied().filter(|edge| edge.is_finite());
+        let origin = finite.next().unwrap_or(0.0);
+        let span = finite.next_back().map_or(1.0, |last| last - origin);
+        let mut finder = Finder {
+            edges,
+            padded: [f64::NAN; 260],
+            origin,
+            cells_per_unit: (CELLS as f64 / span).clamp(f64::MIN_POSITIVE, f64::MAX),
+            earlier: [0; CELLS],
+            rulers: [Ruler::default(); 256],
+        };
+        finder.padded[..edges.len()].copy_from_slice(edges);
+        let lows = sample.first().or(edges.first()).into_iter().chain(edges);
+        let highs = edges.iter().chain(sample.last().or(edges.last()));
+        for (ruler, (&low, &high)) in finder.rulers.iter_mut().zip(lows.zip(highs)) {
+            let is_wide = low < high && low.next_up() < high;
+            let places_per_unit = if is_wide { PLACES as f64 / (high - low) } else { 0.0 };
+            *ruler = Ruler { low, places_per_unit };
+        }
+        // The first bin is open below, and must not seem to start above the second.
+        finder.rulers[0].low = finder.rulers[0].low.min(finder.padded[0]);
+        let mut next = 0;
+        for (count, &edge) in edges.iter().enumerate() {
+            let end = finder.cell(edge) + 1;
+            finder.earlier[next..end].fill(count as u8);
+            next = end;
+        }
+        finder.earlier[next..].fill(edges.len() as u8);
+        finder
+    }
+
+    #[inline(always)]
+    fn cell(&self, value: f64) -> usize {
+        (((value - self.origin) * self.cells_per_unit) as u32 as usize).min(CELLS - 1)
+    }
+
+    #[inline(always)]
+    fn code(&self, value: f64) -> Code {
+        let first = usize::from(self.earlier[self.cell(value)]);
+        let passes = |edge: usize| value >= self.padded[first + edge];
+        let bin = if passes(2) {
+            self.edges.partition_point(|&edge| edge <= value)
+        } else {
+            first + usize::from(passes(0)) + usize::from(passes(1))
+        };
+        let bin = (if value.is_nan() { MOST_BINS } else { bin }) as u8;
+        code_of(bin, self.rulers[usize::from(bin)].place(value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Table;
+
+    #[test]
+    fn codes_follow_the_values_and_sole_values_are_true() {
+        for seed in 0..40 {
+            let table = Table::random(seed, 1500);
+            for column in table.predictors().columns() {
+                let bins = ColumnBins::new(column, 1500, &Numbering::default());
+                let mut coded = Vec::from_iter(
+                    (0..)
+                        .map(|row| column.values.get(row))
+                        .take(1500)
+                        .zip(bins.codes.iter().copied()),
+                );
+                for &(value, code) in &coded {
+                    match bins.sole_values.get(bin_of(code)) {
+                        Some(sole) => assert!(!value.is_nan() && sole.is_none_or(|v| v == value)),
+                        None => assert!(value.is_nan()),
+                    }
+                }
+                coded.retain(|(value, _)| !value.is_nan());
+                coded.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+                assert!(coded.is_sorted_by(|a, b| a.1 == b.1 || (a.1 < b.1 && a.0 < b.0)));
+                let cuts = coded.iter().step_by(97).flat_map(|&(at, _)| [at, at + 0.5, at - 1e-9]);
+                for cut in cuts {
+                    let doubtful = bins.codes_at(cut);
+                    let mut certain = coded.iter().filter(|(_, code)| !doubtful.contains(code));
+                    assert!(certain.all(|&(value, code)| (value < cut) == (code < doubtful.start)));
+                }
+            }
+        }
+    }
+}
