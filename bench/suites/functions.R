@@ -9,7 +9,7 @@ fits <- alist(
   factor_holes = with_holes(with_factors(rows[c("x1", "x4")], 5, c("x1", "x4"))),
   tree_fit = tree(y ~ ., rows, mindev = 2 / nrow(rows), model = TRUE),
   class_tree = tree(y ~ ., with_classes(rows), mindev = 2 / nrow(rows), model = TRUE),
-  flat_tree = tree(y ~ x1 + x4, rows, mindev = 0.5 / nrow(rows)),
+  flat_tree = tree(y ~ x1 + x4, rows, mindev = 1 / nrow(rows)), # Any less is too deep for tree.
   sequence = prune.tree(tree_fit),
   forest = randomForest(y ~ ., with_classes(rows), ntree = 10),
   tuning = tune_cp(y ~ ., rows),
