@@ -21,7 +21,8 @@ as_rpart <- function(grown, training, method, control, cost, keep, call) {
   fit <- list(
     frame = rpart_frame(grown, method, variables),
     where = name_rows(grown$where, training$row_names),
-    call = portable_call(call, "rpart"), terms = with_extras(training, method, cost),
+    call = portable_call(call, "rpart", training$terms),
+    terms = with_extras(training, method, cost),
     cptable = cptable, method = method$method, parms = method$parms, control = control,
     functions = method$functions, numresp = method$numresp
   )

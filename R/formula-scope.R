@@ -140,18 +140,21 @@ keep_variables <- function(scope, names, frames, private) {
 #' A call that is fit to be stored
 #'
 #' `do.call()` puts objects in a call: the function itself, and a formula that holds the whole
-#' frame of its maker.
+#' frame of its maker. The formula gets the fit's own scope instead, so that `update()` still finds
+#' its variables.
 #'
 #' @param call Call: the user's, matched.
 #' @param name String: the function's name.
+#' @param terms The fit's `terms` object, or `NULL` if it has none.
 #' @return Call.
 #' @noRd
-portable_call <- function(call, name) {
+portable_call <- function(call, name, terms) {
   if (is.function(call[[1L]])) {
     call[[1L]] <- as.name(name)
   }
+  scope <- attr(terms, ".Environment")
   for (position in seq_along(call)) {
-    if (inherits(call[[position]], "formula")) attributes(call[[position]]) <- NULL
+    if (inherits(call[[position]], "formula")) environment(call[[position]]) <- scope
   }
   call
 }

@@ -125,7 +125,7 @@ randomForest.default <- function(x, y = NULL, xtest = NULL, ytest = NULL, ntree 
 #' @noRd
 forest_call <- function(call) {
   call[[1L]] <- quote(randomForest)
-  portable_call(call, "randomForest")
+  call
 }
 
 #' Check the settings, grow the trees and judge them
@@ -142,7 +142,7 @@ new_forest <- function(training, given, call) {
   ensemble <- new_ensemble(problem, recipe, settings, call)
   problem <- with_synthetic_rows(problem, recipe, call)
   ensemble$trees <- plant_forest(problem, ensemble, recipe, settings, call)
-  as_forest(problem, ensemble, recipe, call)
+  as_forest(problem, ensemble, recipe, portable_call(call, "randomForest", training$terms))
 }
 
 #' @export

@@ -105,7 +105,7 @@ grow_tree <- function(training, recipe, keep, call) {
     frame = tree_frame(grown, predictors$levels, levels(y)),
     where = stats::setNames(grown$where, training$row_names),
     terms = training$terms,
-    call = portable_call(call, "tree")
+    call = portable_call(call, "tree", training$terms)
   )
   for (part in names(which(keep))) {
     fit[[part]] <- switch(part,

@@ -73,7 +73,8 @@ tune_cp <- function(formula, data, cp = signif(0.001 * 500^(0:29 / 29), 2), fold
   tuning$fit <- grow_rpart(training, method, control, cost, NULL, keep, call)
   tuning$fit$call <- final_call(tuning$fit$call, tuning$cp)
   tuning$folds <- do.call(cbind, folds)
-  about <- list(metric = metric, rule = rule, call = portable_call(call, "tune_cp"))
+  stored <- portable_call(call, "tune_cp", training$terms)
+  about <- list(metric = metric, rule = rule, call = stored)
   structure(c(tuning, about), class = "ironbark_tuning")
 }
 

@@ -37,7 +37,8 @@ for_tree_pairs <- function(check, ..., models = tree_models()) {
   for (model in models) {
     data <- model[[2]]
     call <- as.call(list(quote(tree), model[[1]], quote(data), ...))
-    call[[2]] <- `environment<-`(model[[1]], environment())
+    # A fit keeps only the local variables that it uses, so the formula's environment has no others.
+    call[[2]] <- `environment<-`(model[[1]], list2env(list(data = data), parent = globalenv()))
     ours <- eval(call)
     theirs <- by_original_tree(eval(call))
     shares <- theirs$frame$yprob

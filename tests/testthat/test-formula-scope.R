@@ -48,9 +48,15 @@ test_that("data passed through dots is found again", {
   expect_identical(eval(quote(..1), environment(training$terms)), mtcars[1:5, ])
 })
 
-test_that("a call from do.call() loses the function and the formula's frame", {
-  call <- as.call(list(sum, formula = y ~ x, data = iris))
-  expect_identical(portable_call(call, "fit"), call("fit", formula = quote(y ~ x), data = iris))
+test_that("a formula given through do.call() stays a formula, and finds its own variables", {
+  local_formula <- function(power) mpg ~ I(wt^power)
+  in_workspace <- stats::as.formula("mpg ~ wt", globalenv())
+  for (fitter in c(rpart, tree, randomForest, tune_cp)) {
+    expect_identical(do.call(fitter, list(in_workspace, quote(mtcars)))$call$formula, in_workspace)
+    fit <- do.call(fitter, list(local_formula(2), quote(mtcars)))
+    expect_type(fit$call[[1L]], "symbol")
+    expect_equal(c(model.frame(update(fit)$call$formula, mtcars)[[2L]]), mtcars$wt^2)
+  }
 })
 
 test_that("a fit made through do.call() holds none of the caller's variables", {

@@ -1,8 +1,7 @@
 expect_same_tree <- function(ours, theirs, data) {
   testthat::expect_equal(ours$frame, theirs$frame)
   testthat::expect_identical(ours$where, theirs$where)
-  # A formula object in our call has lost its environment, which would be saved with the fit.
-  testthat::expect_identical(deparse(ours$call), deparse(theirs$call))
+  testthat::expect_equal(ours$call, theirs$call)
   parts <- c("y", "weights")
   testthat::expect_equal(ours[parts], theirs[parts])
   shape <- c("names", "xlevels", "ylevels")
