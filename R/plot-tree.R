@@ -92,16 +92,27 @@ describe_cuts <- function(name, predictor, cut, below) {
   paste(name, ifelse(below, "<", "\u2265"), value)
 }
 
-#' Lay a tree out, with long labels in narrower lines if that allows a clearly larger font
+#' Lay a tree out, with long labels in narrower or wider lines if that allows a clearly larger font
 #'
 #' @inheritParams place_nodes
 #' @noRd
 compact_layout <- function(nodes, label) {
-  layouts <- lapply(c(32, 20), function(width) place_nodes(nodes, wrap_label(label, width, 10)))
+  layouts <- lapply(c(32, 20, 48), function(width) place_nodes(nodes, wrap_branch(label, width)))
   # The table takes about 35 digits, and a usual page is three times as many digits wide as it is
   # lines high.
   extent <- vapply(layouts, function(placed) max(max(placed$x) + 35, -3 * min(placed$y), 90), 0)
-  layouts[[if (extent[2] < 0.9 * extent[1]) 2 else 1]]
+  layouts[[which.min(extent * c(0.9, 1, 1))]]
+}
+
+#' Break branch labels into lines, keeping a sign with its cut and "and 3 more" in one piece
+#'
+#' @param label Character vector, without tabs.
+#' @param width Integer: the most characters on a line.
+#' @noRd
+wrap_branch <- function(label, width) {
+  joined <- gsub("(?<= [<\u2265]) ", "\t", label, perl = TRUE)
+  joined <- sub(" and ([0-9]+) more$", " and\t\\1\tmore", joined)
+  chartr("\t", " ", wrap_label(joined, width, 10))
 }
 
 #' Give each node a position that leaves room for the label on its branch

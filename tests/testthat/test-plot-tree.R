@@ -38,6 +38,12 @@ test_that("no label's room meets another's, or a branch", {
   }
 })
 
+test_that("a line break parts neither a sign from its cut nor a count from its words", {
+  labels <- c("MonthlyEarnings < 13949", "Town: Ely, Bath and 12 more")
+  expected <- c("MonthlyEarnings\n< 13949", "Town: Ely, Bath\nand 12 more")
+  expect_identical(wrap_branch(labels, 20), expected)
+})
+
 test_that("long lists of levels are summed up", {
   expect_identical(describe_levels(2:6, letters, TRUE), "b to f")
   expect_match(describe_levels(1:26, letters, FALSE), "^a, b, .*, t and 6 more$")
