@@ -137,3 +137,11 @@ test_that("exact ties in regression do not depend on the order of the rows", {
   splits <- function(rows) rpart(medv ~ ., MASS::Boston[rows, ], xval = 0)$splits
   for (i in 1:5) expect_equal(splits(sample(506)), splits(1:506))
 })
+
+test_that("the information rule finds a pure split whatever the weights", {
+  data <- data.frame(x = 1:20, y = gl(2, 10))
+  for (w in list(sqrt(1:20), 1 / (1:20), (20:1) / 10)) {
+    fit <- rpart(y ~ x, data, weights = w, parms = list(split = "information"), xval = 0)
+    expect_identical(fit$splits[1, "index"], 10.5)
+  }
+})
