@@ -135,3 +135,18 @@ test_that("a time limit stops a long job", {
     randomForest(d$x, d$number, ntree = 2000)
   }, "time limit")
 })
+
+test_that("a large bootstrap sample is split at its best cut, for any number of classes", {
+  withr::local_seed(1)
+  x <- data.frame(k = sample(300, 8000, TRUE))
+  gini <- function(counts) rowSums(counts) - rowSums(counts^2) / rowSums(counts)
+  for (n_classes in c(2, 3, 5, 26)) {
+    y <- factor(sample(n_classes, 8000, TRUE))
+    fit <- randomForest(x, y, ntree = 1, maxnodes = 2, keep.inbag = TRUE)
+    drawn <- rep(seq_along(y), fit$inbag[, 1])
+    below <- apply(table(x$k[drawn], y[drawn]), 2, cumsum)
+    whole <- below[rep(nrow(below), nrow(below)), ]
+    gains <- gini(whole) - gini(below) - gini(whole - below)
+    expect_equal(c(fit$importance), max(gains, na.rm = TRUE))
+  }
+})
