@@ -148,7 +148,7 @@ new_forest <- function(training, given, call) {
 #' @export
 model.frame.ironbark_forest <- function(formula, ...) {
   if (is.null(formula$call$formula)) {
-    abort("fit", "Only a forest that was fitted by formula has a model frame.", call = method_call())
+    abort("fit", "Only a forest fitted by formula has a model frame.", call = method_call())
   }
   fit_model_frame(formula, method_call(), list(...))
 }
