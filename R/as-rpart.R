@@ -53,16 +53,6 @@ with_extras <- function(training, method, cost) {
   terms
 }
 
-#' Name the elements of a vector, or the rows of a matrix
-#'
-#' @param x Vector or matrix.
-#' @param names Character or `NULL`.
-#' @noRd
-name_rows <- function(x, names) {
-  if (is.matrix(x)) dimnames(x) <- list(names, colnames(x)) else names(x) <- names
-  x
-}
-
 #' The table of nodes
 #'
 #' @inheritParams as_rpart
@@ -81,16 +71,6 @@ rpart_frame <- function(grown, method, variables) {
     columns$yval2 <- grown$value
   }
   new_node_frame(columns, tree$number)
-}
-
-#' A data frame of nodes, without the cost of `data.frame()`
-#'
-#' @param columns Named list of vectors and matrices.
-#' @param numbers Integer: the nodes' numbers.
-#' @noRd
-new_node_frame <- function(columns, numbers) {
-  attributes(columns) <- list(names = names(columns), row.names = numbers, class = "data.frame")
-  columns
 }
 
 #' The components `splits` and, if any split is on a factor, `csplit`

@@ -12,22 +12,19 @@ level_letters <- c(letters, 0:5)
 #' @noRd
 tree_frame <- function(grown, xlevels, ylevels) {
   table <- grown$tree
-  as_factor <- function(codes, levels) {
-    structure(as.integer(codes), levels = levels, class = "factor")
-  }
   frame <- list(
-    var = as_factor(table$column + 1L, make.unique(c(leaf_label, names(xlevels)))),
+    var = new_factor(table$column + 1L, make.unique(c(leaf_label, names(xlevels)))),
     n = table$weight,
     dev = grown$risk,
     yval = grown$value[, 1L],
     splits = cut_labels(table, xlevels)
   )
   if (!is.null(ylevels)) {
-    frame$yval <- as_factor(frame$yval, ylevels)
+    frame$yval <- new_factor(as.integer(frame$yval), ylevels)
     frame$yprob <- grown$value[, -1L, drop = FALSE] / table$weight
     dimnames(frame$yprob) <- list(NULL, ylevels)
   }
-  structure(frame, row.names = table$number, class = "data.frame")
+  new_node_frame(frame, table$number)
 }
 
 #' The short text of each side of each split, as in `frame$splits`
@@ -101,18 +98,19 @@ exact_splits <- function(table) {
 #' @noRd
 tree_routing <- function(fit, call) {
   exact <- attr(check_tree(fit, call), "exact_splits")
-  frame <- fit$frame
+  frame <- unclass(fit$frame)
   number <- as.integer(attr(frame, "row.names"))
   column <- as.integer(frame$var) - 1L
+  is_inner <- column > 0L
   none <- integer(length(number))
   require_part(is.list(exact) && is.numeric(exact$number), "exact_splits", call)
-  rows <- match(number[column > 0L], exact$number)
+  rows <- match(number[is_inner], exact$number)
   is_sound <- has_numbers(exact$splits, c(length(exact$number), 5L)) && !anyNA(rows) &&
-    all(c("ncat", "index") %in% colnames(exact$splits))
+    all(c("ncat", "index") %in% dimnames(exact$splits)[[2L]])
   require_part(is_sound, "exact_splits", call)
   list(
     number = number, column = column, weight = frame$n, n_competitors = none, n_surrogates = none,
-    split_column = column[column > 0L],
+    split_column = column[is_inner],
     splits = exact$splits[rows, , drop = FALSE],
     level_sides = exact$level_sides,
     risk = frame$dev, value = cbind(as.double(frame$yval), frame$yprob)
@@ -131,8 +129,9 @@ check_tree <- function(fit, call) {
       call = call
     )
   }
-  require_part(is.list(fit) && is.data.frame(fit[["frame"]]), "frame", call)
-  check_tree_frame(fit[["frame"]], attr(fit, "ylevels"), call)
+  frame <- if (is.list(fit)) .subset2(fit, "frame")
+  require_part(is.data.frame(frame), "frame", call)
+  check_tree_frame(frame, attr(fit, "ylevels"), call)
   require_part(is.list(attr(fit, "recipe")), "recipe", call)
   fit
 }
@@ -151,7 +150,7 @@ check_tree_frame <- function(frame, classes, call) {
   }
   is_mean <- is.null(classes)
   is_sound <- c(
-    var = n_nodes > 0L && are_codes(frame$var, levels(frame$var)),
+    var = n_nodes > 0L && are_codes(frame$var, attr(frame$var, "levels")),
     n = has_numbers(frame$n, n_nodes), dev = has_numbers(frame$dev, n_nodes),
     yval = if (is_mean) has_numbers(frame$yval, n_nodes) else are_codes(frame$yval, classes),
     splits = is.character(frame$splits) && identical(dim(frame$splits), c(n_nodes, 2L)),

@@ -135,7 +135,7 @@ text_to_factor <- function(x) {
   if (is.unsorted(levels)) {
     levels <- levels[order(levels)]
   }
-  `attributes<-`(match(x, levels), list(levels = levels, class = "factor"))
+  new_factor(match(x, levels), levels)
 }
 
 #' Refuse more rows than the engine can index
@@ -168,16 +168,4 @@ check_row_counts <- function(variables, n_rows, call) {
       )
     }
   }
-}
-
-#' The values of a vector or matrix, without attributes
-#'
-#' Names that come from row numbers are not yet strings. `as.double()` and its kin would make
-#' them all, only to throw them away.
-#'
-#' @param x Atomic.
-#' @noRd
-bare <- function(x) {
-  attributes(x) <- NULL
-  x
 }

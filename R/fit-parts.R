@@ -44,8 +44,11 @@ are_positions <- function(x, n) {
 #' @param levels Character.
 #' @noRd
 is_factor_of <- function(x, levels) {
-  is.factor(x) && is.character(levels) && identical(attr(x, "levels"), levels) &&
-    are_positions(range(unclass(x), 1L, na.rm = TRUE), length(levels))
+  if (!is.factor(x) || !is.character(levels) || !identical(attr(x, "levels"), levels)) {
+    return(FALSE)
+  }
+  codes <- unclass(x)
+  min(codes, 1L, na.rm = TRUE) == 1L && max(codes, 1L, na.rm = TRUE) <= length(levels)
 }
 
 #' The position of each training row's node
@@ -54,8 +57,9 @@ is_factor_of <- function(x, levels) {
 #' @param call Call: the user's.
 #' @noRd
 training_nodes <- function(fit, call) {
-  require_part(are_positions(fit$where, .row_names_info(fit$frame, 2L)), "where", call)
-  fit$where
+  where <- fit$where
+  require_part(are_positions(where, .row_names_info(fit$frame, 2L)), "where", call)
+  where
 }
 
 #' The record of the rows that a fit left out, or `NULL`

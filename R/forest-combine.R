@@ -11,7 +11,10 @@ combine <- function(...) {
     abort("argument", "There are no forests to combine.", call = call)
   }
   lapply(fits, check_whole_forest, "...", call)
-  Reduce(function(a, b) combine_two(a, b, call), fits)
+  # Without a class, `$` need not look for a method.
+  combined <- Reduce(function(a, b) combine_two(a, b, call), lapply(fits, unclass))
+  class(combined) <- class(fits[[1L]])
+  combined
 }
 
 #' Join two forests
@@ -32,7 +35,7 @@ combine_two <- function(a, b, call) {
     "predicted", "err.rate", "confusion", "votes", "mse", "rsq", "oob.times", "localImportance",
     "proximity", "inbag"
   )
-  fit[intersect(c(per_row, if (!has_same_rows) c("y", "na.action")), names(fit))] <- list(NULL)
+  fit[names(fit) %in% c(per_row, if (!has_same_rows) c("y", "na.action"))] <- list(NULL)
   if (has_same_rows) {
     parts <- combine_rows(a, b, fit$ensemble, call)
     parts <- parts[names(parts) %in% names(fit)]
@@ -59,7 +62,7 @@ check_combinable <- function(a, b, call) {
       levels = unname(as.list(attr(fit, "xlevels"))[variables])
     )
   }
-  differs <- !mapply(identical, aspects(a), aspects(b))
+  differs <- !unlist(Map(identical, aspects(a), aspects(b)))
   if (any(differs)) {
     abort("argument", "The forests differ in their ", names(which(differs))[1L], ".", call = call)
   }
@@ -74,7 +77,7 @@ check_combinable <- function(a, b, call) {
 #' @param has_same_rows Flag: were they trained on the same rows?
 #' @noRd
 combine_ensembles <- function(a, b, has_same_rows) {
-  flags <- setdiff(forest_report_flags, c("norm.votes", "oob.prox"))
+  flags <- forest_report_flags[!forest_report_flags %in% c("norm.votes", "oob.prox")]
   a$options[flags] <- Map(`&&`, a$options[flags], b$options[flags])
   a$options$proximity <- a$options$proximity && a$options$oob.prox == b$options$oob.prox
   a$recipes <- if (has_same_rows) c(a$recipes, b$recipes)
@@ -110,12 +113,12 @@ pooled <- function(x, y, n_x, n_y) {
 #' @inheritParams combine_two
 #' @noRd
 combine_importance <- function(a, b) {
-  measures <- intersect(colnames(a$importance), colnames(b$importance))
+  n_shared <- min(ncol(a$importance), ncol(b$importance))
   shared <- function(fit) {
-    fit$importance[, utils::tail(seq_len(ncol(fit$importance)), length(measures)), drop = FALSE]
+    fit$importance[, ncol(fit$importance) - n_shared + seq_len(n_shared), drop = FALSE]
   }
   means <- pooled(shared(a), shared(b), a$ntree, b$ntree)
-  if (length(measures) == 1L) {
+  if (n_shared == 1L) {
     return(list(means, NULL))
   }
   # Each forest's variance about the joint mean.
@@ -208,6 +211,6 @@ combine_tallies <- function(a, b, times, set, ensemble, label, call) {
     return(with_final_mse(figures, y))
   }
   figures$err.rate[nrow(figures$err.rate), ] <-
-    c(mean(figures$predicted != y, na.rm = TRUE), figures$confusion[, nlevels(y) + 1L])
+    c(mean(bare(figures$predicted) != bare(y), na.rm = TRUE), figures$confusion[, nlevels(y) + 1L])
   figures
 }

@@ -10,6 +10,7 @@ forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
   if (!inherits(fit, "ironbark_forest") || !is.list(fit)) {
     abort_argument(fit, name, "a forest from `ironbark::randomForest()`", call)
   }
+  fit <- unclass(fit)
   ensemble <- fit[["ensemble"]]
   require_part(is.list(ensemble), "ensemble", call)
   if (!identical(ensemble[["format"]], forest_format)) {
@@ -71,15 +72,19 @@ check_tree_vectors <- function(ensemble, call) {
 #' @inheritParams check_forest_kind
 #' @noRd
 check_forest_figures <- function(fit, call) {
+  fit <- unclass(fit)
   check_forest_kind(fit, call)
   require_part(is.numeric(fit[["mtry"]]), "mtry", call)
   times <- fit[["oob.times"]]
-  is_sound <- is.null(times) || is.numeric(times) && are_positions(times + 1L, fit$ntree + 1L)
+  is_sound <- is.null(times) || is.numeric(times) && min(times, 0L) >= 0L &&
+    max(times, 0L) <= fit$ntree
   require_part(is_sound, "oob.times", call)
   check_set_figures(fit, fit, length(times), "", call)
   test <- fit[["test"]]
-  require_part(is.null(test) || is.list(test), "test", call)
-  check_set_figures(test, fit, length(test[["predicted"]]), "test$", call)
+  if (!is.null(test)) {
+    require_part(is.list(test), "test", call)
+    check_set_figures(test, fit, length(test[["predicted"]]), "test$", call)
+  }
 }
 
 #' Check the figures of one set of rows
@@ -126,6 +131,7 @@ check_forest_importance <- function(fit, call) {
 #' @noRd
 check_whole_forest <- function(fit, name, call) {
   ensemble <- forest_ensemble(fit, name, call, needs_trees = FALSE)
+  fit <- unclass(fit)
   check_tree_vectors(ensemble, call)
   check_forest_figures(fit, call)
   check_forest_importance(fit, call)

@@ -134,7 +134,7 @@ out_of_bag_predictions <- function(fit, ensemble, type, extras, call) {
 #' @param times Numbers: each row's total count.
 #' @noRd
 vote_counts <- function(votes, times) {
-  counts <- round(votes / rowSums(votes) * times)
+  counts <- floor(votes * (times / rowSums(votes)) + 0.5) # `round()` takes several times as long.
   counts[is.na(counts)] <- 0
   counts
 }

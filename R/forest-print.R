@@ -30,7 +30,7 @@ print.ironbark_forest <- function(x, ...) {
 #' @param width Integer.
 #' @noRd
 print_figure <- function(label, value, width = 35L) {
-  cat(formatC(label, width = width), ": ", value, "\n", sep = "")
+  cat(sprintf("%*s: ", width, label), value, "\n", sep = "")
 }
 
 #' Print a regression's final error, if it is known

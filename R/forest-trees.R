@@ -49,9 +49,9 @@ getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_lint
   )
   row_names <- as.character(seq_along(nodes))
   if (check_flag(labelVar, "labelVar", call)) {
-    table <- new_node_frame(table, row_names)
-    table$`split var` <- factor(c(NA, variables)[column + 1L])
+    table$`split var` <- text_to_factor(c(NA_character_, variables)[column + 1L])
     if (!is_regression) table$prediction <- c(NA, rfobj$classes)[table$prediction + 1L]
+    table <- new_node_frame(table, row_names)
   } else {
     table <- name_rows(do.call(cbind, table), row_names)
   }
@@ -69,7 +69,8 @@ split_points <- function(tree, nominal, levels) {
   point <- tree$value
   left_levels <- vector("list", length(point))
   on_factor <- which(c(FALSE, nominal)[abs(tree$column) + 1L])
-  codes <- split(tree$levels, rep(seq_along(on_factor), point[on_factor]))
+  owner <- rep(seq_along(on_factor), point[on_factor])
+  codes <- if (length(on_factor) > 0L) split(tree$levels, owner)
   for (i in seq_along(on_factor)) {
     node <- on_factor[i]
     labels <- levels[[abs(tree$column[node])]]
@@ -96,9 +97,10 @@ treesize <- function(x, terminal = TRUE) {
 varUsed <- function(x, by.tree = FALSE, count = TRUE) { # nolint: object_name_linter.
   call <- sys.call()
   ensemble <- forest_ensemble(x, "x", call)
-  check_tree_vectors(ensemble, call)
   n_columns <- length(ensemble$nominal)
-  counts <- lapply(ensemble$trees, function(tree) tabulate(abs(tree$column), n_columns))
+  columns <- lapply(ensemble$trees, .subset2, "column")
+  require_part(all(vapply(columns, is.integer, NA)), "ensemble$trees", call)
+  counts <- lapply(columns, function(column) tabulate(abs(column), n_columns))
   is_per_tree <- check_flag(by.tree, "by.tree", call)
   if (check_flag(count, "count", call)) {
     if (is_per_tree) do.call(cbind, counts) else Reduce(`+`, counts)

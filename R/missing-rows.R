@@ -142,18 +142,3 @@ apply_na_action <- function(frame, action, call) {
   }
   replace_columns(result, hidden, frame[result[[hidden[1L]]], hidden, drop = FALSE])
 }
-
-#' Replace columns without the checks and copies of `[<-.data.frame`
-#'
-#' @param frame Data frame.
-#' @param positions Integer vector.
-#' @param columns List.
-#' @return Data frame.
-#' @noRd
-replace_columns <- function(frame, positions, columns) {
-  kind <- class(frame)
-  frame <- unclass(frame)
-  frame[positions] <- columns
-  class(frame) <- kind
-  frame
-}

@@ -47,11 +47,3 @@ earlier_branch <- function(parent, column) {
   ancestor[is.na(column[ancestor])] <- NA
   ancestor
 }
-
-#' The positions of the nodes at each depth, from the root down
-#'
-#' @param nodes Data frame, from `read_tree()`.
-#' @noRd
-by_depth <- function(nodes) {
-  unname(split(seq_along(nodes$depth), nodes$depth))
-}

@@ -90,7 +90,7 @@ locate_rows <- function(fit, newdata, na_action, with_offset, call) {
 treat_missing_predictors <- function(predictors, na_action, call) {
   as_column <- function(values, levels) {
     values <- as.vector(unclass(values))
-    if (is.null(levels)) values else structure(values, levels = levels, class = "factor")
+    if (is.null(levels)) values else new_factor(values, levels)
   }
   frame <- list2DF(Map(as_column, predictors$columns, predictors$levels), predictors$n_rows)
   treated <- if (is.function(na_action)) {
@@ -155,9 +155,7 @@ class_predictions <- function(fit, nodes, type, call) {
   if (type == "class") {
     codes <- match(node_column(fit, "yval", call), seq_along(classes))
     if (anyNA(codes)) abort_damaged("frame$yval", call)
-    predicted <- codes[nodes]
-    attributes(predicted) <- list(levels = as.character(classes), class = "factor")
-    return(predicted)
+    return(new_factor(codes[nodes], as.character(classes)))
   }
   probabilities <- class_columns(node_column(fit, "yval2", call), "probabilities")
   if (ncol(probabilities) != length(classes)) abort_damaged("frame$yval2", call)

@@ -59,6 +59,7 @@ fit_method_name <- function(fit, call) {
 #' @return A list as from `rpart_method()`.
 #' @noRd
 fit_method <- function(fit, training, call) {
+  fit <- unclass(fit)
   name <- fit_method_name(fit, call)
   has_rates <- name %in% c("poisson", "exp")
   if (has_rates) require_part(identical(names(fit$parms), c("shrink", "method")), "parms", call)
@@ -76,7 +77,7 @@ fit_method <- function(fit, training, call) {
   )
   require_part(is_response && NROW(y) == length(fit$where), "y", call)
   require_part(is_number(fit$numresp, 1, Inf), "numresp", call)
-  unclass(fit)[c("method", "y", "parms", "numresp", "functions")]
+  fit[c("method", "y", "parms", "numresp", "functions")]
 }
 
 #' The predictors' costs in a fit

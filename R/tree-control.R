@@ -45,9 +45,9 @@ tree_limits <- function(given, control, call) {
   if (!is.list(control)) {
     abort_argument(control, "control", "a list, such as `tree.control()` gives", call)
   }
-  control <- complete_names(control, names(formals(tree.control)), call)
-  limits <- as.list(formals(tree.control))[c("mincut", "minsize", "mindev")]
-  chosen <- c(given, control, limits)[names(limits)]
+  defaults <- formals(tree.control)
+  if (length(control) > 0L) control <- complete_names(control, names(defaults), call)
+  chosen <- c(given, control, defaults)[c("mincut", "minsize", "mindev")]
   for (name in names(chosen)) {
     check_number(chosen[[name]], name, min = 0, call = call)
   }

@@ -36,7 +36,8 @@ cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: obj
   if (is_ours) {
     given <- pruner_arguments(pruner, list(...), call)
     charge <- tree_charge(object, given$method, given$loss, given$eps, call)
-    sequence <- prune_by(object, charge, given$k, given$best, list(), NULL, call)
+    table <- tree_routing(object, call)
+    sequence <- prune_by(object, table, charge, given$k, given$best, list(), NULL, call)
   } else {
     sequence <- pruner(object, ...)
   }

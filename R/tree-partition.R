@@ -76,7 +76,7 @@ leaf_edges <- function(column, range, table) {
   cuts[table$column == column] <- table$splits[table$split_column == column, "index"]
   cuts <- pmin(pmax(cuts, min(range)), max(range))
   edges <- matrix(sort(range), length(cuts), 2L, byrow = TRUE)
-  for (tier in shape$tiers) {
+  for (tier in inner_by_depth(shape)) {
     low <- edges[tier, 1L]
     high <- edges[tier, 2L]
     edges[shape$left[tier], ] <- c(low, pmin(high, cuts[tier], na.rm = TRUE))

@@ -50,7 +50,7 @@ text.ironbark_tree <- function(x, splits = TRUE, label = "yval", all = FALSE, pr
   labels <- list(
     x = layout$x[nodes], y = layout$y[nodes], is_above = seq_along(nodes) <= length(above),
     text = c(
-      split_labels(x, pretty, call)[above, 1L],
+      split_labels(x, table, pretty, call)[above, 1L],
       if (!is.null(label)) node_labels(x$frame, label, below, shown_digits(digits, call), call)
     )
   )
@@ -74,8 +74,9 @@ uniform_devices <- new.env(parent = emptyenv())
 #' @noRd
 tree_layout <- function(table, is_uniform) {
   shape <- tree_shape(table)
+  tiers <- inner_by_depth(shape)
   x <- as.double(cumsum(shape$is_leaf))
-  for (tier in rev(shape$tiers)) {
+  for (tier in rev(tiers)) {
     x[tier] <- (x[shape$left[tier]] + x[shape$right[tier]]) / 2
   }
   risk <- table$risk
@@ -83,7 +84,7 @@ tree_layout <- function(table, is_uniform) {
     return(list(x = x, y = -as.double(shape$depth)))
   }
   y <- risk
-  for (tier in shape$tiers) {
+  for (tier in tiers) {
     left <- shape$left[tier]
     right <- shape$right[tier]
     y[left] <- y[right] <- y[tier] - (risk[tier] - risk[left] - risk[right])
@@ -131,7 +132,7 @@ draw_branches <- function(table, layout, nodes, ...) {
 node_labels <- function(frame, label, nodes, digits, call) {
   column <- frame[[check_choice(label, "label", names(frame), call)]]
   if (!is.matrix(column)) {
-    return(trimws(format_node_values(column[nodes], digits)))
+    return(format_node_values(column[nodes], digits, trim = TRUE))
   }
   lines <- matrix(format_node_values(column[nodes, ], digits), length(nodes))
   lines[1L, ] <- paste0(colnames(column), ": ", lines[1L, ])

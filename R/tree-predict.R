@@ -102,7 +102,7 @@ blended_predictions <- function(fit, table, new, type, call) {
     return(structure(shares, dimnames = list(new$row_names, classes)))
   }
   vote <- list(cutoff = rep(1, length(classes)), class_sizes = fit$frame$yprob[1L, ])
-  structure(engine_winners(vote, shares, call), levels = classes, class = "factor")
+  new_factor(engine_winners(vote, shares, call), classes)
 }
 
 #' New rows with their response, as `engine_node_costs()` takes them
@@ -163,7 +163,7 @@ rescore_tree <- function(fit, newdata, weights, eps, call) {
   where <- engine_route(table, new, use_surrogates = FALSE, unplaced = "stay", call)
   shape <- tree_shape(table)
   rows <- as.double(tabulate(where, length(table$number)))
-  for (tier in rev(shape$tiers)) {
+  for (tier in rev(inner_by_depth(shape))) {
     rows[tier] <- rows[tier] + rows[shape$left[tier]] + rows[shape$right[tier]]
   }
   dev <- engine_node_costs(table, tree_charge(fit, eps = eps, call = call), observed, call)$as_leaf

@@ -24,7 +24,8 @@ print.ironbark_tree <- function(x, pretty = 0, spaces = 2, digits = getOption("d
   digits <- shown_digits(digits, call)
   table <- tree_routing(x, call)
   shape <- tree_shape(table)
-  frame <- x$frame
+  labels <- arrival_labels(split_labels(x, table, pretty, call), table, shape)
+  frame <- unclass(x$frame)
   prediction <- format_node_values(frame$yval, digits)
   if (!is.null(frame$yprob)) {
     shares <- apply(format(frame$yprob, digits = digits), 1L, paste, collapse = " ")
@@ -34,9 +35,9 @@ print.ironbark_tree <- function(x, pretty = 0, spaces = 2, digits = getOption("d
     paste0("node), split, n, deviance, yval", if (!is.null(frame$yprob)) ", (yprob)"),
     "      * denotes terminal node\n",
     paste(
-      paste0(strrep(" ", spaces * shape$depth), format(table$number), ")"),
-      arrival_labels(x, pretty, call), round(frame$n, 2L), format_node_values(frame$dev, digits),
-      prediction, ifelse(shape$is_leaf, "*", " ")
+      sprintf("%*d)", spaces * shape$depth + nchar(max(table$number)), table$number),
+      labels, round(frame$n, 2L), format_node_values(frame$dev, digits), prediction,
+      c(" ", "*")[shape$is_leaf + 1L]
     )
   ))
   invisible(x)
@@ -46,8 +47,10 @@ print.ironbark_tree <- function(x, pretty = 0, spaces = 2, digits = getOption("d
 #' @export
 labels.ironbark_tree <- function(object, pretty = TRUE, collapse = TRUE, ...) {
   call <- method_call()
-  label <- if (check_flag(collapse, "collapse", call)) arrival_labels else split_labels
-  label(object, pretty, call)
+  is_per_node <- check_flag(collapse, "collapse", call)
+  table <- tree_routing(object, call)
+  labels <- split_labels(object, table, pretty, call)
+  if (is_per_node) arrival_labels(labels, table, tree_shape(table)) else labels
 }
 
 #' Check a number of significant digits, of which at least one is shown
@@ -63,20 +66,21 @@ shown_digits <- function(digits, call) {
 #'
 #' @param values Numeric vector or factor.
 #' @param digits Count of significant digits.
+#' @param trim Flag: leave out the spaces that align numbers?
 #' @noRd
-format_node_values <- function(values, digits) {
-  if (is.numeric(values)) format(signif(values, digits)) else as.character(values)
+format_node_values <- function(values, digits, trim = FALSE) {
+  if (is.numeric(values)) format(signif(values, digits), trim = trim) else as.character(values)
 }
 
 #' The conditions for the two sides of each node's split
 #'
 #' @param fit A `tree()` fit.
+#' @param table List: its routing table.
 #' @param pretty As for `print.ironbark_tree()`.
 #' @param call Call: the user's.
 #' @return A character matrix with a row per node.
 #' @noRd
-split_labels <- function(fit, pretty, call) {
-  table <- tree_routing(fit, call)
+split_labels <- function(fit, table, pretty, call) {
   xlevels <- attr(fit, "xlevels")
   require_part(is.list(xlevels), "xlevels", call)
   check_routing(list(tree = table, use_surrogates = FALSE, unplaced = "stay"), xlevels, call)
@@ -101,11 +105,11 @@ split_labels <- function(fit, pretty, call) {
 
 #' The condition that leads to each node
 #'
-#' @inheritParams split_labels
+#' @param labels Matrix from `split_labels()`.
+#' @param table List: a routing table.
+#' @param shape List: its `tree_shape()`.
 #' @noRd
-arrival_labels <- function(fit, pretty, call) {
-  labels <- split_labels(fit, pretty, call)
-  table <- tree_routing(fit, call)
-  sides <- cbind(tree_shape(table)$parent, 1L + table$number %% 2L)
+arrival_labels <- function(labels, table, shape) {
+  sides <- cbind(shape$parent, 1L + table$number %% 2L)
   c("root", labels[sides[-1L, , drop = FALSE]])
 }

@@ -30,9 +30,10 @@
 prune.tree <- function(tree, k = NULL, best = NULL, newdata, nwts, # nolint: object_name.
                        method = c("deviance", "misclass"), loss, eps = 1e-3) {
   call <- sys.call()
+  table <- tree_routing(tree, call)
   charge <- tree_charge(tree, method, if (!missing(loss)) loss, eps, call)
   new <- list(data = if (!missing(newdata)) newdata, weights = if (!missing(nwts)) nwts)
-  prune_by(tree, charge, k, best, new, substitute(tree), call)
+  prune_by(tree, table, charge, k, best, new, substitute(tree), call)
 }
 
 #' @rdname prune.tree
@@ -41,20 +42,20 @@ prune.tree <- function(tree, k = NULL, best = NULL, newdata, nwts, # nolint: obj
 prune.misclass <- function(tree, k = NULL, best = NULL, newdata, nwts, # nolint: object_name.
                            loss, eps = 1e-3) {
   call <- sys.call()
+  table <- tree_routing(tree, call)
   charge <- tree_charge(tree, "misclass", if (!missing(loss)) loss, eps, call)
   new <- list(data = if (!missing(newdata)) newdata, weights = if (!missing(nwts)) nwts)
-  prune_by(tree, charge, k, best, new, substitute(tree), call)
+  prune_by(tree, table, charge, k, best, new, substitute(tree), call)
 }
 
 #' Check how a fit's nodes are to be charged
 #'
-#' @param fit A `tree()` fit.
+#' @param fit A `tree()` fit that has been checked.
 #' @inheritParams prune.tree
 #' @param call Call: the user's.
 #' @return A list, as `engine_node_costs()` takes it.
 #' @noRd
 tree_charge <- function(fit, method = "deviance", loss = NULL, eps = 1e-3, call) {
-  check_tree(fit, call)
   method <- check_choice(method, "method", c("deviance", "misclass"), call)
   n_classes <- length(attr(fit, "ylevels"))
   if (method == "misclass" && n_classes == 0L) {
@@ -71,15 +72,15 @@ tree_charge <- function(fit, method = "deviance", loss = NULL, eps = 1e-3, call)
 #' The work of `prune.tree()` and `prune.misclass()`
 #'
 #' @inheritParams tree_charge
+#' @param table List: the fit's routing table.
 #' @param charge List from `tree_charge()`.
 #' @param new List of the new `data` and its `weights`, each of which may be `NULL`.
 #' @param name Expression that the user gave for the fit.
 #' @noRd
-prune_by <- function(fit, charge, k, best, new, name, call) {
+prune_by <- function(fit, table, charge, k, best, new, name, call) {
   if (!is.null(k) && (!is.numeric(k) || length(k) == 0L || anyNA(k))) {
     abort_argument(k, "k", "one or more numbers", call)
   }
-  table <- tree_routing(fit, call)
   is_as_grown <- is.null(attr(fit, "ylevels")) && is.null(attr(fit, "observed"))
   if (is_as_grown && !anyNA(table$risk) && are_deviances_lost(table$risk)) {
     abort_for_scale("its deviances to be compared", call)
@@ -89,7 +90,7 @@ prune_by <- function(fit, charge, k, best, new, name, call) {
     links <- engine_weakest_links(table, costs, costs, k, call)
     k <- if (is.null(k)) k_for_size(links, best, call) else k
     weakest_first <- order(links$pruned_at)
-    return(snip_nodes(fit, weakest_first[links$pruned_at[weakest_first] <= k], name, call))
+    return(snip_nodes(fit, table, weakest_first[links$pruned_at[weakest_first] <= k], name, call))
   }
   reported <- costs
   if (!is.null(new$data)) {

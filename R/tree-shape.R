@@ -7,15 +7,31 @@ leaf_label <- "<leaf>"
 #'
 #' @param table List: a routing table.
 #' @return A list of each node's `depth`, whether it `is_leaf`, and the positions of its `parent`
-#'   and its `left` and `right` child; and `tiers`, the inner nodes' positions by depth.
+#'   and its `left` and `right` child.
 #' @noRd
 tree_shape <- function(table) {
   number <- table$number
-  depth <- findInterval(number, 2^seq_len(max_tree_depth))
-  is_leaf <- table$column == 0L
   list(
-    depth = depth, is_leaf = is_leaf, parent = match(number %/% 2L, number),
-    left = match(2 * number, number), right = match(2 * number + 1, number),
-    tiers = split(which(!is_leaf), depth[!is_leaf])
+    depth = findInterval(number, 2^seq_len(max_tree_depth)), is_leaf = table$column == 0L,
+    parent = match(number %/% 2L, number),
+    left = match(2 * number, number), right = match(2 * number + 1, number)
   )
+}
+
+#' The positions of the nodes at each depth, from the root down
+#'
+#' @param nodes List from `tree_shape()`, or the data frame from `read_tree()`.
+#' @param at Integer: the positions to include.
+#' @noRd
+by_depth <- function(nodes, at = seq_along(nodes$depth)) {
+  level <- nodes$depth[at] + 1L
+  unname(split.default(at, new_factor(level, as.character(seq_len(max(level, 0L))))))
+}
+
+#' The positions of the inner nodes at each depth, from the root down
+#'
+#' @inheritParams by_depth
+#' @noRd
+inner_by_depth <- function(nodes) {
+  by_depth(nodes, which(!nodes$is_leaf))
 }

@@ -20,12 +20,12 @@ snip.tree <- function(tree, nodes, xy.save = FALSE, # nolint: object_name.
   call <- sys.call()
   table <- tree_routing(tree, call)
   if (!missing(nodes)) {
-    return(snip_nodes(tree, node_positions(table, nodes, call), substitute(tree), call))
+    return(snip_nodes(tree, table, node_positions(table, nodes, call), substitute(tree), call))
   }
   keeps_layout <- check_flag(xy.save, "xy.save", call)
   layout <- plotted_layout(table, call)
   chosen <- choose_nodes(table, layout, shown_digits(digits, call), call)
-  snipped <- snip_nodes(tree, chosen, substitute(tree), call)
+  snipped <- snip_nodes(tree, table, chosen, substitute(tree), call)
   if (keeps_layout) {
     attr(snipped, ".xy") <- lapply(layout, `[`, table$number %in% row.names(snipped$frame))
   }
@@ -54,12 +54,12 @@ node_positions <- function(table, nodes, call) {
 #' Make leaves of some nodes
 #'
 #' @param fit A `tree()` fit.
+#' @param table List: its routing table.
 #' @param positions Integer: rows of its frame, in the order in which the new call lists them.
 #' @param name Expression that the user gave for the fit.
 #' @param call Call: the user's.
 #' @noRd
-snip_nodes <- function(fit, positions, name, call) {
-  table <- tree_routing(fit, call)
+snip_nodes <- function(fit, table, positions, name, call) {
   positions <- positions[table$column[positions] > 0L]
   if (length(positions) == 0L) {
     return(fit)

@@ -138,7 +138,7 @@ sql_cases <- function(nodes, turns, values) {
 #'   the `nesting` of its path, and its `position` in a preorder that takes the branch first.
 #' @noRd
 heavy_paths <- function(nodes) {
-  inner <- lapply(by_depth(nodes), function(at) at[!nodes$is_leaf[at]])
+  inner <- inner_by_depth(nodes)
   size <- position <- rep(1, nrow(nodes))
   for (at in rev(inner)) {
     size[at] <- 1 + size[nodes$left[at]] + size[nodes$right[at]]

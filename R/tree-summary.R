@@ -28,22 +28,25 @@
 #' @export
 summary.ironbark_tree <- function(object, ...) {
   call <- method_call()
-  frame <- object$frame
-  is_leaf <- tree_routing(object, call)$column == 0L
+  table <- tree_routing(object, call)
+  frame <- unclass(object$frame)
+  is_leaf <- table$column == 0L
   has_classes <- !is.null(frame$yprob)
-  used <- unique(frame$var[!is_leaf])
+  variables <- attr(frame$var, "levels")
+  used <- unique.default(table$split_column) + 1L
   parts <- c(
     list(call = object$call),
     type = if (has_classes) "\nClassification tree:\n" else "\nRegression tree:\n",
-    if (length(used) < nlevels(frame$var) - 1L) list(used = used),
+    if (length(used) < length(variables) - 1L) list(used = new_factor(used, variables)),
     list(size = sum(is_leaf), df = frame$n[1L] - sum(is_leaf), dev = sum(frame$dev[is_leaf])),
     if (has_classes) {
-      list(misclass = c(sum(node_errors(object, call)$staying), frame$n[1L]))
+      list(misclass = c(sum(node_errors(object, table, call)$staying), frame$n[1L]))
     } else {
       list(residuals = tree_residuals(object, "usual", call))
     }
   )
-  structure(parts, class = c("ironbark_tree_summary", "summary.tree"))
+  class(parts) <- c("ironbark_tree_summary", "summary.tree")
+  parts
 }
 
 #' @rdname summary.ironbark_tree
@@ -74,15 +77,16 @@ print.ironbark_tree_summary <- function(x, digits = max(getOption("digits") - 3,
 #' @export
 deviance.ironbark_tree <- function(object, detail = FALSE, ...) {
   call <- method_call()
-  table <- tree_routing(object, call)
-  if (check_flag(detail, "detail", call)) table$risk else sum(table$risk[table$column == 0L])
+  frame <- unclass(check_tree(object, call)$frame)
+  if (check_flag(detail, "detail", call)) frame$dev else sum(frame$dev[unclass(frame$var) == 1L])
 }
 
 #' @rdname summary.ironbark_tree
 #' @export
 misclass.tree <- function(tree, detail = FALSE) { # nolint: object_name.
   call <- sys.call()
-  errors <- node_errors(tree, call)
+  table <- tree_routing(tree, call)
+  errors <- node_errors(tree, table, call)
   if (check_flag(detail, "detail", call)) {
     stats::setNames(errors$as_leaf, row.names(tree$frame))
   } else {
@@ -94,17 +98,19 @@ misclass.tree <- function(tree, detail = FALSE) { # nolint: object_name.
 #' @export
 residuals.ironbark_tree <- function(object, type = c("usual", "pearson", "deviance"), ...) {
   call <- method_call()
-  tree_residuals(object, check_choice(type, "type", c("usual", "pearson", "deviance"), call), call)
+  type <- check_choice(type, "type", c("usual", "pearson", "deviance"), call)
+  check_tree(object, call)
+  tree_residuals(object, type, call)
 }
 
 #' The weight of misclassified rows at each node
 #'
-#' @param fit A `tree()` fit.
+#' @param fit A `tree()` fit that has been checked.
+#' @param table List: its routing table.
 #' @param call Call: the user's.
 #' @return A list from `engine_node_costs()`.
 #' @noRd
-node_errors <- function(fit, call) {
-  table <- tree_routing(fit, call)
+node_errors <- function(fit, table, call) {
   engine_node_costs(table, tree_charge(fit, "misclass", call = call), attr(fit, "observed"), call)
 }
 
@@ -114,16 +120,16 @@ node_errors <- function(fit, call) {
 #' @param type String: `"usual"`, `"pearson"` or `"deviance"`.
 #' @noRd
 tree_residuals <- function(fit, type, call) {
-  frame <- check_tree(fit, call)$frame
-  training_nodes(fit, call)
+  frame <- unclass(fit$frame)
+  where <- training_nodes(fit, call)
   y <- tree_training_y(fit, call)
   residuals <- if (is.null(frame$yprob)) {
-    y - frame$yval[fit$where]
+    y - frame$yval[where]
   } else if (type == "usual") {
-    as.integer(bare(y) != as.integer(frame$yval)[fit$where])
+    as.integer(bare(y) != as.integer(frame$yval)[where])
   } else {
-    probability_residuals(frame$yprob[cbind(bare(fit$where), bare(y))], type)
+    probability_residuals(frame$yprob[cbind(bare(where), bare(y))], type)
   }
-  names(residuals) <- names(fit$where)
+  names(residuals) <- names(where)
   residuals
 }

@@ -1,0 +1,59 @@
+# Makes and edits R's own kinds of object. R's functions for that check and copy, which would take
+# most of the time of a small fit or prediction.
+
+#' A factor
+#'
+#' @param codes Integer vector.
+#' @param levels Character.
+#' @noRd
+new_factor <- function(codes, levels) {
+  attributes(codes) <- list(levels = levels, class = "factor")
+  codes
+}
+
+#' A data frame of nodes, without the cost of `data.frame()`
+#'
+#' @param columns Named list of vectors and matrices.
+#' @param numbers Integer: the nodes' numbers.
+#' @noRd
+new_node_frame <- function(columns, numbers) {
+  attributes(columns) <- list(names = names(columns), row.names = numbers, class = "data.frame")
+  columns
+}
+
+#' Replace columns without the checks and copies of `[<-.data.frame`
+#'
+#' @param frame Data frame.
+#' @param positions Integer vector.
+#' @param columns List.
+#' @return Data frame.
+#' @noRd
+replace_columns <- function(frame, positions, columns) {
+  kind <- class(frame)
+  frame <- unclass(frame)
+  frame[positions] <- columns
+  class(frame) <- kind
+  frame
+}
+
+#' Name the elements of a vector, or the rows of a matrix
+#'
+#' @param x Vector or matrix.
+#' @param names Character or `NULL`.
+#' @noRd
+name_rows <- function(x, names) {
+  if (is.matrix(x)) dimnames(x) <- list(names, colnames(x)) else names(x) <- names
+  x
+}
+
+#' The values of a vector or matrix, without attributes
+#'
+#' Names that come from row numbers are not yet strings. `as.double()` and its kin would make
+#' them all, only to throw them away.
+#'
+#' @param x Atomic.
+#' @noRd
+bare <- function(x) {
+  attributes(x) <- NULL
+  x
+}
