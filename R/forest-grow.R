@@ -90,7 +90,8 @@ recovered_problem <- function(fit, given, env, call) {
   if (is.null(fit$call[["formula"]])) {
     training <- forest_xy_data(argument("x", "predictors"), with_dropped_rows(fit), NULL, call)
   } else {
-    training <- frame_data(recovered_frame(fit, given[names(given) == "data"], call), call)
+    changes <- given[names(given) == "data"]
+    training <- frame_data(training_frame(fit, forest_row_names(fit), call, changes), call)
     if (fit$type == "unsupervised") training <- without_response(training)
   }
   xtest <- if (!is.null(fit$test)) argument("xtest", "xtest")
@@ -101,21 +102,6 @@ recovered_problem <- function(fit, given, env, call) {
     identical(training_xlevels(problem), attr(fit, "xlevels"))
   if (!is_same) abort_changed_data(call)
   problem
-}
-
-#' The model frame of a forest that was fitted by formula
-#'
-#' @inheritParams recovered_problem
-#' @param changes List: empty, or the `data` to use.
-#' @noRd
-recovered_frame <- function(fit, changes, call) {
-  frame <- fit_model_frame(fit, call, changes)
-  if (is.null(fit$call[["subset"]]) || identical(row.names(frame), forest_row_names(fit))) {
-    return(frame)
-  }
-  # A subset that was drawn at random is known by its rows' names.
-  changes$subset <- forest_row_names(fit)
-  structure(fit_model_frame(fit, call, changes), na.action = fit$na.action)
 }
 
 #' A forest's response, with `NA` again in the rows that were dropped

@@ -23,6 +23,29 @@ fit_model_frame <- function(fit, call, changes = list(), na_action = "keep_parti
   evaluate_frame(terms, data, arguments, env, na_action, call)
 }
 
+#' The model frame of the rows that a fit was grown on
+#'
+#' A subset that was drawn at random would now give other rows, so it is known by their names.
+#'
+#' @inheritParams fit_model_frame
+#' @param row_names Character: the names of those rows, or `NULL` if the fit has lost them.
+#' @noRd
+training_frame <- function(fit, row_names, call, changes = list(), na_action = "keep_partial") {
+  frame <- fit_model_frame(fit, call, changes, na_action)
+  if (is.null(as.list(fit[["call"]])[["subset"]]) || identical(row.names(frame), row_names)) {
+    return(frame)
+  }
+  changes$subset <- row_names
+  again <- fit_model_frame(fit, call, changes, na_action)
+  if (is.null(row_names) && !identical(row.names(again), row.names(frame))) {
+    abort("data", "The fit's `subset` is random, so its rows cannot be found again. ",
+      "Fit with `model = TRUE` to keep them.",
+      call = call
+    )
+  }
+  structure(again, na.action = fit[["na.action"]])
+}
+
 #' The model frame of a front end's call
 #'
 #' @inheritParams formula_data

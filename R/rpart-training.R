@@ -8,7 +8,7 @@
 #' @noRd
 rpart_training <- function(fit, call) {
   training <- if (is.null(fit[["x"]]) || is.null(fit[["y"]])) {
-    frame_data(fit_model_frame(fit, call), call)
+    frame_data(training_frame(fit, rpart_row_names(fit), call), call)
   } else {
     stored_training(fit, call)
   }
@@ -19,6 +19,15 @@ rpart_training <- function(fit, call) {
     )
   }
   training
+}
+
+#' The names of the training rows, or `NULL`. Pruning takes them from `where`, as rpart's does.
+#'
+#' @inheritParams rpart_training
+#' @noRd
+rpart_row_names <- function(fit) {
+  y <- fit[["y"]]
+  if (!is.null(names(fit$where))) names(fit$where) else if (is.matrix(y)) rownames(y) else names(y)
 }
 
 #' The predictors and weights that `x = TRUE` kept

@@ -1,15 +1,26 @@
 # Recovers from a `tree()` fit what it was grown on, for the functions that need more than its tree.
 
+#' Where a `tree()` fit's data come from
+#'
+#' @inheritParams tree_training
+#' @return A list that `fit_model_frame()` takes as a fit, with the `na_action` to give it.
+#' @noRd
+tree_source <- function(fit, call) {
+  recipe <- attr(check_tree(fit, call), "recipe")
+  list(
+    terms = fit$terms, call = growing_call(fit), na_action = recipe$na_action,
+    model = if (is.null(recipe$model)) fit[["model"]] else recipe$model
+  )
+}
+
 #' The model frame of a `tree()` fit
 #'
 #' @inheritParams tree_training
 #' @inheritParams fit_model_frame
 #' @noRd
 tree_model_frame <- function(fit, call, changes = list()) {
-  recipe <- attr(check_tree(fit, call), "recipe")
-  model <- if (is.null(recipe$model)) fit[["model"]] else recipe$model
-  source <- list(terms = fit$terms, call = growing_call(fit), model = model)
-  fit_model_frame(source, call, changes, recipe$na_action)
+  source <- tree_source(fit, call)
+  fit_model_frame(source, call, changes, source$na_action)
 }
 
 #' Read a fit's training data again, and check that they are still the same
@@ -19,17 +30,13 @@ tree_model_frame <- function(fit, call, changes = list()) {
 #' @return List like that of `formula_data()`.
 #' @noRd
 tree_training <- function(fit, call) {
-  is_same <- function(training) {
-    y <- kept_tree_y(fit, call)
-    training$predictors$n_rows == length(fit$where) &&
-      (is.null(y) || isTRUE(all(unclass(tree_y(training, call)) == unclass(y))))
-  }
-  training <- frame_data(tree_model_frame(fit, call), call)
-  if (!is_same(training) && !is.null(growing_call(fit)[["subset"]])) {
-    # A subset that was drawn at random is known by its rows' names.
-    training <- frame_data(tree_model_frame(fit, call, list(subset = names(fit$where))), call)
-  }
-  if (!is_same(training)) {
+  source <- tree_source(fit, call)
+  frame <- training_frame(source, names(fit$where), call, na_action = source$na_action)
+  training <- frame_data(frame, call)
+  y <- kept_tree_y(fit, call)
+  is_same <- training$predictors$n_rows == length(fit$where) &&
+    (is.null(y) || isTRUE(all(unclass(tree_y(training, call)) == unclass(y))))
+  if (!is_same) {
     abort("data", "The training data have changed since the tree was grown. ",
       "`tree(model = TRUE)` keeps them in the fit.",
       call = call

@@ -49,3 +49,18 @@ test_that("damaged training data in a fit is an error", {
     expect_error(xpred.rpart(fit), part, class = "ironbark_error_fit")
   }
 })
+
+test_that("a subset that was drawn at random is found again, or refused", {
+  withr::local_seed(1)
+  held_out <- function(fit) xpred.rpart(fit, rep(1:5, 5), cp = 0.01)
+  fit <- rpart(mpg ~ ., mtcars, subset = sample(32, 25), minsplit = 5)
+  expected <- held_out(rpart(mpg ~ ., mtcars[names(fit$where), ], minsplit = 5))
+  expect_identical(held_out(fit), expected)
+  expect_identical(held_out(prune(fit, cp = 0.1)), expected)
+
+  # A pruned classification keeps no row names.
+  fit <- rpart(factor(am) ~ ., mtcars, subset = sample(32, 25), minsplit = 5)
+  expect_refused(held_out(prune(fit, leaves = 1)), "data", "`subset` is random")
+  fit <- rpart(factor(am) ~ ., mtcars, subset = 1:25, minsplit = 5)
+  expect_identical(held_out(prune(fit, leaves = 1)), held_out(fit))
+})

@@ -89,7 +89,7 @@ test_that("the scale of the response and the number of threads change nothing", 
   expect_equal(results(y + 1e9 ~ a + b), plain, tolerance = 1e-5)
   errors <- c("RMSE", "MAE", "RMSESD", "MAESD")
   for (scale in c(1e160, 1e-160)) {
-    scaled <- results(y * scale ~ a + b)
+    scaled <- at_any_scale(results(y * scale ~ a + b))
     scaled[errors] <- scaled[errors] / scale
     expect_equal(scaled, plain)
   }
