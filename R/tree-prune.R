@@ -119,10 +119,3 @@ k_for_size <- function(links, best, call) {
   }
   links$k[max(1L, sum(links$size >= best))]
 }
-
-#' @rdname plot.tree.sequence
-#' @export
-print.ironbark_tree_sequence <- function(x, ...) {
-  print.default(structure(x, class = class(x)[-1L]), ...)
-  invisible(x)
-}

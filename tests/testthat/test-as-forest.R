@@ -93,5 +93,6 @@ test_that("components have the original's names and shapes", {
     parts <- setdiff(names(theirs), c("call", "forest", "y"))
     expect_identical(shape(unclass(ours)[parts]), shape(unclass(theirs)[parts]))
   }
-  expect_error(randomForest::getTree(seeded_forest(d$x, d$class, ntree = 2)))
+  fit <- seeded_forest(d$x, d$class, ntree = 2)
+  expect_error(randomForest::getTree(fit), "No forest component")
 })

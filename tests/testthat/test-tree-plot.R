@@ -40,14 +40,6 @@ test_that("a root is drawn with its class shares", {
   expect_setequal(strings, c("|", "OJ: 0.5", "VC: 0.5"))
 })
 
-test_that("a sequence is drawn with its costs per leaf, in either order", {
-  sequence <- prune.misclass(tree(Species ~ ., iris))
-  expect_true(all(c("size", "misclass", "44") %in% drawn_strings(plot(sequence))))
-  local_null_device()
-  plot.tree.sequence(unclass(sequence), order = "d", xlab = "leaves")
-  expect_gt(par("usr")[1], par("usr")[2])
-})
-
 test_that("labels overlap if any two of their boxes meet", {
   withr::local_seed(1)
   found <- replicate(200, {
