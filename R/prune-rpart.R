@@ -6,7 +6,7 @@
 #' can result, with their cross-validated errors.
 #'
 #' `prune.rpart()` is for scripts that call the method by name. It also takes fits made by the
-#' rpart package.
+#' rpart package, for which `prune()` calls the original, which has no `leaves`.
 #'
 #' @param tree A fit from [rpart()].
 #' @param cp Number: the complexity parameter, as in [rpart.control()].
@@ -19,7 +19,7 @@
 #' @examples
 #' fit <- rpart(mpg ~ ., mtcars, minsplit = 5, cp = 0)
 #' prune(fit, cp = 0.05)
-#' prune(fit, leaves = 4)
+#' prune.rpart(fit, leaves = 4)
 #' @aliases prune
 #' @importFrom rpart prune
 #' @export prune prune.rpart

@@ -145,6 +145,7 @@ new_forest <- function(training, given, call) {
   as_forest(problem, ensemble, recipe, portable_call(call, "randomForest", training$terms))
 }
 
+#' @rdname model.frame.ironbark_rpart
 #' @export
 model.frame.ironbark_forest <- function(formula, ...) {
   if (is.null(formula$call$formula)) {

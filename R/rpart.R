@@ -115,11 +115,11 @@ merge_rpart_control <- function(control, loose, call) {
   rpart_settings(c(as.list(control), loose), call)
 }
 
-#' The data that a tree was grown on
+#' The data that a tree or forest was grown on
 #'
 #' Gives the frame kept by `model = TRUE`, or else builds it again from the fit's call.
 #'
-#' @param formula A fit from [rpart()].
+#' @param formula A fit from [rpart()], or from [randomForest()] with a formula.
 #' @param ... Arguments such as `data` or `subset`, to replace those in the call.
 #' @return A model frame.
 #' @examples

@@ -6,7 +6,7 @@
 #'
 #' @param tree A fit from [tree()].
 #' @param var Factor or vector with a value per training row; by default the response. Numbers
-#'   are grouped by their quartiles.
+#'   with more than five distinct values are grouped by their quartiles.
 #' @param screen.arg Number of a screen. `tile.tree()` draws on it, by default on the one after
 #'   the current one. `tree.screens()` divides it, by default the whole device.
 #' @param axes Flag: name the levels and the leaves?

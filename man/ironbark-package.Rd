@@ -8,6 +8,17 @@
 \description{
 Fits classification and regression trees and random forests with the interfaces of the 'rpart', 'tree' and 'randomForest' packages, on one multi-threaded engine written in 'Rust'. The search for splits is exact, and fits keep the shape of the originals, so that the packages that plot and tune them still work.
 }
+\section{Where to start}{
+\tabular{lll}{
+   To \tab Use \tab Read \cr
+   Grow and prune a tree \tab \code{\link[=rpart]{rpart()}}, \code{\link[=prune_cv]{prune_cv()}} \tab \code{vignette("ironbark")} \cr
+   Do so as the tree package does \tab \code{\link[=tree]{tree()}}, \code{\link[=cv.tree]{cv.tree()}} \tab \code{vignette("tree")} \cr
+   Grow a forest \tab \code{\link[=randomForest]{randomForest()}} \tab \code{vignette("forests")} \cr
+   Tune and report a tree \tab \code{\link[=tune_cp]{tune_cp()}}, \code{\link[=report_rtree]{report_rtree()}} \tab \code{vignette("workflows")} \cr
+   Take a tree out of R \tab \code{\link[=tree_rules]{tree_rules()}}, \code{\link[=tree_sql]{tree_sql()}} \tab  \cr
+}
+}
+
 \section{Options}{
 
 \code{options(ironbark.threads = n)} sets the number of threads. The default is
@@ -24,4 +35,3 @@ Authors:
 }
 
 }
-\keyword{internal}

@@ -30,12 +30,12 @@ can result, with their cross-validated errors.
 }
 \details{
 \code{prune.rpart()} is for scripts that call the method by name. It also takes fits made by the
-rpart package.
+rpart package, for which \code{prune()} calls the original, which has no \code{leaves}.
 }
 \examples{
 fit <- rpart(mpg ~ ., mtcars, minsplit = 5, cp = 0)
 prune(fit, cp = 0.05)
-prune(fit, leaves = 4)
+prune.rpart(fit, leaves = 4)
 }
 \seealso{
 \code{\link[=prune_cv]{prune_cv()}} to prune by cross-validated error, \code{\link[=snip.rpart]{snip.rpart()}} to remove chosen splits.

@@ -13,7 +13,7 @@ tree.screens(figs, screen.arg = 0, ...)
 \item{tree}{A fit from \code{\link[=tree]{tree()}}.}
 
 \item{var}{Factor or vector with a value per training row; by default the response. Numbers
-are grouped by their quartiles.}
+with more than five distinct values are grouped by their quartiles.}
 
 \item{screen.arg}{Number of a screen. \code{tile.tree()} draws on it, by default on the one after
 the current one. \code{tree.screens()} divides it, by default the whole device.}
