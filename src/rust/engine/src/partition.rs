@@ -1,7 +1,7 @@
 //! Divides a node's list of rows between its children, while a tree grows.
 
 use crate::numbering::Item;
-use crate::select::{BLOCK, bits, ones};
+use crate::select::{BLOCK, bits, first_bits, ones};
 use crate::{Predictors, Rule, Side, Split};
 
 /// A list in three parts: the items sent left, those sent right, and those not yet placed.
@@ -48,14 +48,14 @@ pub(crate) struct List<'a> {
 }
 
 impl List<'_> {
-    /// Partitions the items from `start` on, keeping their order within each part. `test` tells
-    /// whether an item has a side and, if so, whether that is the side `tested`.
+    /// Partitions the items from `start` on, keeping their order within each part. Those that pass
+    /// `test` go to the side `tested`.
     #[inline(always)]
     fn partition(
         &mut self,
         start: usize,
         tested: Side,
-        test: impl Fn(Item) -> (bool, bool),
+        test: impl Fn(&[Item]) -> Verdicts,
     ) -> Placement {
         let items = &mut self.items[start..];
         let spare = &mut self.spare[..items.len()];
@@ -63,14 +63,9 @@ impl List<'_> {
         let flip = if tested == Side::Left { 0 } else { u64::MAX };
         for first in (0..items.len()).step_by(BLOCK) {
             let block = first..items.len().min(first + BLOCK);
-            let mut all_have_sides = true;
-            let mut lefts = flip
-                ^ bits(items[block.clone()].iter(), |&item| {
-                    let (has_side, passes) = test(item);
-                    all_have_sides &= has_side;
-                    passes
-                });
-            if all_have_sides {
+            let Verdicts { sided, passed } = test(&items[block.clone()]);
+            let (mut lefts, all) = (passed ^ flip, first_bits(block.len()));
+            if sided == all {
                 for position in block {
                     // Writing to both lists and advancing one spares a branch.
                     let (item, is_left) = (items[position], (lefts & 1) as usize);
@@ -79,8 +74,7 @@ impl List<'_> {
                 }
                 continue;
             }
-            let sided = bits(items[block.clone()].iter(), |&item| test(item).0);
-            for i in ones(!sided & (u64::MAX >> (BLOCK - block.len()))) {
+            for i in ones(!sided & all) {
                 unplaced -= 1;
                 spare[unplaced] = items[first + i];
             }
@@ -102,10 +96,36 @@ impl List<'_> {
     }
 }
 
+/// What a split says of a block of items, with a bit for each.
+pub(crate) struct Verdicts {
+    /// Whether it has a side.
+    pub sided: u64,
+    /// If so, whether it passes the split's test.
+    pub passed: u64,
+}
+
+impl Verdicts {
+    /// `test` tells the two things of one item.
+    #[inline(always)]
+    fn of(items: &[Item], test: impl Fn(Item) -> (bool, bool)) -> Verdicts {
+        let mut are_all_sided = true;
+        let passed = bits(items.iter(), |&item| {
+            let (has_side, passes) = test(item);
+            are_all_sided &= has_side;
+            passes
+        });
+        let sided = match are_all_sided {
+            true => first_bits(items.len()),
+            false => bits(items.iter(), |&item| test(item).0),
+        };
+        Verdicts { sided, passed }
+    }
+}
+
 /// What a split needs to know of the items in a list, of which there are `items`.
 pub(crate) trait Source {
-    /// Tells whether an item has the column and, if so, whether it lies below `cut`.
-    fn cut(&self, column: usize, cut: f64, items: usize) -> impl Fn(Item) -> (bool, bool);
+    /// Tells whether a block of items have the column and, if so, whether they lie below `cut`.
+    fn cut(&self, column: usize, cut: f64, items: usize) -> impl Fn(&[Item]) -> Verdicts;
 
     /// Tells an item's level, or 0, which is no level's code, if it is missing.
     fn level(&self, column: usize, items: usize) -> impl Fn(Item) -> u32;
@@ -114,9 +134,10 @@ pub(crate) trait Source {
 /// The source for items that are rows.
 impl Source for &Predictors<'_> {
     #[inline(always)]
-    fn cut(&self, column: usize, cut: f64, _: usize) -> impl Fn(Item) -> (bool, bool) {
+    fn cut(&self, column: usize, cut: f64, _: usize) -> impl Fn(&[Item]) -> Verdicts {
         let values = self.columns()[column].values;
-        move |row| (!values.get(row).is_nan(), Rule::is_below(values.get(row), cut))
+        let test = move |row| (!values.get(row).is_nan(), Rule::is_below(values.get(row), cut));
+        move |rows| Verdicts::of(rows, test)
     }
 
     #[inline(always)]
@@ -174,10 +195,11 @@ impl<'a> Partitioner<'a> {
                 };
                 mark(sides, true);
                 let level = source.level(split.column, count);
-                let more = list.partition(start, Side::Left, |item| {
+                let test = |item| {
                     let side = sides.get(level(item) as usize).copied().flatten();
                     (side.is_some(), side == Some(Side::Left))
-                });
+                };
+                let more = list.partition(start, Side::Left, |items| Verdicts::of(items, test));
                 mark(sides, false);
                 more
             }

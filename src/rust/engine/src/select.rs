@@ -17,6 +17,12 @@ pub(crate) fn bits<T>(
     items.rev().fold(0, |bits, item| 2 * bits + u64::from(test(item)))
 }
 
+/// A bit for each of `count` items, from 1 to [`BLOCK`].
+#[inline(always)]
+pub(crate) fn first_bits(count: usize) -> u64 {
+    u64::MAX >> (BLOCK - count)
+}
+
 /// The positions of the set bits, ascending.
 #[inline(always)]
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
@@ -27,17 +33,17 @@ pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// For each of `items` that passes `test`, in order, what `take` makes of its position and itself.
+/// For each of `items` that passes `test`, in order, what `take` makes of it.
 #[inline(always)]
 pub(crate) fn select<T: Copy, U>(
     items: &[T],
     test: impl Fn(T) -> bool,
-    take: impl Fn(usize, T) -> U,
+    take: impl Fn(T) -> U,
     kept: &mut Vec<U>,
 ) {
-    for (block, items) in items.chunks(BLOCK).enumerate() {
+    for items in items.chunks(BLOCK) {
         let passed = ones(bits(items.iter().copied(), &test));
-        kept.extend(passed.map(|i| take(block * BLOCK + i, items[i])));
+        kept.extend(passed.map(|i| take(items[i])));
     }
 }
 

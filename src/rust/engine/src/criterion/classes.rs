@@ -133,6 +133,8 @@ pub(crate) struct Classes<'a, S> {
     boosts: Vec<f64>,
     /// The classes in the order in which they win ties.
     preference: Vec<usize>,
+    /// Whether sums of the weights are exact.
+    are_weights_whole: bool,
     measure: Arc<Measure>,
     scorer: S,
 }
@@ -176,6 +178,7 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
             weights,
             boosts: boosts.map(ratio).collect(),
             preference,
+            are_weights_whole: weights.are_whole(),
             scorer: S::new(Arc::clone(&measure)),
             measure,
         }
@@ -183,7 +186,7 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
 
     /// The same criterion for a sample: the priors and the order of ties stay those of the whole.
     pub fn reweighted(&self, weights: Weights<'a>) -> Self {
-        Classes { weights, ..self.clone() }
+        Classes { weights, are_weights_whole: weights.are_whole(), ..self.clone() }
     }
 
     fn expected_loss(&self, weights: &[f64], predicted: usize) -> f64 {
@@ -191,6 +194,22 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
         classes.fold(0.0, |sum, (truth, (weight, boost))| {
             sum + weight * self.response.loss(truth, predicted) * boost
         })
+    }
+
+    /// Completes a `value` whose classes' weights are set.
+    #[inline]
+    fn fit_to_weights(&self, mut value: Value) -> Fit {
+        let weights = &value[1..];
+        let weight: f64 = weights.iter().sum();
+        let class = self.best_class(weights);
+        let present = weights.iter().filter(|&&part| part > 0.0);
+        let pure = present.clone().count() == 1;
+        let risk = match self.response.risk {
+            ClassRisk::Loss => self.expected_loss(weights, class),
+            ClassRisk::Deviance => present.map(|part| 2.0 * part * (weight / part).ln()).sum(),
+        };
+        value[0] = class as f64;
+        Fit { weight, risk, value, pure }
     }
 
     fn best_class(&self, weights: &[f64]) -> usize {
@@ -224,18 +243,16 @@ impl<S: ClassScorer> Criterion for Classes<'_, S> {
     #[inline]
     fn fit(&self, cases: impl ExactSizeIterator<Item = Labelled> + Clone) -> Result<Fit> {
         let tally = self.scorer.tally(cases);
-        let weights = &tally.as_ref()[1..=self.response.classes];
-        let weight: f64 = weights.iter().sum();
-        let class = self.best_class(weights);
-        let present = weights.iter().filter(|&&part| part > 0.0);
-        let pure = present.clone().count() == 1;
-        let risk = match self.response.risk {
-            ClassRisk::Loss => self.expected_loss(weights, class),
-            ClassRisk::Deviance => present.map(|part| 2.0 * part * (weight / part).ln()).sum(),
-        };
-        let mut value = Value::from_slice(&tally.as_ref()[..=weights.len()]);
-        value[0] = class as f64;
-        Ok(Fit { weight, risk, value, pure })
+        Ok(self.fit_to_weights(Value::from_slice(&tally.as_ref()[..=self.response.classes])))
+    }
+
+    #[inline]
+    fn fit_rest(&self, whole: &Fit, part: &Fit) -> Option<Fit> {
+        self.are_weights_whole.then(|| {
+            let mut value = Value::from_slice(&whole.value);
+            value.iter_mut().zip(&part.value).for_each(|(weight, taken)| *weight -= taken);
+            self.fit_to_weights(value)
+        })
     }
 
     fn losses(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {

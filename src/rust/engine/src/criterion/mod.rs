@@ -44,6 +44,11 @@ pub(crate) trait Criterion: Sync {
     /// Fits one or more cases of positive weight.
     fn fit(&self, cases: impl ExactSizeIterator<Item = Self::Case> + Clone) -> Result<Fit>;
 
+    /// The fit to the rows of `whole` that are not in `part`, if it follows exactly from those two.
+    fn fit_rest(&self, _whole: &Fit, _part: &Fit) -> Option<Fit> {
+        None
+    }
+
     /// The unweighted loss of predicting `value` for each of `rows`, in the units of the risk.
     fn losses(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>>;
 

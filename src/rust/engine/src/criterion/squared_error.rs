@@ -6,9 +6,6 @@ use super::{Criterion, ROWS, Scored, Scorer, Squares, TIE, larger};
 use crate::error::require;
 use crate::{Fit, Result, Row, Weights};
 
-/// The number of cases whose mean is a first guess at a node's.
-const FIRST_FEW: usize = 32;
-
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct SquaredError<'a> {
     response: &'a [f64],
@@ -64,11 +61,10 @@ impl Criterion for SquaredError<'_> {
     #[inline]
     fn fit(&self, cases: impl ExactSizeIterator<Item = Measurement> + Clone) -> Result<Fit> {
         let first = cases.clone().next().map_or(0.0, |case| case.value);
-        let pure = cases.clone().all(|case| case.value == first);
-        let few = Deviations { centre: 0.0 }.tally(cases.clone().take(FIRST_FEW));
-        let mut moments = Moments::about(few[SUM] / few[WEIGHT], cases.clone());
-        if moments.risk < moments.squares / 4.0 {
-            // The guess was poor, and the risk a small difference of large sums.
+        let mut moments = Moments::about(first, cases.clone());
+        let pure = moments.squares == 0.0 && cases.clone().all(|case| case.value == first);
+        if moments.risk < moments.squares / 16.0 {
+            // The first value was a poor centre, and the risk a small difference of large sums.
             moments = Moments::about(moments.mean, cases);
         }
         let weight = moments.weight;

@@ -1,7 +1,5 @@
 //! Grows a forest's trees.
 
-use std::collections::BTreeMap;
-
 use rand::RngExt;
 
 use super::bag::Bag;
@@ -125,7 +123,8 @@ impl<'a> Planter<'a> {
             Response::Class(_) => Packed::new(&model, 1.0, Vec::new()),
             _ => Packed::new(&model, 0.0, examples(&model, &items, bag)),
         };
-        let gains = gains_by_column(&model).map(|(column, sum)| (column, criterion.unscale(sum)));
+        let gains = gains_by_column(&model, self.data.columns().len())
+            .map(|(column, sum)| (column, criterion.unscale(sum)));
         Ok(Planted { tree, gains: gains.collect() })
     }
 
@@ -198,12 +197,12 @@ fn keep_leaves(model: Model, leaves: usize) -> Model {
     model.snip(|node| collapse[node]).0
 }
 
-fn gains_by_column(model: &Model) -> impl Iterator<Item = (usize, f64)> {
-    let mut gains = BTreeMap::new();
+fn gains_by_column(model: &Model, columns: usize) -> impl Iterator<Item = (usize, f64)> {
+    let mut gains = vec![None; columns];
     for (branch, summary) in model.tree.branches().iter().zip(&model.nodes) {
         if let Some(branch) = branch {
-            *gains.entry(branch.primary.column).or_insert(0.0) += summary.gain.max(0.0);
+            *gains[branch.primary.column].get_or_insert(0.0) += summary.gain.max(0.0);
         }
     }
-    gains.into_iter()
+    gains.into_iter().enumerate().filter_map(|(column, gain)| Some((column, gain?)))
 }

@@ -26,7 +26,8 @@ impl Deck {
         }
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         for place in 0..count {
-            self.columns.swap(place, random.random_range(place..all.len()));
+            let drawn = random.random_range(place as u32..all.len() as u32);
+            self.columns.swap(place, drawn as usize);
         }
         self.dealt = count;
         (&self.columns[..count], random.random())

@@ -1,8 +1,10 @@
 //! Grows a tree on a sample of rows: picks the strategy, and the order in which nodes are grown.
 
 mod deck;
+mod followers;
 mod node;
 
+use followers::Followers;
 use node::{Context, Facts, Grown, Node, Tools};
 
 use crate::criterion::{Criterion, Custom, Scored, Scorer};
@@ -189,11 +191,11 @@ impl<'a> Grower<'a> {
             reports: sample.reports,
             job: self.job,
         };
+        let held_out = if self.places_all_rows() { Vec::new() } else { sample.held_out };
         let facts = Facts {
             budget: fit.risk,
             fit,
-            weightless: sample.weightless,
-            held_out: if self.places_all_rows() { Vec::new() } else { sample.held_out },
+            followers: Followers::new(sample.weightless, held_out),
             depth: 0,
             seed: sample.seed,
         };
@@ -218,9 +220,7 @@ impl<C: Criterion> Context<'_, C> {
         let mut tools = Tools::new(self.data);
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
-            if let Some([left, right]) = self.expand(strategy, &mut tools, node, grown)? {
-                pending.extend([right, left]);
-            }
+            self.expand(strategy, &mut tools, node, grown, &mut pending)?;
         }
         self.job.advance(rows);
         Ok(())
@@ -241,8 +241,9 @@ impl<C: Scored> Context<'_, C> {
         if rows < LEAST_FORKED_ROWS || node.facts.depth >= MOST_FORKS || is_in_forest {
             return self.grow_all(binned, node, grown);
         }
-        let mut tools = Tools::new(self.data);
-        let Some([left, right]) = self.expand(binned, &mut tools, node, grown)? else {
+        let mut children = Vec::new();
+        self.expand(binned, &mut Tools::new(self.data), node, grown, &mut children)?;
+        let Ok([right, left]) = <[_; 2]>::try_from(children) else {
             self.job.advance(rows);
             return Ok(());
         };

@@ -1,14 +1,14 @@
 //! The step that turns one node into a leaf or a split: search, place the rows, fit the children.
 
 use super::deck::Deck;
+use super::followers::Followers;
 use crate::criterion::Criterion;
 use crate::numbering::{Item, Numbering};
 use crate::partition::{List, Partitioner, Placement};
-use crate::search::{Candidates, Imitation, Request};
+use crate::search::{Imitation, Request, Splits};
 use crate::strategy::{Child, Strategy};
 use crate::{
-    Branch, Fit, Growth, Job, Predictors, Report, Result, Row, Side, Split, Stop, Summary,
-    Surrogate, Unplaced,
+    Branch, Fit, Growth, Job, Predictors, Report, Result, Row, Stop, Summary, Surrogate, Unplaced,
 };
 
 /// Under [`Stop::Gain`], a node stays whole if its risk is within this share of the root's risk
@@ -26,10 +26,7 @@ pub(super) struct Node<'r, State> {
 /// What is known of a node, whatever the strategy.
 pub(super) struct Facts {
     pub fit: Fit,
-    /// Training rows that count towards the node's size but weigh nothing.
-    pub weightless: Vec<Row>,
-    /// Rows that will be predicted. They are followed to learn where surrogates are needed.
-    pub held_out: Vec<Row>,
+    pub followers: Followers,
     pub depth: usize,
     /// A ceiling on the complexity of any subtree here.
     pub budget: f64,
@@ -79,38 +76,6 @@ impl<'a> Tools<'a> {
     }
 }
 
-/// Rows that go along with a split and have no say in it.
-struct Followers {
-    rows: Vec<Row>,
-    spare: Vec<Row>,
-    placement: Placement,
-}
-
-impl Followers {
-    fn new(rows: Vec<Row>) -> Self {
-        Followers { spare: vec![0; rows.len()], rows, placement: Placement::default() }
-    }
-
-    #[inline]
-    fn place(&mut self, partitioner: &mut Partitioner, split: &Split) -> usize {
-        let mut list = List { items: &mut self.rows, spare: &mut self.spare };
-        partitioner.place(split, &mut list, &mut self.placement, &partitioner.data())
-    }
-
-    fn are_placed(&self) -> bool {
-        self.placement.placed() == self.rows.len()
-    }
-
-    #[inline]
-    fn into_sides(mut self, fallback: Option<Side>) -> [Vec<Row>; 2] {
-        if let Some(side) = fallback {
-            self.placement.send_rest(&mut self.rows, side);
-        }
-        let [left, right, _] = self.placement.parts(&mut self.rows);
-        [left.to_vec(), right.to_vec()]
-    }
-}
-
 impl<C: Criterion> Context<'_, C> {
     /// Whether a node with this many rows of positive weight is to be searched.
     #[inline]
@@ -123,12 +88,12 @@ impl<C: Criterion> Context<'_, C> {
         };
         has_room
             && !fit.pure
-            && rows + facts.weightless.len() >= growth.min_split_rows
+            && rows + facts.followers.weightless().len() >= growth.min_split_rows
             && fit.weight >= growth.min_split_weight
             && (facts.depth < growth.max_depth || growth.probe_max_depth)
     }
 
-    /// Appends the node to `grown`, and gives its children if it is split.
+    /// Appends the node to `grown`, and pushes its children, if it is split, the right one first.
     #[inline]
     pub fn expand<'r, S: Strategy<C>>(
         &self,
@@ -136,64 +101,55 @@ impl<C: Criterion> Context<'_, C> {
         Tools { partitioner, deck }: &mut Tools,
         node: Node<'r, S::State>,
         grown: &mut Grown,
-    ) -> Result<Option<[Node<'r, S::State>; 2]>> {
+        pending: &mut Vec<Node<'r, S::State>>,
+    ) -> Result<()> {
         let Node { mut list, mut state, facts } = node;
         let mut seeds = [0; 2];
-        let mut candidates = Candidates::new();
+        let mut splits = Splits::default();
         if self.is_open(&facts, list.items.len()) {
             let mut columns = self.all_columns;
             if let Some(count) = self.growth.columns_per_node {
                 (columns, seeds) = deck.deal(self.all_columns, count, facts.seed);
             }
-            candidates = self.search(strategy, &mut state, list.items, &facts.fit, columns)?;
+            splits = self.search(strategy, &mut state, list.items, &facts.fit, columns)?;
         }
         let mut summary = Summary {
-            rows: list.items.len() + facts.weightless.len(),
+            rows: list.items.len() + facts.followers.weightless().len(),
             fit: facts.fit,
             gain: 0.0,
             stay_risk: 0.0,
-            cut_short: !candidates.is_empty() && facts.depth >= self.growth.max_depth,
+            cut_short: !splits.candidates.is_empty() && facts.depth >= self.growth.max_depth,
             report: None,
         };
-        if candidates.is_empty() || summary.cut_short {
+        if splits.candidates.is_empty() || summary.cut_short {
             grown.branches.push(None);
             grown.summaries.push(summary);
-            return Ok(None);
+            return Ok(());
         }
 
-        let primary = &candidates[0].split;
-        let mut followers = [facts.weightless, facts.held_out].map(Followers::new);
+        let mut followers = facts.followers;
         let (placement, surrogates) =
-            self.place(strategy, partitioner, &state, primary, &mut list, &mut followers)?;
+            self.place(strategy, partitioner, &state, &splits, &mut list, &mut followers)?;
         let [left, right, staying] = placement.parts(list.items);
-        let fit = |items: &[Item]| {
-            let cases = items.iter().map(|&item| self.cases[item as usize]);
-            self.criterion.fit(cases)
-        };
-        let fits = [fit(left)?, fit(right)?];
-        summary.gain = candidates[0].gain;
+        let fits = self.fit_children(&summary.fit, [left, right], staying)?;
+        summary.gain = splits.candidates[0].gain;
         if !staying.is_empty() {
             summary.stay_risk = self.risk_of(staying, &summary.fit)?;
         }
 
         let fallback = self.growth.unplaced.side(fits[0].weight, fits[1].weight);
-        let [mut weightless, mut held_out] = followers.map(|rows| rows.into_sides(fallback));
+        let [left_followers, right_followers] = followers.into_sides(fallback);
         let budget = match self.growth.stop {
             Stop::Complexity(share) => {
                 summary.fit.risk.min(facts.budget) - share * self.reference_risk
             }
             Stop::Gain(_) | Stop::Pure => facts.budget,
         };
-        let mut child = |side: usize, fit| Facts {
-            fit,
-            weightless: std::mem::take(&mut weightless[side]),
-            held_out: std::mem::take(&mut held_out[side]),
-            depth: facts.depth + 1,
-            budget,
-            seed: seeds[side],
-        };
+        let depth = facts.depth + 1;
         let [left_fit, right_fit] = fits;
-        let (left_facts, right_facts) = (child(0, left_fit), child(1, right_fit));
+        let child = |fit, followers, seed| Facts { fit, followers, depth, budget, seed };
+        let left_facts = child(left_fit, left_followers, seeds[0]);
+        let right_facts = child(right_fit, right_followers, seeds[1]);
         let children = [(&*left, &left_facts), (&*right, &right_facts)].map(|(items, facts)| {
             Child { items, fit: &facts.fit, is_open: self.is_open(facts, items.len()) }
         });
@@ -202,22 +158,34 @@ impl<C: Criterion> Context<'_, C> {
 
         let in_use = surrogates.iter().filter(|_| self.growth.use_surrogates);
         grown.branches.push(Some(Branch {
-            primary: primary.clone(),
+            primary: splits.candidates[0].split.clone(),
             surrogates: in_use.map(|surrogate| surrogate.split.clone()).collect(),
             fallback,
         }));
         summary.report = self.reports.then(|| {
-            let candidates = candidates.into_vec();
+            let candidates = splits.candidates.into_vec();
             Box::new(Report { candidates, surrogates })
         });
         grown.summaries.push(summary);
 
         let [left_spare, right_spare, _] = placement.parts(list.spare);
         let node = |items, spare, state, facts| Node { list: List { items, spare }, state, facts };
-        Ok(Some([
-            node(left, left_spare, left_state, left_facts),
-            node(right, right_spare, right_state, right_facts),
-        ]))
+        pending.push(node(right, right_spare, right_state, right_facts));
+        pending.push(node(left, left_spare, left_state, left_facts));
+        Ok(())
+    }
+
+    /// Fits the two sides of a split. The larger one's fit may follow from the others.
+    #[inline]
+    fn fit_children(&self, whole: &Fit, sides: [&[Item]; 2], staying: &[Item]) -> Result<[Fit; 2]> {
+        let fit = |items: &[Item]| {
+            self.criterion.fit(items.iter().map(|&item| self.cases[item as usize]))
+        };
+        let smaller = usize::from(sides[1].len() < sides[0].len());
+        let small = fit(sides[smaller])?;
+        let rest = staying.is_empty().then(|| self.criterion.fit_rest(whole, &small)).flatten();
+        let large = rest.map_or_else(|| fit(sides[1 - smaller]), Ok)?;
+        Ok(if smaller == 0 { [small, large] } else { [large, small] })
     }
 
     /// Finds the node's best splits in `columns`.
@@ -229,7 +197,7 @@ impl<C: Criterion> Context<'_, C> {
         items: &[Item],
         fit: &Fit,
         columns: &[usize],
-    ) -> Result<Candidates> {
+    ) -> Result<Splits> {
         let competitors = if self.reports { self.growth.competitors } else { 0 };
         let request = Request {
             data: self.data,
@@ -252,18 +220,20 @@ impl<C: Criterion> Context<'_, C> {
         strategy: &mut S,
         partitioner: &mut Partitioner,
         state: &S::State,
-        primary: &Split,
+        splits: &Splits,
         list: &mut List,
-        [weightless, held_out]: &mut [Followers; 2],
+        followers: &mut Followers,
     ) -> Result<(Placement, Vec<Surrogate>)> {
-        let growth = self.growth;
-        let mut placement = Placement::default();
-        partitioner.place(primary, list, &mut placement, &strategy.source());
-        weightless.place(partitioner, primary);
-        held_out.place(partitioner, primary);
+        let (growth, primary) = (self.growth, &splits.candidates[0].split);
+        let parted = splits.notch.and_then(|notch| strategy.part_at(state, notch, list));
+        let mut placement = parted.unwrap_or_default();
+        if parted.is_none() {
+            partitioner.place(primary, list, &mut placement, &strategy.source());
+        }
+        followers.place(partitioner, primary);
 
         let unplaced = &list.items[placement.placed()..];
-        let all_placed = unplaced.is_empty() && weightless.are_placed() && held_out.are_placed();
+        let all_placed = unplaced.is_empty() && followers.are_placed();
         let mut surrogates = Vec::new();
         if growth.surrogates > 0 && (self.reports || (growth.use_surrogates && !all_placed)) {
             let unplaced = unplaced.iter().map(|&item| self.numbering.row(item));
@@ -272,7 +242,7 @@ impl<C: Criterion> Context<'_, C> {
                 growth,
                 columns: self.all_columns,
                 primary: primary.column,
-                bystanders: &Vec::from_iter(unplaced.chain(weightless.rows.iter().copied())),
+                bystanders: &Vec::from_iter(unplaced.chain(followers.weightless().iter().copied())),
                 job: self.job,
             };
             surrogates =
@@ -280,8 +250,7 @@ impl<C: Criterion> Context<'_, C> {
         }
         for surrogate in surrogates.iter_mut().filter(|_| growth.use_surrogates) {
             let split = &surrogate.split;
-            held_out.place(partitioner, split);
-            surrogate.placed = weightless.place(partitioner, split)
+            surrogate.placed = followers.place(partitioner, split)
                 + partitioner.place(split, list, &mut placement, &strategy.source());
         }
 

@@ -96,6 +96,11 @@ impl<'a, S: Scorer> Contest<'a, S> {
         Some(whole - self.scorer.rounded_impurity_of_pair(part.as_ref(), self.total))
     }
 
+    /// The number of rows in the winner's part.
+    pub(super) fn part_rows(&self) -> usize {
+        self.leader.as_ref().map_or(0, |(_, part)| part.as_ref()[ROWS] as usize)
+    }
+
     /// Whether the winner's part has a lower mean than the rest.
     pub(super) fn part_is_lower(&self) -> bool {
         self.leader.as_ref().is_some_and(|(_, part)| {
@@ -151,10 +156,13 @@ impl<'c, 'a, S: Scorer, K: Copy + PartialEq> Sweep<'c, 'a, S, K> {
         accumulate(self.passed.as_mut(), tally);
     }
 
-    /// Passes rows among and beside which no cut can win.
+    /// Moves on to where the rows of `before` have been passed. No cut among or beside the rows
+    /// that this skips can win.
     #[inline(always)]
-    pub fn skip(&mut self, tally: &[f64]) {
-        self.last = None;
-        accumulate(self.passed.as_mut(), tally);
+    pub fn jump(&mut self, before: &[f64]) {
+        if self.passed.as_ref()[ROWS] != before[ROWS] {
+            self.passed.as_mut().copy_from_slice(before);
+            self.last = None;
+        }
     }
 }

@@ -12,7 +12,7 @@ mod surrogate;
 
 pub(crate) use contest::{Contest, Gap, Sweep};
 pub(crate) use levels::Levels;
-pub(crate) use primary::{Candidates, Request, best_splits};
+pub(crate) use primary::{Candidates, Notch, Request, Splits, best_splits};
 pub(crate) use surrogate::{Imitation, best_surrogates};
 
 use crate::criterion::{Bounds, Scorer};
@@ -29,6 +29,11 @@ pub(crate) trait Columns<S: Scorer> {
 
     /// The tally of the rows that have the column, unless all do.
     fn present(&self, position: usize) -> Option<S::Tally>;
+
+    /// Per column, bounds that cost nothing more to learn. Empty if there are none.
+    fn known_bounds(&self) -> &[Bounds] {
+        &[]
+    }
 
     /// Cheap bounds on the gain of the cuts that leave `min_rows` on each side.
     fn bounds(&self, position: usize, present: &[f64], min_rows: usize) -> Bounds;

@@ -3,12 +3,32 @@
 use smallvec::SmallVec;
 
 use super::contest::{Contest, Least};
-use super::rank::{Division, Goal, Query, Terms, rank};
+use super::rank::{Division, Goal, Query, Ranked, Terms, rank};
 use super::{Columns, Levels, subsets};
-use crate::criterion::Scorer;
+use crate::criterion::{Scorer, larger};
 use crate::{Candidate, Growth, Job, Predictors, Result, Scale, Side, Sides, Split, Stop};
 
 pub(crate) type Candidates = SmallVec<[Candidate; 1]>;
+
+/// Where a cut falls among a node's rows, once they are in the order of its column.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Notch {
+    /// The column's position in the request.
+    pub position: usize,
+    /// The rows below the cut, and those that have the column.
+    pub rows_below: usize,
+    pub rows: usize,
+    pub below: Side,
+}
+
+/// What a search found.
+#[derive(Default)]
+pub(crate) struct Splits {
+    /// The best split of each of the best columns, best first.
+    pub candidates: Candidates,
+    /// That of the first, if it is a cut.
+    pub notch: Option<Notch>,
+}
 
 /// What the grower wants of a node.
 #[derive(Clone, Copy)]
@@ -78,13 +98,16 @@ impl<S: Scorer> Goal<S> for Request<'_> {
     }
 }
 
-/// The best split of each of the best columns, best first.
 #[inline]
 pub(crate) fn best_splits<S: Scorer>(
     request: &Request,
     view: &impl Columns<S>,
     tolerance: f64,
-) -> Result<Candidates> {
+) -> Result<Splits> {
+    let mut assured = f64::NEG_INFINITY;
+    if request.places == 1 && request.growth.costs.is_none() {
+        assured = view.known_bounds().iter().fold(assured, |best, own| larger(best, own.floor));
+    }
     let takes_any = request.growth.stop == Stop::Pure;
     let query = Query {
         data: request.data,
@@ -94,16 +117,19 @@ pub(crate) fn best_splits<S: Scorer>(
         tolerance,
         least_gain: if takes_any { f64::NEG_INFINITY } else { tolerance },
         least_worth: request.least_gain,
+        least_ceiling: assured - 2.0 * tolerance,
         job: request.job,
     };
-    let ranking = rank(&query, request, view)?.into_iter();
-    let candidates = ranking.map(|ranked| Candidate {
-        split: Split {
-            column: ranked.column,
-            rule: ranked.division.into_rule(request.growth.midpoint),
-        },
-        rows: ranked.rows,
-        gain: ranked.worth,
-    });
-    Ok(candidates.collect())
+    let (mut ranking, mut splits) = (rank(&query, request, view)?, Splits::default());
+    if let Some(&Ranked {
+        position, rows, division: Division::Cut { below, rows_below, .. }, ..
+    }) = ranking.first()
+    {
+        splits.notch = Some(Notch { position, rows_below, rows, below });
+    }
+    for Ranked { column, rows, worth, division, .. } in ranking.drain(..) {
+        let split = Split { column, rule: division.into_rule(request.growth.midpoint) };
+        splits.candidates.push(Candidate { split, rows, gain: worth });
+    }
+    Ok(splits)
 }

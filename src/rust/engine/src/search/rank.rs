@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::contest::{Contest, Gap, Least};
 use super::{Columns, Levels};
 use crate::criterion::{Bounds, ROWS, Scorer};
+use crate::select::{BLOCK, bits, ones};
 use crate::{Job, Midpoint, Predictors, Result, Rule, Scale, Side};
 
 /// Turns a column's gains into the worth by which it is ranked.
@@ -27,14 +28,14 @@ impl Terms {
 /// A split whose cut, if it has one, is yet to be placed in its gap.
 #[derive(Debug, Clone)]
 pub(super) enum Division {
-    Cut { gap: Gap<f64>, below: Side },
+    Cut { gap: Gap<f64>, below: Side, rows_below: usize },
     Levels(Box<[(u32, Side)]>),
 }
 
 impl Division {
     pub fn into_rule(self, midpoint: Midpoint) -> Rule {
         match self {
-            Division::Cut { gap, below } => Rule::between(gap.low, gap.high, below, midpoint),
+            Division::Cut { gap, below, .. } => Rule::between(gap.low, gap.high, below, midpoint),
             Division::Levels(levels) => Rule::Levels(levels),
         }
     }
@@ -71,13 +72,15 @@ pub(super) struct Query<'a> {
     /// A split must exceed both of these.
     pub least_gain: f64,
     pub least_worth: f64,
+    /// Columns whose known ceiling is below this need no look.
+    pub least_ceiling: f64,
     pub job: &'a Job,
 }
 
 /// The best split of a column that has a place.
 #[derive(Debug, Clone)]
 pub(super) struct Ranked {
-    position: usize,
+    pub position: usize,
     pub column: usize,
     pub rows: usize,
     pub terms: Terms,
@@ -120,10 +123,17 @@ pub(super) fn rank<S: Scorer>(
         ranking: Ranking::new(),
     };
     let mut prospects = SmallVec::<[Prospect<S::Tally>; 8]>::with_capacity(query.columns.len());
-    for position in 0..query.columns.len() {
-        query.job.check()?;
-        if let Some(prospect) = ranker.survey(position) {
-            prospects.push(prospect);
+    let known = view.known_bounds();
+    let is_in_play = |position: usize| {
+        known.get(position).is_none_or(|bounds| bounds.ceiling >= query.least_ceiling)
+    };
+    for first in (0..query.columns.len()).step_by(BLOCK) {
+        let block = first..query.columns.len().min(first + BLOCK);
+        for position in ones(bits(block, is_in_play)).map(|i| first + i) {
+            query.job.check()?;
+            if let Some(prospect) = ranker.survey(position) {
+                prospects.push(prospect);
+            }
         }
     }
     // The most promising column usually rules out all the others, which then need no sorting.
@@ -229,7 +239,7 @@ impl<G, V> Ranker<'_, G, V> {
             let gap = view.sweep(prospect.position, &mut contest);
             contest.gain().zip(gap).map(|(gain, gap)| {
                 let below = self.goal.below(&contest);
-                (gain, Division::Cut { gap, below })
+                (gain, Division::Cut { gap, below, rows_below: contest.part_rows() })
             })
         } else {
             view.levels(prospect.position, &mut self.levels);

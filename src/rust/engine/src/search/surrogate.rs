@@ -78,6 +78,7 @@ pub(crate) fn best_surrogates(
         // Over most of a column the gain is nil, and its ceiling must not look like more.
         least_gain: 2.0 * SLACK * weight,
         least_worth: overall_majority.unwrap_or(0.0),
+        least_ceiling: f64::NEG_INFINITY,
         job: imitation.job,
     };
     let surrogates = rank(&query, imitation, view)?.into_iter().map(|mut ranked| {

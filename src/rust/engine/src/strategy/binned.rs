@@ -9,9 +9,9 @@ use super::tallied::Tallied;
 use super::{Child, Coded, Histogram, Strategy, votes};
 use crate::criterion::{Agreement, Criterion, Key, Scored, Scorer};
 use crate::numbering::Item;
-use crate::partition::{Placement, Source};
-use crate::search::{Candidates, Imitation, Request, best_splits, best_surrogates};
-use crate::{Fit, Job, Result, Row, Surrogate};
+use crate::partition::{List, Placement, Source};
+use crate::search::{Imitation, Notch, Request, Splits, best_splits, best_surrogates};
+use crate::{Fit, Job, Result, Row, Side, Surrogate};
 
 pub(crate) struct Binned<'a, Case> {
     pub(super) coded: Coded<'a>,
@@ -51,8 +51,7 @@ impl<'a, Case: Copy> Binned<'a, Case> {
 
     /// Whether a node has enough rows to repay the fixed cost of a histogram.
     pub fn is_large(&self, items: usize, scorer: &impl Scorer) -> bool {
-        items > Key::MOST_CASES
-            || 2 * items > self.coded.bins.per_column.saturating_mul(scorer.width())
+        items > Key::MOST_CASES || items > self.coded.bins.per_column.saturating_mul(scorer.width())
     }
 
     pub fn histogram<S: Scorer<Case = Case>>(
@@ -129,7 +128,7 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         items: &[Item],
         fit: &Fit,
         request: &Request,
-    ) -> Result<Candidates> {
+    ) -> Result<Splits> {
         let (scorer, tolerance) = (criterion.scorer(fit), criterion.tolerance(fit));
         let columns = request.columns;
         let histogram = match state.take().filter(|known| known.is_accurate_to(tolerance)) {
@@ -148,6 +147,26 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         };
         let view = self.tallied(state.insert(histogram), columns, items, self.case());
         best_splits(request, &view, tolerance)
+    }
+
+    #[inline]
+    fn part_at(&self, histogram: &Self::State, notch: Notch, list: &mut List) -> Option<Placement> {
+        if histogram.is_some() {
+            return None;
+        }
+        let (count, low) = (list.items.len(), notch.rows_below);
+        let (left, turn) =
+            if notch.below == Side::Left { (low, 0) } else { (notch.rows - low, low) };
+        let keys = self.sorter.keys(notch.position, count);
+        let unsorted = &mut list.spare[..count];
+        unsorted.copy_from_slice(list.items);
+        for (item, keys) in list.items.iter_mut().zip(keys) {
+            *item = unsorted[Key::at(keys, notch.position).index()];
+        }
+        if turn > 0 {
+            list.items[..notch.rows].rotate_left(turn);
+        }
+        Some(Placement { left, right: notch.rows - left })
     }
 
     fn surrogates(

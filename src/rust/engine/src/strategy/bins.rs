@@ -2,15 +2,17 @@
 
 use std::array::from_fn;
 
+use super::code_block::CodeBlock;
 use super::coding::{Code, ColumnBins, bin_of};
 use super::histogram::TILE_COLUMNS;
 use crate::numbering::{Item, Numbering};
-use crate::partition::Source;
+use crate::partition::{Source, Verdicts};
+use crate::select::ones;
 use crate::{Job, Predictors, Result, Rule};
 
 const TRANSPOSE_ITEMS: usize = 512;
 /// A node of up to this many items finds them far apart, and reads their codes item by item...
-const MOST_SCATTERED_ITEMS: usize = 1024;
+const MOST_SCATTERED_ITEMS: usize = 256;
 /// ...unless an item's codes fill more than a few cache lines.
 const MOST_NARROW_COLUMNS: usize = 128;
 
@@ -92,27 +94,21 @@ impl Coded<'_> {
     pub(super) fn value(&self, column: usize, item: Item) -> f64 {
         self.data.columns()[column].values.get(self.numbering.row(item))
     }
-
-    #[cold]
-    fn is_below(&self, column: usize, item: Item, cut: f64) -> bool {
-        Rule::is_below(self.value(column, item), cut)
-    }
 }
 
 impl Source for Coded<'_> {
     #[inline(always)]
-    fn cut(&self, column: usize, cut: f64, items: usize) -> impl Fn(Item) -> (bool, bool) {
+    fn cut(&self, column: usize, cut: f64, items: usize) -> impl Fn(&[Item]) -> Verdicts {
         let (codes, bins) = (self.bins.codes([column], items), &self.bins.columns[column]);
         let (doubtful, missing) = (bins.codes_at(cut), bins.missing_code());
         #[inline(always)]
-        move |item| {
-            let code = codes.of(item)[0];
-            let is_below = if doubtful.contains(&code) {
-                self.is_below(column, item, cut)
-            } else {
-                code < doubtful.start
-            };
-            (code != missing, is_below)
+        move |items| {
+            let block = CodeBlock::new(items.iter().map(|&item| codes.of(item)[0]));
+            let mut passed = block.within(Some(0..doubtful.start));
+            for i in ones(block.within(Some(doubtful.clone()))) {
+                passed |= u64::from(Rule::is_below(self.value(column, items[i]), cut)) << i;
+            }
+            Verdicts { sided: block.within(Some(0..missing)), passed }
         }
     }
 

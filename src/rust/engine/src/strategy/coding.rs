@@ -12,6 +12,9 @@ use crate::{Column, Rule, Values};
 
 /// The most bins for a column's values. One more holds its missing values.
 const MOST_BINS: usize = 255;
+/// Small data get fewer bins, down to this many: a walk over the bins would cost more than it saves.
+const LEAST_BINS: usize = 64;
+const ROWS_PER_BIN: usize = 64;
 const SAMPLE_ROWS: usize = 2048;
 /// The size of the table that guesses a value's bin.
 const CELLS: usize = 2048;
@@ -77,7 +80,7 @@ impl ColumnBins {
             Some(levels) if levels as usize + 2 <= MOST_BINS => {
                 (1..=levels + 1).map(f64::from).collect()
             }
-            _ => edges(&sample, successor),
+            _ => edges(&sample, (rows / ROWS_PER_BIN).clamp(LEAST_BINS, MOST_BINS), successor),
         };
         let finder = Finder::new(&edges, &sample);
         let mut is_used = [false; 256];
@@ -132,11 +135,11 @@ fn sample(values: Values, rows: usize) -> Vec<f64> {
 }
 
 /// The least value of each bin but the first, ascending.
-fn edges(sample: &[f64], successor: impl Fn(f64) -> f64) -> Vec<f64> {
+fn edges(sample: &[f64], bins: usize, successor: impl Fn(f64) -> f64) -> Vec<f64> {
     let runs = || sample.chunk_by(|a, b| a == b);
-    let few_values = 2 * runs().count() < MOST_BINS;
+    let few_values = 2 * runs().count() < bins;
     // A common value takes two edges, and so must fill two shares.
-    let share = sample.len().div_ceil(MOST_BINS - 1).max(2);
+    let share = sample.len().div_ceil(bins - 1).max(2);
     let (mut edges, mut since_edge) = (Vec::new(), 0);
     for run in runs() {
         if few_values || run.len() >= 2 * share {

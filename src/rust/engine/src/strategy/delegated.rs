@@ -5,7 +5,7 @@ use super::{Binned, Strategy};
 use crate::criterion::{Custom, Goodness};
 use crate::error::require;
 use crate::partition::{Placement, Source};
-use crate::search::{Candidates, Imitation, Request};
+use crate::search::{Candidates, Imitation, Request, Splits};
 use crate::{Candidate, Fit, Result, Row, Rule, Scale, Side, Split, Surrogate};
 
 /// Goodness under this share of the best so far in the tree is rounding noise.
@@ -38,7 +38,7 @@ impl Strategy<Custom<'_>> for Delegated<'_> {
         rows: &[Row],
         _: &Fit,
         request: &Request,
-    ) -> Result<Candidates> {
+    ) -> Result<Splits> {
         let mut candidates = Candidates::new();
         for &column in request.columns {
             let Some(mut candidate) = ask(criterion, rows, column, request)? else {
@@ -52,7 +52,7 @@ impl Strategy<Custom<'_>> for Delegated<'_> {
         }
         candidates.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         candidates.truncate(request.places);
-        Ok(candidates)
+        Ok(Splits { candidates, notch: None })
     }
 
     fn surrogates(

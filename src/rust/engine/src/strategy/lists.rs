@@ -2,7 +2,7 @@
 
 use crate::criterion::{Bounds, Key, Keys, LANES, Scorer, SortedCases};
 use crate::search::{Columns, Contest, Gap, Levels, Sweep};
-use crate::{Predictors, Row};
+use crate::{Predictors, Row, Scale};
 
 /// The orders of a node's cases in some columns.
 #[derive(Clone, Copy)]
@@ -20,8 +20,8 @@ pub(super) struct Sorted<'a, F> {
 #[derive(Default)]
 pub(super) struct Peaks {
     moments: Vec<[f64; 2]>,
-    /// Per group of columns. Empty if the scorer cannot scan several at once.
-    groups: Vec<[f64; LANES]>,
+    /// Per column.
+    bounds: Vec<Bounds>,
 }
 
 pub(super) struct SortedLists<'a, S: Scorer, F> {
@@ -30,7 +30,8 @@ pub(super) struct SortedLists<'a, S: Scorer, F> {
     /// Per index.
     cases: &'a [S::Case],
     total: S::Tally,
-    peaks: &'a [[f64; LANES]],
+    /// Per column. Empty if the scorer cannot scan several at once.
+    known: &'a [Bounds],
 }
 
 impl<'a, S: Scorer, F: Fn(usize) -> Row> SortedLists<'a, S, F> {
@@ -43,7 +44,7 @@ impl<'a, S: Scorer, F: Fn(usize) -> Row> SortedLists<'a, S, F> {
         indices: impl Iterator<Item = usize>,
     ) -> Self {
         let total = scorer.tally(indices.map(|index| cases[index]));
-        SortedLists { sorted, scorer, cases, total, peaks: &[] }
+        SortedLists { sorted, scorer, cases, total, known: &[] }
     }
 
     /// Finds at once the peaks of all columns that lack no value, if the scorer allows.
@@ -52,9 +53,9 @@ impl<'a, S: Scorer, F: Fn(usize) -> Row> SortedLists<'a, S, F> {
         &mut self,
         indices: impl Iterator<Item = usize>,
         min_rows: usize,
-        Peaks { moments, groups }: &'a mut Peaks,
+        Peaks { moments, bounds }: &'a mut Peaks,
     ) {
-        let Sorted { keys, length, .. } = self.sorted;
+        let Sorted { data, columns, keys, length, .. } = self.sorted;
         let squares = self.scorer.squares(self.total.as_ref());
         let Some(squares) = squares.filter(|_| length >= 2 * min_rows) else { return };
         moments.resize(moments.len().max(self.cases.len().next_power_of_two()), [0.0; 2]);
@@ -62,9 +63,19 @@ impl<'a, S: Scorer, F: Fn(usize) -> Row> SortedLists<'a, S, F> {
             let (weight, value) = self.scorer.measure(self.cases[index]);
             moments[index] = [weight, weight * (value - squares.mean)];
         }
-        groups.clear();
-        groups.extend(keys.chunks(length).map(|keys| squares.peaks(keys, moments, min_rows)));
-        self.peaks = groups;
+        bounds.clear();
+        for (keys, columns) in keys.chunks(length).zip(columns.chunks(LANES)) {
+            let peaks = squares.peaks(keys, moments, min_rows);
+            bounds.extend(columns.iter().zip(peaks).enumerate().map(|(lane, (&column, peak))| {
+                let is_whole = Key::at(&keys[length - 1], lane).rank() != Key::MISSING;
+                match is_whole && data.columns()[column].scale == Scale::Numeric {
+                    // A sweep rounds its sums differently, and must still reach the floor.
+                    true => Bounds { floor: peak * (1.0 - 1e-6), ceiling: peak },
+                    false => Bounds::below(f64::INFINITY),
+                }
+            }));
+        }
+        self.known = bounds;
     }
 
     /// The keys that hold a column's values, but for the missing ones.
@@ -105,15 +116,19 @@ impl<S: Scorer, F: Fn(usize) -> Row> Columns<S> for SortedLists<'_, S, F> {
     }
 
     #[inline(always)]
+    fn known_bounds(&self) -> &[Bounds] {
+        self.known
+    }
+
+    #[inline(always)]
     fn bounds(&self, position: usize, present: &[f64], min_rows: usize) -> Bounds {
         let (keys, lane) = (self.keys(position), position % LANES);
         if Key::at(&keys[min_rows - 1], lane) == Key::at(&keys[keys.len() - min_rows], lane) {
             return Bounds::below(f64::NEG_INFINITY);
         }
-        match self.peaks.get(position / LANES).filter(|_| keys.len() == self.sorted.length) {
-            // A sweep rounds its sums differently, and must still reach the floor.
-            Some(peaks) => Bounds { floor: peaks[lane] * (1.0 - 1e-6), ceiling: peaks[lane] },
-            None => {
+        match self.known.get(position) {
+            Some(&known) if keys.len() == self.sorted.length => known,
+            _ => {
                 self.scorer.peak(present, &SortedCases { keys, lane, cases: self.cases, min_rows })
             }
         }

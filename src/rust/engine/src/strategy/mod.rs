@@ -8,6 +8,7 @@
 
 mod binned;
 mod bins;
+mod code_block;
 mod coding;
 mod delegated;
 mod histogram;
@@ -16,6 +17,7 @@ mod lists;
 mod network;
 mod presorted;
 mod refine;
+mod screen;
 mod sort;
 mod tallied;
 
@@ -27,8 +29,8 @@ pub(crate) use presorted::{Orders, Presorted};
 
 use crate::criterion::{Criterion, Placed};
 use crate::numbering::Item;
-use crate::partition::{Placement, Source};
-use crate::search::{Candidates, Imitation, Request};
+use crate::partition::{List, Placement, Source};
+use crate::search::{Imitation, Notch, Request, Splits};
 use crate::{Fit, Result, Side, Surrogate};
 
 /// One side of a split.
@@ -54,7 +56,13 @@ pub(crate) trait Strategy<C: Criterion> {
         items: &[Item],
         fit: &Fit,
         request: &Request,
-    ) -> Result<Candidates>;
+    ) -> Result<Splits>;
+
+    /// Partitions the node just searched at the `notch` of its best split, if the search left
+    /// its items in order. That needs no look at the data.
+    fn part_at(&self, _state: &Self::State, _notch: Notch, _list: &mut List) -> Option<Placement> {
+        None
+    }
 
     /// Finds surrogates for the primary split that gave `items` their `placement`.
     fn surrogates(

@@ -44,12 +44,16 @@ impl Sorter {
             let keys = &mut keys[..count];
             for (lane, &column) in columns.iter().enumerate() {
                 let bins = &coded.bins.columns[column];
-                let is_missing = |keys: &Keys| Key::at(keys, lane).rank() == bins.missing_code();
-                let present = count - keys.iter().rev().take_while(|keys| is_missing(keys)).count();
-                let (present, missing) = keys.split_at_mut(present);
-                for keys in missing {
-                    Key::new(Key::MISSING, Key::at(keys, lane).index()).put(keys, lane);
+                let mut present = count;
+                while bins.has_missing
+                    && present > 0
+                    && Key::at(&keys[present - 1], lane).rank() == bins.missing_code()
+                {
+                    present -= 1;
+                    Key::new(Key::MISSING, Key::at(&keys[present], lane).index())
+                        .put(&mut keys[present], lane);
                 }
+                let present = &mut keys[..present];
                 if has_ties[lane] && !bins.are_all_sole {
                     self.lane.clear();
                     self.lane.extend(present.iter().map(|keys| Key::at(keys, lane)));
@@ -59,6 +63,12 @@ impl Sorter {
             }
         }
         &self.keys[..length]
+    }
+
+    /// The keys of the group that held the column at `position`, in the last sort of `count` items.
+    #[inline(always)]
+    pub fn keys(&self, position: usize, count: usize) -> &[Keys] {
+        &self.keys[position / LANES * count..][..count]
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Child, Strategy, votes};
 use crate::criterion::{Agreement, Key, Keys, LANES, Placed, Scored};
 use crate::numbering::Item;
 use crate::partition::{Placement, Source};
-use crate::search::{Candidates, Imitation, Request, best_splits, best_surrogates};
+use crate::search::{Imitation, Request, Splits, best_splits, best_surrogates};
 use crate::{Fit, Job, Predictors, Result, Row, Surrogate};
 
 /// For each group of columns, end to end, the keys of all rows in order of value.
@@ -126,7 +126,7 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
         items: &[Item],
         fit: &Fit,
         request: &Request,
-    ) -> Result<Candidates> {
+    ) -> Result<Splits> {
         let (scorer, length) = (criterion.scorer(fit), items.len());
         let keys = &self.buffers[block.buffer][self.range(*block, length)];
         let sorted = Sorted { data: self.data, columns: request.columns, keys, length, row };

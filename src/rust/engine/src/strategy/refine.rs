@@ -1,77 +1,27 @@
 //! Searches one column exactly, starting from its histogram.
 //!
-//! A cut at a bin's edge has a known gain, which is a floor for the column's best. A bin's tally
-//! also gives a ceiling for all cuts inside it. Bins whose ceiling reaches the floor are opened:
-//! their rows are tallied into finer *cells*, which are screened in the same way. Only the rows
-//! of the cells that remain are sorted.
+//! A cut at the edge of a stretch of the column has a known gain, which is a floor for the
+//! column's best. The stretch's tally also gives a ceiling for all cuts inside it. Stretches whose
+//! ceiling reaches the floor are looked into: first *groups* of bins, then bins, then the *cells*
+//! into which a bin's rows are tallied afresh. Only the rows of the cells that remain are sorted.
+
+use std::ops::Range;
 
 use super::Coded;
-use super::coding::{ColumnBins, PLACES, bin_of, place_of};
+use super::code_block::CodeBlock;
+use super::coding::{Code, ColumnBins, PLACES, bin_of, place_of};
 use super::item_list::ItemList;
+use super::screen::{Screen, Shortlist};
 use super::sort::sorted;
-use crate::criterion::{Bounds, ROWS, Scorer, accumulate, larger};
+use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
 use crate::numbering::Item;
-use crate::search::{Contest, Gap, SLACK, Sweep};
-use crate::select::select;
+use crate::search::{Contest, Gap, Sweep};
+use crate::select::{BLOCK, ones, select};
 
+/// The first look at a column merges its bins into at most this many groups.
+const GROUPS: usize = 16;
 /// An opened bin gets about one cell per this many rows, or per lane if there are more.
 const CELL_ROWS: usize = 6;
-
-/// A walk up a column's tallies that bounds the gains of its cuts.
-pub(super) struct Screen<'a, S: Scorer> {
-    scorer: &'a S,
-    total: &'a [f64],
-    /// The least and the most rows that may lie below a cut.
-    first_cut: f64,
-    last_cut: f64,
-    slack: f64,
-    passed: S::Tally,
-    pub bounds: Bounds,
-}
-
-impl<'a, S: Scorer> Screen<'a, S> {
-    /// `magnitude` is that of the sums from which the tallies come.
-    #[inline(always)]
-    pub fn new(scorer: &'a S, total: &'a [f64], min_rows: usize, magnitude: f64) -> Self {
-        Screen {
-            scorer,
-            total,
-            first_cut: min_rows as f64,
-            last_cut: total[ROWS] - min_rows as f64,
-            slack: SLACK * magnitude,
-            passed: scorer.empty(),
-            bounds: Bounds::below(f64::NEG_INFINITY),
-        }
-    }
-
-    /// Passes some rows, and gives a ceiling for the cut after them. If they `differ` in value,
-    /// it also covers the cuts among and before them.
-    #[inline(always)]
-    pub fn pass(&mut self, tally: &[f64], differ: bool) -> f64 {
-        let mut ceiling = f64::NEG_INFINITY;
-        if tally[ROWS] == 0.0 {
-            return ceiling;
-        }
-        let passed = self.passed.as_mut();
-        let end = passed[ROWS] + tally[ROWS];
-        if differ && end >= self.first_cut && passed[ROWS] <= self.last_cut {
-            ceiling = self.scorer.ceiling(passed, tally, self.total);
-        }
-        accumulate(passed, tally);
-        if self.first_cut <= end && end <= self.last_cut {
-            let gain = self.scorer.gain(passed, self.total);
-            self.bounds.floor = larger(self.bounds.floor, gain - self.slack);
-            ceiling = larger(ceiling, gain);
-        }
-        self.bounds.ceiling = larger(self.bounds.ceiling, ceiling + self.slack);
-        ceiling + self.slack
-    }
-
-    #[inline(always)]
-    fn skip(&mut self, tally: &[f64]) {
-        accumulate(self.passed.as_mut(), tally);
-    }
-}
 
 /// How an opened bin is divided.
 #[derive(Debug, Clone, Copy, Default)]
@@ -79,14 +29,34 @@ struct Division {
     first_cell: u16,
     /// The bits of a code's place in its bin that one cell does not tell apart.
     shift: u8,
-    is_open: bool,
 }
 
 impl Division {
-    fn cells(self) -> std::ops::Range<usize> {
+    fn cells(self) -> Range<usize> {
         let first = usize::from(self.first_cell);
         first..first + (PLACES >> self.shift)
     }
+}
+
+/// The rows of the opened bins, tallied by cell.
+struct Cells {
+    /// Per bin.
+    divisions: [Division; 256],
+    /// Each row's position in the node's list, and its cell.
+    picked: Vec<(u32, u32)>,
+    /// End to end.
+    tallies: Vec<f64>,
+}
+
+/// A stretch that is as fine as tallies get.
+#[derive(Clone, Copy)]
+enum Finest {
+    /// A bin that holds one value.
+    Sole {
+        bin: usize,
+        value: f64,
+    },
+    Cell(usize),
 }
 
 /// One column of a node.
@@ -101,118 +71,184 @@ pub(super) struct BinnedColumn<'a, S: Scorer, F> {
 }
 
 impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
-    /// The bins that hold rows here: each one's number, sole value and tally.
+    /// Each bin's sole value and tally.
     #[inline(always)]
-    pub fn occupied(&self) -> impl Iterator<Item = (usize, Option<f64>, &[f64])> {
-        let bins = self.tallies.chunks_exact(self.list.scorer.width()).zip(&self.bins.sole_values);
-        let bins = bins.enumerate().map(|(bin, (tally, &sole))| (bin, sole, tally));
-        bins.filter(|(_, _, tally)| tally[ROWS] > 0.0)
+    pub fn bins(&self) -> impl Iterator<Item = (Option<f64>, &[f64])> {
+        self.bins.sole_values.iter().copied().zip(self.tallies.chunks_exact(self.width()))
     }
 
     #[inline(always)]
-    fn screen<'c>(&self, contest: &Contest<'c, S>) -> Screen<'c, S> {
-        Screen::new(contest.scorer, contest.total, contest.min_rows(), self.magnitude)
+    fn width(&self) -> usize {
+        self.list.scorer.width()
+    }
+
+    #[inline(always)]
+    fn tally<'t>(&self, tallies: &'t [f64], position: usize) -> &'t [f64] {
+        &tallies[position * self.width()..][..self.width()]
+    }
+
+    /// The number of bins in a group. Few bins are not worth merging.
+    #[inline(always)]
+    fn group_size(&self) -> usize {
+        let bins = self.bins.sole_values.len();
+        if bins <= 2 * GROUPS { 1 } else { bins.div_ceil(GROUPS) }
+    }
+
+    /// Gives `visit` each group's first bin, its tally, and whether its values may differ.
+    #[inline(always)]
+    fn for_each_group(&self, mut visit: impl FnMut(usize, &[f64], bool)) {
+        let (size, width) = (self.group_size(), self.width());
+        if size == 1 {
+            let bins = self.bins().enumerate();
+            return bins.for_each(|(bin, (sole, tally))| visit(bin, tally, sole.is_none()));
+        }
+        for (group, tallies) in self.tallies.chunks(size * width).enumerate() {
+            let mut sum = self.list.scorer.empty();
+            tallies.chunks_exact(width).for_each(|tally| accumulate(sum.as_mut(), tally));
+            visit(group * size, sum.as_ref(), true);
+        }
+    }
+
+    /// Bounds the gain of the cuts from a look at the groups.
+    pub fn bounds(&self, present: &[f64], min_rows: usize) -> Bounds {
+        let mut screen = Screen::new(self.list.scorer, present, min_rows, self.magnitude);
+        self.for_each_group(|_, tally, differ| _ = screen.pass(tally, differ));
+        screen.bounds
+    }
+
+    /// Lets `walk` list stretches, and raises the floor of `contest` by what it sees of them.
+    #[inline(always)]
+    fn shortlist<Stretch: Copy>(
+        &self,
+        contest: &mut Contest<S>,
+        walk: impl FnOnce(&mut Shortlist<Stretch>, &mut Screen<S>),
+    ) -> Shortlist<Stretch> {
+        let mut screen =
+            Screen::new(contest.scorer, contest.total, contest.min_rows(), self.magnitude);
+        let mut list = Shortlist::new(contest.floor(), self.width(), GROUPS);
+        walk(&mut list, &mut screen);
+        contest.require(screen.bounds.floor);
+        list
     }
 
     /// Offers `contest` every cut that might reach its floor.
     pub fn sweep(&self, contest: &mut Contest<S>) -> Option<Gap<f64>> {
-        let width = self.list.scorer.width();
-        let (divisions, cells) = self.open_bins(contest)?;
-        let (picked, tallies) = self.tally_cells(&divisions, cells);
-        let cell_tally = |cell: usize| &tallies[cell * width..][..width];
-
-        let mut ceilings = Vec::with_capacity(cells);
-        if cells > 0 {
-            let mut screen = self.screen(contest);
-            for (bin, _, tally) in self.occupied() {
-                if divisions[bin].is_open {
-                    let cells = divisions[bin].cells();
-                    ceilings.extend(cells.map(|cell| screen.pass(cell_tally(cell), true)));
-                } else {
-                    screen.skip(tally);
+        let bins = self.likely_bins(contest);
+        let floor = contest.floor();
+        bins.reaching(floor).next()?;
+        let cells = self.open(bins.reaching(floor).map(|(bin, _)| bin));
+        let finest = self.shortlist(contest, |list, screen| {
+            for (bin, before) in bins.reaching(floor) {
+                screen.jump(before);
+                if let Some(value) = self.bins.sole_values[bin] {
+                    let tally = self.tally(self.tallies, bin);
+                    list.consider(screen, Finest::Sole { bin, value }, tally, false);
+                    continue;
+                }
+                for cell in cells.divisions[bin].cells() {
+                    list.consider(
+                        screen,
+                        Finest::Cell(cell),
+                        self.tally(&cells.tallies, cell),
+                        true,
+                    );
                 }
             }
-            contest.require(screen.bounds.floor);
-        }
-        let floor = contest.floor();
+        });
+        self.sweep_rows(contest, &finest, &cells)
+    }
 
+    fn likely_bins(&self, contest: &mut Contest<S>) -> Shortlist<usize> {
+        let groups = self.shortlist(contest, |list, screen| {
+            self.for_each_group(|first, tally, differ| list.consider(screen, first, tally, differ));
+        });
+        let (size, floor) = (self.group_size(), contest.floor());
+        if size == 1 {
+            return groups;
+        }
+        self.shortlist(contest, |list, screen| {
+            for (first, before) in groups.reaching(floor) {
+                screen.jump(before);
+                for (bin, sole) in (first..).zip(&self.bins.sole_values[first..]).take(size) {
+                    list.consider(screen, bin, self.tally(self.tallies, bin), sole.is_none());
+                }
+            }
+        })
+    }
+
+    /// Tallies into cells the rows of those `bins` that hold several values.
+    fn open(&self, bins: impl Iterator<Item = usize>) -> Cells {
+        let (scorer, width) = (self.list.scorer, self.width());
+        let (mut divisions, mut cells, mut rows) = ([Division::default(); 256], 0, 0);
+        let mut runs = Vec::<Range<Code>>::new();
+        for bin in bins.filter(|&bin| self.bins.sole_values[bin].is_none()) {
+            let held = self.tally(self.tallies, bin)[ROWS] as usize;
+            let wanted = (held / CELL_ROWS.max(width)).clamp(1, PLACES);
+            let shift = (PLACES.ilog2() - wanted.ilog2()) as u8;
+            divisions[bin] = Division { first_cell: cells as u16, shift };
+            (cells, rows) = (divisions[bin].cells().end, rows + held);
+            let [start, end] = [bin, bin + 1].map(|bin| (bin * PLACES) as Code);
+            match runs.last_mut() {
+                Some(run) if run.end == start => run.end = end,
+                _ => runs.push(start..end),
+            }
+        }
+
+        let (codes, mut picked) = (&self.bins.codes[..], Vec::with_capacity(rows));
+        for (number, items) in self.list.items.chunks(BLOCK).enumerate() {
+            if picked.len() == rows {
+                break;
+            }
+            let block = CodeBlock::new(items.iter().map(|&item| codes[item as usize]));
+            picked.extend(ones(block.within(runs.iter().cloned())).map(|i| {
+                let code = block.codes[i % BLOCK];
+                let Division { first_cell, shift } = divisions[bin_of(code)];
+                let cell = u32::from(first_cell) + (place_of(code) as u32 >> shift);
+                ((number * BLOCK + i) as u32, cell)
+            }));
+        }
+        let mut tallies = vec![0.0; cells * width];
+        for &(position, cell) in &picked {
+            let case = self.list.case_at(position as usize);
+            scorer.add(&mut tallies[cell as usize * width..][..width], case);
+        }
+        Cells { divisions, picked, tallies }
+    }
+
+    /// Sorts the rows of the cells that remain, and offers the cuts among and beside them.
+    fn sweep_rows(
+        &self,
+        contest: &mut Contest<S>,
+        finest: &Shortlist<Finest>,
+        cells: &Cells,
+    ) -> Option<Gap<f64>> {
+        let floor = contest.floor();
+        let mut remains = vec![false; cells.tallies.len() / self.width()];
+        for (stretch, _) in finest.reaching(floor) {
+            if let Finest::Cell(cell) = stretch {
+                remains[cell] = true;
+            }
+        }
         let mut positions = Vec::new();
-        let is_open = |(_, cell): (u32, u32)| ceilings[cell as usize] >= floor;
-        select(&picked, is_open, |_, (position, _)| position as usize, &mut positions);
+        let remains = |(_, cell): (u32, u32)| remains[cell as usize];
+        select(&cells.picked, remains, |(position, _)| position as usize, &mut positions);
         let value = |&position: &usize| self.coded.value(self.column, self.list.items[position]);
         let values = Vec::from_iter(positions.iter().map(value));
         let mut ascending = sorted(&values).into_iter().map(|entry| entry.position as usize);
 
         let mut sweep = Sweep::new(contest);
-        for (bin, sole, tally) in self.occupied() {
-            match sole {
-                Some(value) => sweep.run(value, tally),
-                None if !divisions[bin].is_open => sweep.skip(tally),
-                None => {
-                    for cell in divisions[bin].cells() {
-                        let tally = cell_tally(cell);
-                        if ceilings[cell] >= floor {
-                            for i in ascending.by_ref().take(tally[ROWS] as usize) {
-                                sweep.row(values[i], self.list.case_at(positions[i]));
-                            }
-                        } else if tally[ROWS] > 0.0 {
-                            sweep.skip(tally);
-                        }
+        for (stretch, before) in finest.reaching(floor) {
+            sweep.jump(before);
+            match stretch {
+                Finest::Sole { bin, value } => sweep.run(value, self.tally(self.tallies, bin)),
+                Finest::Cell(cell) => {
+                    let rows = self.tally(&cells.tallies, cell)[ROWS] as usize;
+                    for i in ascending.by_ref().take(rows) {
+                        sweep.row(values[i], self.list.case_at(positions[i]));
                     }
                 }
             }
         }
         sweep.gap
-    }
-
-    /// Screens the bins, and gives their divisions and the number of cells, unless no cut can win.
-    fn open_bins(&self, contest: &mut Contest<S>) -> Option<([Division; 256], usize)> {
-        let (mut screen, mut ceilings) = (self.screen(contest), [f64::NEG_INFINITY; 256]);
-        for (bin, sole, tally) in self.occupied() {
-            ceilings[bin] = screen.pass(tally, sole.is_none());
-        }
-        contest.require(screen.bounds.floor);
-        if screen.bounds.ceiling < contest.floor() {
-            return None;
-        }
-        let cell_rows = CELL_ROWS.max(self.list.scorer.width());
-        let (mut divisions, mut cells) = ([Division::default(); 256], 0);
-        for (bin, sole, tally) in self.occupied() {
-            if sole.is_none() && ceilings[bin] >= contest.floor() {
-                let wanted = (tally[ROWS] as usize / cell_rows).clamp(1, PLACES);
-                divisions[bin] = Division {
-                    first_cell: cells as u16,
-                    shift: (PLACES.ilog2() - wanted.ilog2()) as u8,
-                    is_open: true,
-                };
-                cells = divisions[bin].cells().end;
-            }
-        }
-        Some((divisions, cells))
-    }
-
-    /// The position and cell of each row in an opened bin, and the cells' tallies.
-    fn tally_cells(
-        &self,
-        divisions: &[Division; 256],
-        cells: usize,
-    ) -> (Vec<(u32, u32)>, Vec<f64>) {
-        let (scorer, codes) = (self.list.scorer, &self.bins.codes[..]);
-        let opened = self.occupied().filter(|&(bin, ..)| divisions[bin].is_open);
-        let mut picked = Vec::with_capacity(opened.map(|(.., tally)| tally[ROWS] as usize).sum());
-        let mut tallies = vec![0.0; cells * scorer.width()];
-        if cells > 0 {
-            let division = |item: Item| divisions[bin_of(codes[item as usize])];
-            let locate = |position: usize, item: Item| {
-                let (division, place) = (division(item), place_of(codes[item as usize]) as u32);
-                (position as u32, u32::from(division.first_cell) + (place >> division.shift))
-            };
-            select(self.list.items, |item| division(item).is_open, locate, &mut picked);
-        }
-        for &(position, cell) in &picked {
-            let case = self.list.case_at(position as usize);
-            scorer.add(&mut tallies[cell as usize * scorer.width()..][..scorer.width()], case);
-        }
-        (picked, tallies)
     }
 }

@@ -1,0 +1,55 @@
+//! Tests the codes of a block of items at once, for a bit each.
+
+use std::ops::Range;
+
+use bytemuck::cast;
+use wide::{CmpGt, i16x16};
+
+use super::coding::Code;
+use crate::select::{BLOCK, first_bits};
+
+const WIDTH: usize = 16;
+
+/// One column's codes for at most [`BLOCK`] items.
+pub(super) struct CodeBlock {
+    pub codes: [Code; BLOCK],
+    count: usize,
+}
+
+impl CodeBlock {
+    #[inline(always)]
+    pub fn new(codes: impl ExactSizeIterator<Item = Code>) -> Self {
+        let mut block = CodeBlock { codes: [0; BLOCK], count: codes.len() };
+        block.codes.iter_mut().zip(codes).for_each(|(slot, code)| *slot = code);
+        block
+    }
+
+    /// Bit i tells whether the code of item i lies in any of `ranges`.
+    #[inline(always)]
+    pub fn within(&self, ranges: impl IntoIterator<Item = Range<Code>>) -> u64 {
+        let codes: [i16x16; BLOCK / WIDTH] = cast(self.codes);
+        let mut inside = [i16x16::ZERO; BLOCK / WIDTH];
+        // Vectors compare as signed numbers, so the top bits are flipped.
+        let flipped = |code: Code| i16x16::splat(code as i16 ^ i16::MIN);
+        for range in ranges {
+            let (start, length) = (flipped(range.start), flipped(range.end - range.start));
+            for (inside, codes) in inside.iter_mut().zip(codes) {
+                *inside |= length.cmp_gt(codes - start);
+            }
+        }
+        let join = |bits, part: &i16x16| bits << WIDTH | u64::from(part.move_mask() as u16);
+        inside.iter().rev().fold(0, join) & first_bits(self.count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_hold_on_both_sides_of_the_top_bit() {
+        let block = CodeBlock::new([0, 5, 0x7FFF, 0x8000, 0xFF00].into_iter());
+        assert_eq!(block.within([0..5, 0x8000..0xFF00]), 0b01001);
+        assert_eq!(block.within([5..5, 1..0xFF01]), 0b11110);
+    }
+}
