@@ -122,7 +122,13 @@ pub(crate) struct Labelled {
 
 /// A scorer whose lanes after the first hold the weight of each class.
 pub(crate) trait ClassScorer: Scorer<Case = Labelled> {
-    fn new(measure: Arc<Measure>) -> Self;
+    fn new(measure: Arc<Measure>, weights: Weights) -> Self;
+
+    /// A scorer for rows whose classes have these weights.
+    #[inline(always)]
+    fn narrowed(&self, _class_weights: &[f64]) -> Self {
+        self.clone()
+    }
 }
 
 #[derive(Clone)]
@@ -179,14 +185,19 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
             boosts: boosts.map(ratio).collect(),
             preference,
             are_weights_whole: weights.are_whole(),
-            scorer: S::new(Arc::clone(&measure)),
+            scorer: S::new(Arc::clone(&measure), weights),
             measure,
         }
     }
 
     /// The same criterion for a sample: the priors and the order of ties stay those of the whole.
     pub fn reweighted(&self, weights: Weights<'a>) -> Self {
-        Classes { weights, are_weights_whole: weights.are_whole(), ..self.clone() }
+        Classes {
+            weights,
+            are_weights_whole: weights.are_whole(),
+            scorer: S::new(Arc::clone(&self.measure), weights),
+            ..self.clone()
+        }
     }
 
     fn expected_loss(&self, weights: &[f64], predicted: usize) -> f64 {
@@ -272,8 +283,9 @@ impl<S: ClassScorer> Criterion for Classes<'_, S> {
 impl<S: ClassScorer> Scored for Classes<'_, S> {
     type Scorer = S;
 
-    fn scorer(&self, _: &Fit) -> S {
-        self.scorer.clone()
+    #[inline]
+    fn scorer(&self, fit: &Fit) -> S {
+        self.scorer.narrowed(&fit.value[1..])
     }
 
     fn tolerance(&self, fit: &Fit) -> f64 {

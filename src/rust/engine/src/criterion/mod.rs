@@ -7,10 +7,12 @@ mod agreement;
 mod classes;
 mod custom;
 mod impurity;
+mod many_classes;
 mod poisson;
 mod scorer;
 mod sorted_cases;
 mod squared_error;
+mod two_classes;
 
 pub(crate) use agreement::{Agreement, Placed};
 pub use classes::{ClassResponse, ClassRisk, ClassTies, Rounding};
@@ -18,12 +20,13 @@ pub(crate) use classes::{ClassScorer, Classes};
 pub(crate) use custom::Custom;
 pub use custom::{Callbacks, Goodness};
 pub use impurity::Impurity;
-pub(crate) use impurity::{ManyClasses, TwoClasses};
+pub(crate) use many_classes::ManyClasses;
 pub(crate) use poisson::Poisson;
 pub use poisson::{PoissonError, PoissonResponse};
 pub(crate) use scorer::{Bounds, ROWS, Scorer, accumulate, larger};
 pub(crate) use sorted_cases::{Key, Keys, LANES, SortedCases, Squares};
 pub(crate) use squared_error::SquaredError;
+pub(crate) use two_classes::TwoClasses;
 
 use crate::{Fit, Result, Row, Weights};
 
@@ -67,7 +70,7 @@ pub(crate) trait Criterion: Sync {
 pub(crate) trait Scored: Criterion + Clone {
     type Scorer: Scorer<Case = Self::Case>;
 
-    /// A scorer whose sums are most accurate for rows like those of `fit`.
+    /// A scorer that suits the rows of `fit`, and serves any subset of them.
     fn scorer(&self, fit: &Fit) -> Self::Scorer;
 
     /// The difference in gain that counts as a tie at a node with this fit.

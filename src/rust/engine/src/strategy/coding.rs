@@ -63,7 +63,8 @@ pub(super) struct ColumnBins {
     /// Per bin, its value if it can hold only one.
     pub sole_values: Vec<Option<f64>>,
     rulers: Vec<Ruler>,
-    pub are_all_sole: bool,
+    /// The codes of the longest run of such bins.
+    pub sole_codes: Range<Code>,
     pub has_missing: bool,
 }
 
@@ -105,8 +106,15 @@ impl ColumnBins {
                 *code = code_of(renumbered[bin_of(*code)], place_of(*code) as u8);
             }
         }
-        let are_all_sole = sole_values.iter().all(Option::is_some);
-        ColumnBins { codes, sole_values, rulers, are_all_sole, has_missing: is_used[MOST_BINS] }
+        let (mut sole_codes, mut start) = (0..0, 0);
+        for run in sole_values.split(Option::is_none) {
+            let codes = (start * PLACES) as Code..((start + run.len()) * PLACES) as Code;
+            if codes.len() > sole_codes.len() {
+                sole_codes = codes;
+            }
+            start += run.len() + 1;
+        }
+        ColumnBins { codes, sole_values, rulers, sole_codes, has_missing: is_used[MOST_BINS] }
     }
 
     pub fn missing_code(&self) -> Code {

@@ -5,7 +5,7 @@ use multiversion::multiversion;
 use wide::f64x4;
 
 use super::Bins;
-use super::coding::bin_of;
+use super::coding::{Code, bin_of};
 use crate::criterion::{Scorer, accumulate};
 use crate::numbering::Item;
 use crate::{Job, Result};
@@ -99,18 +99,25 @@ fn add_tile<S: Scorer, F: Fn(usize, Item) -> S::Case>(
     tallies: &mut [f64],
 ) {
     let stride = bins.columns.len();
-    let are_adjacent = columns.is_sorted_by(|a, b| a + 1 == *b);
+    if !columns.is_sorted_by(|a, b| a + 1 == *b) {
+        for (position, &item) in items.iter().enumerate() {
+            let codes = &bins.by_item[item as usize * stride..][..stride];
+            let at = starts
+                .iter()
+                .zip(columns)
+                .map(|(&start, &column)| start as usize + bin_of(codes[column]));
+            scorer.add_to_each(tallies, at, case(position, item));
+        }
+        return;
+    }
     let mut batch = Vec::with_capacity(BATCH_ROWS);
     for (number, items) in items.chunks(BATCH_ROWS).enumerate() {
         // Fetching a batch first lets its cache misses overlap, which the stores below would not.
         batch.clear();
         batch.extend(items.iter().enumerate().map(|(position, &item)| {
-            let (all, mut codes) = (&bins.by_item[item as usize * stride..], [0; TILE_COLUMNS]);
-            if are_adjacent {
-                codes.copy_from_slice(&all[columns[0]..][..TILE_COLUMNS]);
-            } else {
-                codes.iter_mut().zip(columns).for_each(|(code, &column)| *code = all[column]);
-            }
+            let codes: [Code; TILE_COLUMNS] = *bins.by_item[item as usize * stride + columns[0]..]
+                .first_chunk()
+                .expect("there is padding");
             (codes, case(number * BATCH_ROWS + position, item))
         }));
         for (codes, case) in &batch {

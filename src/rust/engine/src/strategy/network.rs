@@ -54,7 +54,9 @@ impl Sorter {
                         .put(&mut keys[present], lane);
                 }
                 let present = &mut keys[..present];
-                if has_ties[lane] && !bins.are_all_sole {
+                let is_sole = |keys: &Keys| bins.sole_codes.contains(&Key::at(keys, lane).rank());
+                if has_ties[lane] && !present.first().into_iter().chain(present.last()).all(is_sole)
+                {
                     self.lane.clear();
                     self.lane.extend(present.iter().map(|keys| Key::at(keys, lane)));
                     rank_by_value(&mut self.lane, coded, column, items);

@@ -1,0 +1,87 @@
+//! Scores splits of exactly two classes, whose tallies fit in registers.
+
+use std::sync::Arc;
+
+use super::classes::Labelled;
+use super::impurity::{Measure, defer_to_measure};
+use super::scorer::corner_ceiling;
+use super::squared_error::gain_of_excess;
+use super::{ClassScorer, Impurity, ROWS, Scorer, Squares};
+use crate::Weights;
+
+#[derive(Debug, Clone)]
+pub(crate) struct TwoClasses {
+    measure: Arc<Measure>,
+    masses: [f64; 2],
+}
+
+impl ClassScorer for TwoClasses {
+    fn new(measure: Arc<Measure>, _: Weights) -> Self {
+        let masses = [0, 1].map(|class| measure.classes[class].tidy_mass);
+        TwoClasses { measure, masses }
+    }
+}
+
+impl TwoClasses {
+    #[inline(always)]
+    fn masses(&self, lane: impl Fn(usize) -> f64) -> [f64; 2] {
+        [self.masses[0] * lane(1), self.masses[1] * lane(2)]
+    }
+}
+
+impl Scorer for TwoClasses {
+    type Tally = [f64; 4];
+    defer_to_measure!();
+
+    #[inline(always)]
+    fn empty(&self) -> [f64; 4] {
+        [0.0; 4]
+    }
+
+    #[inline(always)]
+    fn add(&self, tally: &mut [f64], case: Labelled) {
+        let second = case.weight * f64::from(case.class);
+        tally[ROWS] += 1.0;
+        tally[1] += case.weight - second;
+        tally[2] += second;
+    }
+
+    #[inline(always)]
+    fn score(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        self.measure.score(self.masses(lane).into_iter())
+    }
+
+    fn level_key(&self, tally: &[f64]) -> f64 {
+        let classes = &self.measure.classes;
+        tally[1] / (classes[0].mass * tally[1] + classes[1].mass * tally[2])
+    }
+
+    /// The Gini index of two classes is twice the variance of an indicator of one.
+    #[inline(always)]
+    fn gain(&self, part: &[f64], total: &[f64]) -> f64 {
+        if self.measure.impurity == Impurity::Entropy {
+            return self.gain_from_scores(part, total);
+        }
+        let ([a, b], [all_a, all_b]) = (self.masses(|i| part[i]), self.masses(|i| total[i]));
+        let excess = b - (a + b) * (all_b / (all_a + all_b + f64::MIN_POSITIVE));
+        gain_of_excess(excess, a + b, all_a + all_b) * (2.0 * self.measure.factor)
+    }
+
+    #[inline(always)]
+    fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
+        corner_ceiling(self, before, bin, total)
+    }
+
+    #[inline(always)]
+    fn squares(&self, total: &[f64]) -> Option<Squares> {
+        let [a, b] = self.masses(|i| total[i]);
+        let squares =
+            Squares { weight: a + b, mean: b / (a + b), factor: 2.0 * self.measure.factor };
+        (self.measure.impurity == Impurity::Gini && a + b > 0.0).then_some(squares)
+    }
+
+    #[inline(always)]
+    fn measure(&self, case: Labelled) -> (f64, f64) {
+        (case.weight * self.masses[case.class as usize & 1], f64::from(case.class))
+    }
+}
