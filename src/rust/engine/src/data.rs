@@ -28,6 +28,22 @@ impl Values<'_> {
         }
     }
 
+    /// Copies the values in `rows`. If those are consecutive, `run` may give the first.
+    #[inline]
+    pub(crate) fn copy(self, rows: &[Row], run: Option<usize>, copy: &mut [f64]) {
+        match (self, run) {
+            (Values::Real(values), Some(first)) => {
+                copy[..rows.len()].copy_from_slice(&values[first..][..rows.len()])
+            }
+            (Values::Real(values), None) => {
+                copy.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = values[row as usize])
+            }
+            (Values::Integer(_), _) => {
+                copy.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = self.get(row))
+            }
+        }
+    }
+
     fn len(self) -> usize {
         match self {
             Values::Real(values) => values.len(),
@@ -145,6 +161,11 @@ impl Weights<'_> {
     pub(crate) fn are_whole(self) -> bool {
         let is_whole = |&weight: &f64| weight == f64::from(weight as u32);
         self.0.is_none_or(|weights| weights.iter().all(is_whole))
+    }
+
+    /// The sum of the weights of this many rows, if they are whole.
+    pub(crate) fn whole_sum(self, rows: usize) -> Option<f64> {
+        self.are_whole().then(|| self.0.map_or(rows as f64, |weights| weights.iter().sum()))
     }
 
     pub(crate) fn check(self, rows: usize) -> Result<()> {

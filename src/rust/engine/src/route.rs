@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use crate::select::numbers_where;
 use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Split, Tree};
 
 /// The rows that descend together.
@@ -14,7 +15,9 @@ const TILE_ROWS: usize = 256;
 /// The passes between two checks for rows that have arrived.
 const PASSES: usize = 4;
 /// A column is copied if the subtrees of its splits hold one node in this many.
-const COPY_SHARE: usize = 32;
+const COPY_SHARE: usize = 64;
+/// Subtrees with less than one node in this many are not looked into for that.
+const SURVEYED_SHARE: usize = 1024;
 /// The rows in one piece of parallel work.
 pub(crate) const BLOCK_ROWS: usize = 1 << 14;
 
@@ -32,11 +35,10 @@ impl Branch {
 struct Step {
     /// NaN unless the rule is a cut in a column of the tile.
     cut: f64,
-    /// The steps for values below the cut, and for the others. A leaf leads to itself.
-    next: [u32; 2],
+    /// The step for values below the cut, which that for the others follows. A leaf leads to itself.
+    next: u32,
     /// Where the column starts in the tile.
     start: u32,
-    is_leaf: bool,
 }
 
 /// A row on its way down.
@@ -52,43 +54,41 @@ struct Traveller {
 /// A subtree, ready to route the rows of any data that have its columns.
 pub(crate) struct Descent<'a> {
     tree: &'a Tree,
-    start: usize,
-    /// One per node, from `start` on.
     steps: Vec<Step>,
+    /// Per step.
+    nodes: Vec<u32>,
     /// The columns of the tile. They follow one of zeros, which the other steps read in vain.
     copied: Vec<usize>,
 }
 
 impl<'a> Descent<'a> {
     pub fn new(tree: &'a Tree, start: usize) -> Self {
-        let nodes = tree.subtree(start);
-        let cut_at = |node: usize| match tree.branches()[node].as_ref()?.primary {
-            Split { column, rule: Rule::Cut { cut, below } } => Some((column, cut, below)),
-            Split { rule: Rule::Levels(_), .. } => None,
-        };
-        let mut traffic = Vec::new();
-        for (node, (column, ..)) in nodes.clone().filter_map(|node| Some((node, cut_at(node)?))) {
-            traffic.resize(traffic.len().max(column + 1), 0);
-            traffic[column] += tree.subtree(node).len();
-        }
-        let (mut copied, mut starts) = (Vec::new(), vec![0; traffic.len()]);
-        for column in (0..traffic.len()).filter(|&i| traffic[i] * COPY_SHARE >= nodes.len()) {
-            copied.push(column);
-            starts[column] = (copied.len() * TILE_ROWS) as u32;
-        }
-        let step = |node: usize| {
-            let children = tree.children(node);
-            let mut next = children.unwrap_or([node; 2]).map(|node| (node - start) as u32);
-            let (cut, start) = match cut_at(node) {
-                Some((column, cut, below)) if starts[column] > 0 => {
-                    next = [next[below as usize], next[below.other() as usize]];
-                    (cut, starts[column])
+        let copied = busy_columns(tree, start);
+        let mut starts = vec![0; copied.last().map_or(0, |column| column + 1)];
+        (1..).zip(&copied).for_each(|(place, &column)| starts[column] = place * TILE_ROWS as u32);
+
+        let size = tree.subtree(start).len();
+        // At first all are leaves, whose cut lies above the zeros that they read.
+        let mut steps =
+            Vec::from_iter((0..size as u32).map(|next| Step { cut: 1.0, next, start: 0 }));
+        let (mut nodes, mut places) = (vec![start as u32; size], vec![0; size]);
+        let is_inner = |offset: u32| tree.subtree(start + offset as usize).len() > 1;
+        for (offset, next) in numbers_where(size, is_inner).into_iter().zip((1..).step_by(2)) {
+            let node = start + offset as usize;
+            let mut children = tree.children(node).expect("it is an inner node");
+            let mut step = Step { cut: f64::NAN, next, start: 0 };
+            if let Some((column, cut, below)) = cut_at(tree, node) {
+                if let Some(&start) = starts.get(column).filter(|&&start| start > 0) {
+                    children = [children[below as usize], children[below.other() as usize]];
+                    step = Step { cut, next, start };
                 }
-                _ => (children.map_or(0.0, |_| f64::NAN), 0),
-            };
-            Step { cut, next, start, is_leaf: children.is_none() }
-        };
-        Descent { tree, start, steps: nodes.map(step).collect(), copied }
+            }
+            steps[places[offset as usize] as usize] = step;
+            for (place, child) in (next..).zip(children) {
+                (nodes[place as usize], places[child - start]) = (child as u32, place);
+            }
+        }
+        Descent { tree, steps, nodes, copied }
     }
 
     /// Writes, for each of `rows`, the `label` of the node where it ends.
@@ -105,7 +105,7 @@ impl<'a> Descent<'a> {
         for (rows, labels) in rows.chunks(TILE_ROWS).zip(labels.chunks_mut(TILE_ROWS)) {
             self.descend(data, rows, &mut tile, &mut ends);
             for (slot, &end) in labels.iter_mut().zip(&ends) {
-                *slot = label(self.start + end as usize);
+                *slot = label(self.nodes[end as usize] as usize);
             }
         }
     }
@@ -118,9 +118,10 @@ impl<'a> Descent<'a> {
         tile: &mut [f64],
         ends: &mut [u32; TILE_ROWS],
     ) {
+        let is_run =
+            (rows[0]..).zip(rows).fold(true, |is_run, (next, &row)| is_run & (row == next));
         for (copy, &column) in tile.chunks_exact_mut(TILE_ROWS).skip(1).zip(&self.copied) {
-            let values = data.columns()[column].values;
-            copy.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = values.get(row));
+            data.columns()[column].values.copy(rows, is_run.then_some(rows[0] as usize), copy);
         }
         let mut seats: [_; TILE_ROWS] =
             std::array::from_fn(|seat| Traveller { step: 0, seat: seat as u16, stays: false });
@@ -131,7 +132,8 @@ impl<'a> Descent<'a> {
             for position in 0..flown {
                 let one = seats[position];
                 (ends[usize::from(one.seat)], seats[flying]) = (one.step, one);
-                flying += usize::from(!(self.steps[one.step as usize].is_leaf | one.stays));
+                flying +=
+                    usize::from(!((self.steps[one.step as usize].next == one.step) | one.stays));
             }
         }
     }
@@ -146,21 +148,47 @@ impl<'a> Descent<'a> {
             if value.is_nan() || step.cut.is_nan() {
                 self.take_branch(data, rows[usize::from(traveller.seat)], traveller);
             } else {
-                traveller.step = step.next[usize::from(!Rule::is_below(value, step.cut))];
+                traveller.step = step.next + u32::from(!Rule::is_below(value, step.cut));
             }
         }
     }
 
     fn take_branch(&self, data: &Predictors, row: Row, traveller: &mut Traveller) {
-        let branch = &self.tree.branches()[self.start + traveller.step as usize];
-        let side = branch.as_ref().and_then(|branch| branch.side(data, row));
-        match (side, self.tree.children(self.start + traveller.step as usize)) {
-            (Some(side), Some(children)) => {
-                traveller.step = (children[side as usize] - self.start) as u32;
+        let (node, next) =
+            (self.nodes[traveller.step as usize], self.steps[traveller.step as usize].next);
+        let branch = self.tree.branches()[node as usize].as_ref();
+        match branch.and_then(|branch| branch.side(data, row)) {
+            Some(side) => {
+                let first = Side::left_if(self.nodes[next as usize] == node + 1);
+                traveller.step = next + u32::from(side != first);
             }
-            _ => traveller.stays = true,
+            None => traveller.stays = true,
         }
     }
+}
+
+/// The column of a node's primary split, its cut and the side below that, if it is a cut.
+#[inline(always)]
+fn cut_at(tree: &Tree, node: usize) -> Option<(usize, f64, Side)> {
+    match tree.branches()[node].as_ref()?.primary {
+        Split { column, rule: Rule::Cut { cut, below } } => Some((column, cut, below)),
+        Split { rule: Rule::Levels(_), .. } => None,
+    }
+}
+
+/// The columns, ascending, whose cuts enough rows will meet to repay a copy.
+fn busy_columns(tree: &Tree, start: usize) -> Vec<usize> {
+    let (all, mut traffic) = (tree.subtree(start), Vec::new());
+    let mut node = start;
+    while node < all.end {
+        let size = tree.subtree(node).len();
+        if let Some((column, ..)) = cut_at(tree, node) {
+            traffic.resize(traffic.len().max(column + 1), 0);
+            traffic[column] += size;
+        }
+        node += if size * SURVEYED_SHARE < all.len() { size } else { 1 };
+    }
+    (0..traffic.len()).filter(|&column| traffic[column] * COPY_SHARE >= all.len()).collect()
 }
 
 /// All the rows of some data, in blocks that are quick enough to route between two checks.

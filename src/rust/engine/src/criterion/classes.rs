@@ -122,7 +122,8 @@ pub(crate) struct Labelled {
 
 /// A scorer whose lanes after the first hold the weight of each class.
 pub(crate) trait ClassScorer: Scorer<Case = Labelled> {
-    fn new(measure: Arc<Measure>, weights: Weights) -> Self;
+    /// `whole_weight` is the sum of all the weights, if they are whole.
+    fn new(measure: Arc<Measure>, whole_weight: Option<f64>) -> Self;
 
     /// A scorer for rows whose classes have these weights.
     #[inline(always)]
@@ -178,24 +179,26 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
             response.rounding,
             weights,
         ));
+        let whole_weight = weights.whole_sum(response.labels.len());
         let boosts = prior.iter().copied().zip(shares.iter().copied());
         Classes {
             response,
             weights,
             boosts: boosts.map(ratio).collect(),
             preference,
-            are_weights_whole: weights.are_whole(),
-            scorer: S::new(Arc::clone(&measure), weights),
+            are_weights_whole: whole_weight.is_some(),
+            scorer: S::new(Arc::clone(&measure), whole_weight),
             measure,
         }
     }
 
     /// The same criterion for a sample: the priors and the order of ties stay those of the whole.
     pub fn reweighted(&self, weights: Weights<'a>) -> Self {
+        let whole_weight = weights.whole_sum(self.response.labels.len());
         Classes {
             weights,
-            are_weights_whole: weights.are_whole(),
-            scorer: S::new(Arc::clone(&self.measure), weights),
+            are_weights_whole: whole_weight.is_some(),
+            scorer: S::new(Arc::clone(&self.measure), whole_weight),
             ..self.clone()
         }
     }
@@ -289,7 +292,7 @@ impl<S: ClassScorer> Scored for Classes<'_, S> {
     }
 
     fn tolerance(&self, fit: &Fit) -> f64 {
-        TIE * self.measure.mass(|i| fit.value[i])
+        TIE * if self.measure.is_plain { fit.weight } else { self.measure.mass(|i| fit.value[i]) }
     }
 
     fn restricted_to(&self, rows: &[Row]) -> Self {

@@ -5,7 +5,8 @@
 
 use std::sync::LazyLock;
 
-use super::{Rounding, TIE, larger};
+use super::abreast::gini_score;
+use super::{Rounding, TIE};
 use crate::Weights;
 use crate::select::{BLOCK, bits, ones};
 
@@ -45,6 +46,8 @@ pub(crate) struct Measure {
     /// A multiplier of all scores.
     pub(super) factor: f64,
     pub(super) rounding: Option<Rounding>,
+    /// Whether mass is just weight.
+    pub(super) is_plain: bool,
     x_log_x: &'static [f64],
 }
 
@@ -60,9 +63,11 @@ impl Measure {
             let tidy_mass = if (mass - 1.0).abs() < TIE / 16.0 { 1.0 } else { mass };
             Class { code, mass, tidy_mass }
         };
+        let classes = Vec::from_iter((0..).zip(masses).map(class));
         Measure {
             impurity,
-            classes: (0..).zip(masses).map(class).collect(),
+            is_plain: classes.iter().all(|class| class.tidy_mass == 1.0),
+            classes,
             factor,
             rounding: rounding.filter(|_| weights.are_whole()),
 
@@ -101,10 +106,10 @@ impl Measure {
         self.class_masses(lane).sum()
     }
 
-    /// One class's part in a score. Hot loops give `impurity` as a constant.
+    /// One class's part in a score.
     #[inline(always)]
-    pub(super) fn term(&self, impurity: Impurity, mass: f64) -> f64 {
-        match impurity {
+    pub(super) fn term(&self, mass: f64) -> f64 {
+        match self.impurity {
             Impurity::Gini => mass * mass,
             Impurity::Entropy => self.x_log_x(mass),
         }
@@ -112,23 +117,18 @@ impl Measure {
 
     /// The score of a set of this mass whose classes' terms add up to `terms`.
     #[inline(always)]
-    pub(super) fn score_of_terms(&self, impurity: Impurity, terms: f64, mass: f64) -> f64 {
-        match impurity {
-            // The bound only binds when a side's mass is lost in rounding.
-            Impurity::Gini => {
-                let mass = larger(f64::MIN_POSITIVE, mass);
-                let score = terms / mass;
-                self.factor * if score < mass { score } else { mass }
-            }
+    pub(super) fn score_of_terms(&self, terms: f64, mass: f64) -> f64 {
+        match self.impurity {
+            Impurity::Gini => self.factor * gini_score(terms, mass),
             Impurity::Entropy => self.factor * (terms - self.x_log_x(mass)),
         }
     }
 
     #[inline(always)]
     pub(super) fn score(&self, masses: impl Iterator<Item = f64>) -> f64 {
-        let add = |(terms, total), mass| (terms + self.term(self.impurity, mass), total + mass);
+        let add = |(terms, total), mass| (terms + self.term(mass), total + mass);
         let (terms, mass) = masses.fold((0.0, 0.0), add);
-        self.score_of_terms(self.impurity, terms, mass)
+        self.score_of_terms(terms, mass)
     }
 
     pub(super) fn perfect(&self, tally: &[f64]) -> f64 {

@@ -6,27 +6,38 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::abreast::{class_moment, gini_score, peaks_of_classes};
 use super::classes::Labelled;
 use super::impurity::{Measure, defer_to_measure};
-use super::{Bounds, ClassScorer, Impurity, ROWS, Scorer, SortedCases, accumulate, larger};
-use crate::Weights;
+use super::squared_error::gain_of_excess;
+use super::{
+    ABREAST, Abreast, Bounds, ClassScorer, Impurity, Moment, ROWS, Scorer, SortedCases, accumulate,
+    larger,
+};
 
 /// Tallies of up to this many lanes need no allocation.
 const INLINE: usize = 8;
+/// If all the weights are whole and add up to less than this, one lane can hold a class's weight
+/// and its rows, as multiples of this. A case then takes one addition, and not two.
+const PACKED_ROW: f64 = (1 << PACKED_BITS) as f64;
+const PACKED_BITS: u32 = 26;
 
 #[derive(Debug, Clone)]
 pub(crate) struct ManyClasses {
     measure: Arc<Measure>,
     /// Per class of the response, its position in `measure`, if it is there.
     positions: Vec<u32>,
-    /// Whether every row weighs 1, so that the classes' lanes add up to the count of rows.
-    is_unweighted: bool,
+    can_pack: bool,
 }
 
 impl ClassScorer for ManyClasses {
-    fn new(measure: Arc<Measure>, weights: Weights) -> Self {
+    fn new(measure: Arc<Measure>, whole_weight: Option<f64>) -> Self {
         let positions = (0..measure.classes.len() as u32).collect();
-        ManyClasses { measure, positions, is_unweighted: weights.0.is_none() }
+        ManyClasses {
+            measure,
+            positions,
+            can_pack: whole_weight.is_some_and(|sum| sum < PACKED_ROW),
+        }
     }
 
     #[inline]
@@ -44,39 +55,22 @@ impl ManyClasses {
         self.positions[case.class as usize] as usize
     }
 
-    /// Each row changes one class's term on each side, so the cost per row does not grow with the
-    /// number of classes. Running sums drift, and the bounds allow for it.
     #[inline(always)]
-    fn peak_by(&self, impurity: Impurity, total: &[f64], list: &SortedCases<Labelled>) -> Bounds {
-        let measure = &*self.measure;
-        let term = |mass| measure.term(impurity, mass);
-        let score = |terms, mass| measure.score_of_terms(impurity, terms, mass);
-        let (mut sides, mut whole, mut all_terms) = (SmallVec::<[_; INLINE]>::new(), 0.0, 0.0);
-        for mass in measure.class_masses(|i| total[i]) {
-            sides.push([0.0, mass]);
-            (whole, all_terms) = (whole + mass, all_terms + term(mass));
-        }
-        let drift = f64::EPSILON * total[ROWS] * (term(whole).abs() + whole);
-        let (mut terms, mut masses) = ([0.0, all_terms + drift], [0.0, whole]);
-        let (sides, mut peak) = (&mut sides[..], f64::NEG_INFINITY);
-        for (case, may_cut) in list.steps() {
-            let position = self.position(case);
-            let mass = case.weight * measure.classes[position].tidy_mass;
-            for (side, change) in [mass, -mass].into_iter().enumerate() {
-                let own = &mut sides[position][side];
-                terms[side] += term(*own + change) - term(*own);
-                *own += change;
-                masses[side] += change;
-            }
-            // A Gini score costs less than a branch that is hard to predict.
-            if may_cut || impurity == Impurity::Gini {
-                let bar = [f64::NEG_INFINITY, 0.0][usize::from(may_cut)];
-                peak = larger(peak, score(terms[0], masses[0]) + score(terms[1], masses[1]) + bar);
-            }
-        }
-        let ceiling = peak - score(all_terms, whole);
-        Bounds { floor: ceiling - 1e-4 * whole, ceiling }
+    fn mass(&self, case: Labelled) -> f64 {
+        case.weight * self.measure.classes[self.position(case)].tidy_mass
     }
+
+    /// How far a running sum of the classes' terms can stray, in a node of mass `whole`.
+    #[inline(always)]
+    fn drift(&self, total: &[f64], whole: f64) -> f64 {
+        f64::EPSILON * total[ROWS] * (self.measure.term(whole).abs() + whole)
+    }
+}
+
+/// The bounds for a gain from running sums. Their drift matters most beside a very light side.
+#[inline(always)]
+fn drifted(gain: f64, whole: f64) -> Bounds {
+    Bounds { floor: gain - 1e-4 * whole, ceiling: gain }
 }
 
 impl Scorer for ManyClasses {
@@ -115,21 +109,30 @@ impl Scorer for ManyClasses {
     #[inline(always)]
     fn add_to_each(&self, tallies: &mut [f64], at: impl Iterator<Item = usize>, case: Labelled) {
         let (width, lane) = (self.width(), self.position(case) + 1);
-        if self.is_unweighted {
-            at.for_each(|position| tallies[position * width + lane] += 1.0);
+        if self.can_pack {
+            let packed = case.weight + PACKED_ROW;
+            for position in at {
+                tallies[position * width + lane] += packed;
+            }
         } else {
-            at.for_each(|position| {
-                tallies[position * width + lane] += case.weight;
-                tallies[position * width + ROWS] += 1.0;
-            });
+            for position in at {
+                self.add(&mut tallies[position * width..], case);
+            }
         }
     }
 
     fn complete(&self, tallies: &mut [f64]) {
-        if self.is_unweighted {
-            for tally in tallies.chunks_exact_mut(self.width()) {
-                tally[ROWS] = tally[1..].iter().sum();
+        if !self.can_pack {
+            return;
+        }
+        for tally in tallies.chunks_exact_mut(self.width()) {
+            let mut rows = 0;
+            for lane in &mut tally[1..] {
+                let packed = *lane as i64;
+                rows += packed >> PACKED_BITS;
+                *lane = (packed & (PACKED_ROW as i64 - 1)) as f64;
             }
+            tally[ROWS] = rows as f64;
         }
     }
 
@@ -148,18 +151,82 @@ impl Scorer for ManyClasses {
         let (mut terms, mut masses) = ([0.0; 3], [0.0; 3]);
         for (class, (part, all)) in measure.classes.iter().zip(part[1..].iter().zip(&total[1..])) {
             let own = [*part, all - part, *all].map(|weight| class.tidy_mass * weight);
-            accumulate(&mut terms, &own.map(|mass| measure.term(Impurity::Gini, mass)));
+            accumulate(&mut terms, &own.map(|mass| mass * mass));
             accumulate(&mut masses, &own);
         }
-        let score = |i: usize| measure.score_of_terms(Impurity::Gini, terms[i], masses[i]);
-        score(0) + score(1) - score(2)
+        let score = |i: usize| gini_score(terms[i], masses[i]);
+        measure.factor * (score(0) + score(1) - score(2))
+    }
+
+    /// The Gini index is the squared error of the classes' indicators, so the band that bounds
+    /// squared error bounds it too, with lengths of vectors in place of numbers.
+    #[inline(always)]
+    fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
+        let measure = &*self.measure;
+        if measure.impurity == Impurity::Entropy {
+            return self.ceiling_if_perfect(before, bin, total);
+        }
+        let classes = || {
+            let lanes = before[1..].iter().zip(&bin[1..]).zip(&total[1..]).zip(&measure.classes);
+            lanes.map(|(((a, b), c), class)| [a, b, c].map(|weight| class.tidy_mass * weight))
+        };
+        let mut masses = [0.0; 3];
+        classes().for_each(|own| accumulate(&mut masses, &own));
+        let [passed, inside, whole] = masses;
+        let ends = [passed, passed + inside];
+        let shares = ends.map(|mass| mass / larger(f64::MIN_POSITIVE, whole));
+        let mut squares = [0.0; 3];
+        for [before, bin, all] in classes() {
+            let own = [before - shares[0] * all, before + bin - shares[1] * all, bin];
+            accumulate(&mut squares, &own.map(|x| x * x));
+        }
+        let stray = 0.5 * (inside * inside - squares[2]).abs().sqrt();
+        let corner = |end: usize| gain_of_excess(squares[end].sqrt() + stray, ends[end], whole);
+        let band = measure.factor * larger(corner(0), corner(1));
+        if passed < inside || whole - ends[1] < inside {
+            band.min(self.ceiling_if_perfect(before, bin, total))
+        } else {
+            band
+        }
+    }
+
+    /// Each row changes one class's term on each side, so the cost per row does not grow with the
+    /// number of classes.
+    #[inline(always)]
+    fn peak(&self, total: &[f64], list: &SortedCases<Labelled>) -> Bounds {
+        let measure = &*self.measure;
+        let mut sides: SmallVec<[[f64; 2]; INLINE]> =
+            measure.class_masses(|i| total[i]).map(|mass| [0.0, mass]).collect();
+        let whole = measure.mass(|i| total[i]);
+        let all_terms: f64 = sides.iter().map(|side| measure.term(side[1])).sum();
+        let (mut left_terms, mut right_terms) = (0.0, all_terms + self.drift(total, whole));
+        let (sides, mut left, mut peak) = (&mut sides[..], 0.0, f64::NEG_INFINITY);
+        for (case, may_cut) in list.steps() {
+            let mass = self.mass(case);
+            let [before, after] = &mut sides[self.position(case)];
+            left_terms += measure.term(*before + mass) - measure.term(*before);
+            right_terms += measure.term(*after - mass) - measure.term(*after);
+            (*before, *after, left) = (*before + mass, *after - mass, left + mass);
+            if may_cut {
+                let score = measure.score_of_terms(left_terms, left)
+                    + measure.score_of_terms(right_terms, whole - left);
+                peak = larger(peak, score);
+            }
+        }
+        drifted(peak - measure.score_of_terms(all_terms, whole), whole)
     }
 
     #[inline(always)]
-    fn peak(&self, total: &[f64], list: &SortedCases<Labelled>) -> Bounds {
-        match self.measure.impurity {
-            Impurity::Gini => self.peak_by(Impurity::Gini, total, list),
-            Impurity::Entropy => self.peak_by(Impurity::Entropy, total, list),
-        }
+    fn moments(&self, _: &[f64]) -> Option<impl Fn(Labelled) -> Moment> {
+        (self.measure.impurity == Impurity::Gini)
+            .then_some(|case| class_moment(self.mass(case), self.position(case)))
+    }
+
+    #[inline(always)]
+    fn peaks(&self, total: &[f64], columns: &Abreast) -> [Bounds; ABREAST] {
+        let masses: Self::Tally = self.measure.class_masses(|i| total[i]).collect();
+        let whole = masses.iter().sum();
+        let peaks = peaks_of_classes(columns, &masses, self.drift(total, whole));
+        peaks.map(|peak| drifted(self.measure.factor * peak, whole))
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Criterion`] fits a node. One whose splits can be judged from running sums is [`Scored`],
 //! and its [`Scorer`] is all that the searches know about it.
 
+mod abreast;
 mod agreement;
 mod classes;
 mod custom;
@@ -14,6 +15,7 @@ mod sorted_cases;
 mod squared_error;
 mod two_classes;
 
+pub(crate) use abreast::{ABREAST, Abreast, Moment};
 pub(crate) use agreement::{Agreement, Placed};
 pub use classes::{ClassResponse, ClassRisk, ClassTies, Rounding};
 pub(crate) use classes::{ClassScorer, Classes};
@@ -24,7 +26,7 @@ pub(crate) use many_classes::ManyClasses;
 pub(crate) use poisson::Poisson;
 pub use poisson::{PoissonError, PoissonResponse};
 pub(crate) use scorer::{Bounds, ROWS, Scorer, accumulate, larger};
-pub(crate) use sorted_cases::{Key, Keys, LANES, SortedCases, Squares};
+pub(crate) use sorted_cases::{Key, Keys, LANES, SortedCases};
 pub(crate) use squared_error::SquaredError;
 pub(crate) use two_classes::TwoClasses;
 

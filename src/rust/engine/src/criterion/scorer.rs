@@ -8,7 +8,7 @@
 //! least loss of one prediction for the set, so adding rows never lowers it, and neither does
 //! merging two sets. All ceilings on gains rest on that.
 
-use super::{SortedCases, Squares};
+use super::{ABREAST, Abreast, Moment, SortedCases};
 
 /// The lane of every tally that counts rows.
 pub(crate) const ROWS: usize = 0;
@@ -40,6 +40,12 @@ impl Bounds {
     pub const fn below(ceiling: f64) -> Bounds {
         let floor = f64::NEG_INFINITY;
         Bounds { floor, ceiling }
+    }
+
+    /// The bounds for a gain that a sweep will round differently, and must still reach the floor.
+    #[inline(always)]
+    pub(super) fn about(gain: f64) -> Bounds {
+        Bounds { floor: gain * (1.0 - 1e-6), ceiling: gain }
     }
 }
 
@@ -146,16 +152,15 @@ pub(crate) trait Scorer: Clone + Send + Sync {
         Bounds { floor: peak, ceiling: peak }
     }
 
-    /// How the gains at a node come from the sums of squares of [`Self::measure`], if they do.
-    /// Several columns can then be scanned at once.
+    /// What [`Self::peaks`] needs to know of each of a node's cases, if it can serve that node.
     #[inline(always)]
-    fn squares(&self, _total: &[f64]) -> Option<Squares> {
-        None
+    fn moments(&self, _total: &[f64]) -> Option<impl Fn(Self::Case) -> Moment> {
+        None::<fn(_) -> _>
     }
 
-    /// The weight and the value of a case, for [`Self::squares`].
-    fn measure(&self, _case: Self::Case) -> (f64, f64) {
-        (0.0, 0.0)
+    /// The same as [`Self::peak`], for several columns at once.
+    fn peaks(&self, _total: &[f64], _columns: &Abreast) -> [Bounds; ABREAST] {
+        [Bounds::below(f64::INFINITY); ABREAST]
     }
 
     /// Whether near ties go by [`Self::rounded_impurity`], and not to the first candidate.

@@ -2,7 +2,8 @@
 
 use smallvec::smallvec;
 
-use super::{Criterion, ROWS, Scored, Scorer, Squares, TIE, larger};
+use super::abreast::peaks_of_numbers;
+use super::{ABREAST, Abreast, Bounds, Criterion, Moment, ROWS, Scored, Scorer, TIE, larger};
 use crate::error::require;
 use crate::{Fit, Result, Row, Weights};
 
@@ -61,14 +62,14 @@ impl Criterion for SquaredError<'_> {
     #[inline]
     fn fit(&self, cases: impl ExactSizeIterator<Item = Measurement> + Clone) -> Result<Fit> {
         let first = cases.clone().next().map_or(0.0, |case| case.value);
-        let mut moments = Moments::about(first, cases.clone());
-        let pure = moments.squares == 0.0 && cases.clone().all(|case| case.value == first);
-        if moments.risk < moments.squares / 16.0 {
+        let mut pass = Pass::about(first, cases.clone());
+        let pure = pass.squares == 0.0 && cases.clone().all(|case| case.value == first);
+        if pass.risk < pass.squares / 16.0 {
             // The first value was a poor centre, and the risk a small difference of large sums.
-            moments = Moments::about(moments.mean, cases);
+            pass = Pass::about(pass.mean, cases);
         }
-        let weight = moments.weight;
-        let (mean, risk) = if pure { (first, 0.0) } else { (moments.mean, moments.risk) };
+        let weight = pass.weight;
+        let (mean, risk) = if pure { (first, 0.0) } else { (pass.mean, pass.risk) };
         Ok(Fit { weight, risk, value: smallvec![mean / self.scale], pure })
     }
 
@@ -84,7 +85,7 @@ impl Criterion for SquaredError<'_> {
 }
 
 /// What one pass over some cases gives.
-struct Moments {
+struct Pass {
     weight: f64,
     mean: f64,
     /// The sums of squares about the centre of the pass, and about the mean.
@@ -92,9 +93,9 @@ struct Moments {
     risk: f64,
 }
 
-impl Moments {
+impl Pass {
     #[inline(always)]
-    fn about(centre: f64, cases: impl Iterator<Item = Measurement>) -> Moments {
+    fn about(centre: f64, cases: impl Iterator<Item = Measurement>) -> Pass {
         // The mean comes from the plain sum, so that it is exact for whole numbers.
         let (scorer, mut tally, mut sum) = (Deviations { centre }, [0.0; 4], 0.0);
         for case in cases {
@@ -102,7 +103,7 @@ impl Moments {
             sum += case.weight * case.value;
         }
         let [_, weight, deviation, squares] = tally;
-        Moments {
+        Pass {
             weight,
             mean: sum / weight,
             squares,
@@ -212,13 +213,14 @@ impl Scorer for Deviations {
     }
 
     #[inline(always)]
-    fn squares(&self, total: &[f64]) -> Option<Squares> {
-        Some(Squares { weight: total[WEIGHT], mean: self.mean(|i| total[i]), factor: 1.0 })
+    fn moments(&self, total: &[f64]) -> Option<impl Fn(Measurement) -> Moment> {
+        let (centre, mean) = (self.centre, self.mean(|i| total[i]));
+        Some(move |case: Measurement| [case.weight, case.weight * (case.value - centre - mean)])
     }
 
     #[inline(always)]
-    fn measure(&self, case: Measurement) -> (f64, f64) {
-        (case.weight, case.value - self.centre)
+    fn peaks(&self, total: &[f64], columns: &Abreast) -> [Bounds; ABREAST] {
+        peaks_of_numbers(columns, total[WEIGHT]).map(Bounds::about)
     }
 
     fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::abreast::peaks_of_numbers;
 use super::classes::Labelled;
 use super::impurity::{Measure, defer_to_measure};
 use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
-use super::{ClassScorer, Impurity, ROWS, Scorer, Squares};
-use crate::Weights;
+use super::{ABREAST, Abreast, Bounds, ClassScorer, Impurity, Moment, ROWS, Scorer};
 
 #[derive(Debug, Clone)]
 pub(crate) struct TwoClasses {
@@ -16,7 +16,7 @@ pub(crate) struct TwoClasses {
 }
 
 impl ClassScorer for TwoClasses {
-    fn new(measure: Arc<Measure>, _: Weights) -> Self {
+    fn new(measure: Arc<Measure>, _: Option<f64>) -> Self {
         let masses = [0, 1].map(|class| measure.classes[class].tidy_mass);
         TwoClasses { measure, masses }
     }
@@ -73,15 +73,19 @@ impl Scorer for TwoClasses {
     }
 
     #[inline(always)]
-    fn squares(&self, total: &[f64]) -> Option<Squares> {
+    fn moments(&self, total: &[f64]) -> Option<impl Fn(Labelled) -> Moment> {
         let [a, b] = self.masses(|i| total[i]);
-        let squares =
-            Squares { weight: a + b, mean: b / (a + b), factor: 2.0 * self.measure.factor };
-        (self.measure.impurity == Impurity::Gini && a + b > 0.0).then_some(squares)
+        let (masses, mean) = (self.masses, b / (a + b));
+        let moment = move |case: Labelled| {
+            let mass = case.weight * masses[case.class as usize & 1];
+            [mass, mass * (f64::from(case.class) - mean)]
+        };
+        (self.measure.impurity == Impurity::Gini && a + b > 0.0).then_some(moment)
     }
 
     #[inline(always)]
-    fn measure(&self, case: Labelled) -> (f64, f64) {
-        (case.weight * self.masses[case.class as usize & 1], f64::from(case.class))
+    fn peaks(&self, total: &[f64], columns: &Abreast) -> [Bounds; ABREAST] {
+        let [a, b] = self.masses(|i| total[i]);
+        peaks_of_numbers(columns, a + b).map(|peak| Bounds::about(2.0 * self.measure.factor * peak))
     }
 }

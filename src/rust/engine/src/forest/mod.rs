@@ -92,20 +92,24 @@ impl<'a> Forest<'a> {
     fn in_order<T: Send>(
         &self,
         work: impl Fn(&Member) -> Result<T> + Sync,
-        mut gather: impl FnMut(usize, T),
+        mut gather: impl FnMut(usize, T) + Send,
     ) -> Result<()> {
         let batch = self.job.threads() * (BATCH_ROWS / self.data.rows().max(1)).clamp(1, 64);
         self.job.plan(self.trees.len());
-        for first in (0..self.trees.len()).step_by(batch) {
+        let work_on = |(position, packed): (usize, &Packed)| {
+            let tree = &packed.unpack(&self.layout)?;
+            let member =
+                Member { position, tree, descent: Descent::new(tree, 0), packed, job: self.job };
+            work(&member).map(|result| (position, result)).inspect(|_| self.job.advance(1))
+        };
+        // Each batch is gathered while the next is worked on, and the last has no trees.
+        let mut waiting = Vec::new();
+        for first in (0..self.trees.len() + batch).step_by(batch) {
             let trees = self.trees.iter().enumerate().skip(first).take(batch);
-            let results = self.job.map(trees, |(position, packed)| {
-                let tree = &packed.unpack(&self.layout)?;
-                let descent = Descent::new(tree, 0);
-                work(&Member { position, tree, descent, packed, job: self.job })
-                    .inspect(|_| self.job.advance(1))
-            })?;
+            let hand_over =
+                || waiting.into_iter().for_each(|(position, result)| gather(position, result));
+            waiting = self.job.join(hand_over, || self.job.map(trees, work_on)).1?;
             self.job.check()?;
-            (first..).zip(results).for_each(|(position, result)| gather(position, result));
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! A tally for every bin of some columns, over one node's rows.
 
+use std::array::from_fn;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use multiversion::multiversion;
 use wide::f64x4;
@@ -87,6 +89,32 @@ impl<S: Scorer> Histogram<S> {
     }
 }
 
+/// Columns that a node drew. A loop over a fixed number of them is twice as fast.
+struct Few<'a> {
+    bins: &'a Bins,
+    columns: &'a [usize],
+    starts: &'a [u32],
+}
+
+impl Few<'_> {
+    #[inline(always)]
+    fn add<const N: usize, S: Scorer>(
+        &self,
+        scorer: &S,
+        items: &[Item],
+        case: impl Fn(usize, Item) -> S::Case,
+        tallies: &mut [f64],
+    ) {
+        let codes = self.bins.codes::<N>(from_fn(|i| self.columns[i]), items.len());
+        let starts: [usize; N] = from_fn(|i| self.starts[i] as usize);
+        for (position, &item) in items.iter().enumerate() {
+            let codes = codes.of(item);
+            let at: [usize; N] = from_fn(|i| starts[i] + bin_of(codes[i]));
+            scorer.add_to_each(tallies, at.into_iter(), case(position, item));
+        }
+    }
+}
+
 /// With AVX, one instruction adds a whole tally. The lanes' sums are the same either way.
 #[multiversion(targets("x86_64+avx"))]
 fn add_tile<S: Scorer, F: Fn(usize, Item) -> S::Case>(
@@ -100,13 +128,14 @@ fn add_tile<S: Scorer, F: Fn(usize, Item) -> S::Case>(
 ) {
     let stride = bins.columns.len();
     if !columns.is_sorted_by(|a, b| a + 1 == *b) {
-        for (position, &item) in items.iter().enumerate() {
-            let codes = &bins.by_item[item as usize * stride..][..stride];
-            let at = starts
-                .iter()
-                .zip(columns)
-                .map(|(&start, &column)| start as usize + bin_of(codes[column]));
-            scorer.add_to_each(tallies, at, case(position, item));
+        for (columns, starts) in columns.chunks(4).zip(starts.chunks(4)) {
+            let few = Few { bins, columns, starts };
+            match columns.len() {
+                1 => few.add::<1, S>(scorer, items, &case, tallies),
+                2 => few.add::<2, S>(scorer, items, &case, tallies),
+                3 => few.add::<3, S>(scorer, items, &case, tallies),
+                _ => few.add::<4, S>(scorer, items, &case, tallies),
+            }
         }
         return;
     }

@@ -1,6 +1,6 @@
 //! Searches a node whose columns are in order.
 
-use crate::criterion::{Bounds, Key, Keys, LANES, Scorer, SortedCases};
+use crate::criterion::{ABREAST, Abreast, Bounds, Key, Keys, LANES, Moment, Scorer, SortedCases};
 use crate::search::{Columns, Contest, Gap, Levels, Sweep};
 use crate::{Predictors, Row, Scale};
 
@@ -19,7 +19,7 @@ pub(super) struct Sorted<'a, F> {
 /// Room for the peaks of a node's columns, which one node after another reuses.
 #[derive(Default)]
 pub(super) struct Peaks {
-    moments: Vec<[f64; 2]>,
+    moments: Vec<Moment>,
     /// Per column.
     bounds: Vec<Bounds>,
 }
@@ -56,25 +56,25 @@ impl<'a, S: Scorer, F: Fn(usize) -> Row> SortedLists<'a, S, F> {
         Peaks { moments, bounds }: &'a mut Peaks,
     ) {
         let Sorted { data, columns, keys, length, .. } = self.sorted;
-        let squares = self.scorer.squares(self.total.as_ref());
-        let Some(squares) = squares.filter(|_| length >= 2 * min_rows) else { return };
+        let (scorer, total) = (self.scorer, self.total.as_ref());
+        let Some(moment) = scorer.moments(total).filter(|_| length >= 2 * min_rows) else { return };
         moments.resize(moments.len().max(self.cases.len().next_power_of_two()), [0.0; 2]);
-        for index in indices {
-            let (weight, value) = self.scorer.measure(self.cases[index]);
-            moments[index] = [weight, weight * (value - squares.mean)];
-        }
+        indices.for_each(|index| moments[index] = moment(self.cases[index]));
         bounds.clear();
-        for (keys, columns) in keys.chunks(length).zip(columns.chunks(LANES)) {
-            let peaks = squares.peaks(keys, moments, min_rows);
-            bounds.extend(columns.iter().zip(peaks).enumerate().map(|(lane, (&column, peak))| {
-                let is_whole = Key::at(&keys[length - 1], lane).rank() != Key::MISSING;
-                match is_whole && data.columns()[column].scale == Scale::Numeric {
-                    // A sweep rounds its sums differently, and must still reach the floor.
-                    true => Bounds { floor: peak * (1.0 - 1e-6), ceiling: peak },
-                    false => Bounds::below(f64::INFINITY),
-                }
-            }));
+        for first in (0..columns.len()).step_by(ABREAST) {
+            let keys = &keys[first / LANES * length..][..length];
+            bounds.extend(
+                scorer.peaks(total, &Abreast { keys, run: first / ABREAST, moments, min_rows }),
+            );
         }
+        bounds.truncate(columns.len());
+        for (position, (known, &column)) in bounds.iter_mut().zip(columns).enumerate() {
+            let last = Key::at(&keys[position / LANES * length + length - 1], position);
+            if last.rank() == Key::MISSING || data.columns()[column].scale != Scale::Numeric {
+                *known = Bounds::below(f64::INFINITY);
+            }
+        }
+        drop(moment);
         self.known = bounds;
     }
 
