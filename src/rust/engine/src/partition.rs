@@ -122,26 +122,26 @@ impl Verdicts {
     }
 }
 
-/// What a split needs to know of the items in a list, of which there are `items`.
+/// What a split needs to know of the items in a list.
 pub(crate) trait Source {
     /// Tells whether a block of items have the column and, if so, whether they lie below `cut`.
-    fn cut(&self, column: usize, cut: f64, items: usize) -> impl Fn(&[Item]) -> Verdicts;
+    fn cut(&self, column: usize, cut: f64) -> impl Fn(&[Item]) -> Verdicts;
 
     /// Tells an item's level, or 0, which is no level's code, if it is missing.
-    fn level(&self, column: usize, items: usize) -> impl Fn(Item) -> u32;
+    fn level(&self, column: usize) -> impl Fn(Item) -> u32;
 }
 
 /// The source for items that are rows.
 impl Source for &Predictors<'_> {
     #[inline(always)]
-    fn cut(&self, column: usize, cut: f64, _: usize) -> impl Fn(&[Item]) -> Verdicts {
+    fn cut(&self, column: usize, cut: f64) -> impl Fn(&[Item]) -> Verdicts {
         let values = self.columns()[column].values;
         let test = move |row| (!values.get(row).is_nan(), Rule::is_below(values.get(row), cut));
         move |rows| Verdicts::of(rows, test)
     }
 
     #[inline(always)]
-    fn level(&self, column: usize, _: usize) -> impl Fn(Item) -> u32 {
+    fn level(&self, column: usize) -> impl Fn(Item) -> u32 {
         let values = self.columns()[column].values;
         move |row| values.get(row) as u32
     }
@@ -177,10 +177,10 @@ impl<'a> Partitioner<'a> {
         if start == list.items.len() {
             return 0;
         }
-        let count = list.items.len();
+
         let more = match &split.rule {
             &Rule::Cut { cut, below } => {
-                list.partition(start, below, source.cut(split.column, cut, count))
+                list.partition(start, below, source.cut(split.column, cut))
             }
             Rule::Levels(levels) => {
                 let sides = &mut self.level_sides;
@@ -194,7 +194,7 @@ impl<'a> Partitioner<'a> {
                     }
                 };
                 mark(sides, true);
-                let level = source.level(split.column, count);
+                let level = source.level(split.column);
                 let test = |item| {
                     let side = sides.get(level(item) as usize).copied().flatten();
                     (side.is_some(), side == Some(Side::Left))

@@ -73,7 +73,8 @@ pub(crate) trait Scorer: Clone + Send + Sync {
     /// tallies of four lanes.
     #[inline(always)]
     fn add_to_each(&self, tallies: &mut [f64], at: impl Iterator<Item = usize>, case: Self::Case) {
-        let mut one = [0.0; 4];
+        // The compiler drops an addition to −0, though not one to 0.
+        let mut one = [-0.0; 4];
         self.add(&mut one, case);
         let tallies: &mut [[f64; 4]] = bytemuck::cast_slice_mut(tallies);
         for position in at {

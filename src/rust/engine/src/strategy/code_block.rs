@@ -6,6 +6,7 @@ use bytemuck::cast;
 use wide::{CmpGt, i16x16};
 
 use super::coding::Code;
+use crate::numbering::Item;
 use crate::select::{BLOCK, first_bits};
 
 const WIDTH: usize = 16;
@@ -18,9 +19,9 @@ pub(super) struct CodeBlock {
 
 impl CodeBlock {
     #[inline(always)]
-    pub fn new(codes: impl ExactSizeIterator<Item = Code>) -> Self {
-        let mut block = CodeBlock { codes: [0; BLOCK], count: codes.len() };
-        block.codes.iter_mut().zip(codes).for_each(|(slot, code)| *slot = code);
+    pub fn new(codes: &[Code], items: &[Item]) -> Self {
+        let mut block = CodeBlock { codes: [0; BLOCK], count: items.len() };
+        block.codes.iter_mut().zip(items).for_each(|(slot, &item)| *slot = codes[item as usize]);
         block
     }
 
@@ -48,7 +49,7 @@ mod tests {
 
     #[test]
     fn ranges_hold_on_both_sides_of_the_top_bit() {
-        let block = CodeBlock::new([0, 5, 0x7FFF, 0x8000, 0xFF00].into_iter());
+        let block = CodeBlock::new(&[5, 0, 0x7FFF, 0x8000, 0xFF00], &[1, 0, 2, 3, 4]);
         assert_eq!(block.within([0..5, 0x8000..0xFF00]), 0b01001);
         assert_eq!(block.within([5..5, 1..0xFF01]), 0b11110);
     }

@@ -7,15 +7,15 @@ use multiversion::multiversion;
 use wide::f64x4;
 
 use super::Bins;
-use super::coding::{Code, bin_of};
+use super::coding::bin_of;
 use crate::criterion::{Scorer, accumulate};
 use crate::numbering::Item;
 use crate::{Job, Result};
 
-/// Rows and columns are added in tiles, so that a tile's tallies stay in cache.
-const TILE_ROWS: usize = 1 << 14;
-pub(super) const TILE_COLUMNS: usize = 24;
-const BATCH_ROWS: usize = 128;
+/// Rows are added in tiles, whose cases stay in cache while one group of columns follows another.
+const TILE_ROWS: usize = 1 << 13;
+/// The tallies of this many columns fit in the fastest cache.
+const TILE_COLUMNS: usize = 4;
 
 #[derive(Clone)]
 pub(crate) struct Histogram<S: Scorer> {
@@ -45,11 +45,18 @@ impl<S: Scorer> Histogram<S> {
         }
         let mut lanes = vec![f64x4::ZERO; (starts[columns.len()] as usize * width).div_ceil(4)];
         let tallies: &mut [f64] = cast_slice_mut(&mut lanes);
-        for (columns, starts) in columns.chunks(TILE_COLUMNS).zip(starts.chunks(TILE_COLUMNS)) {
-            for (tile, items) in items.chunks(TILE_ROWS).enumerate() {
+        for (number, tile) in items.chunks(TILE_ROWS).enumerate() {
+            let case = move |position, item| case(number * TILE_ROWS + position, item);
+            for (columns, starts) in columns.chunks(TILE_COLUMNS).zip(starts.chunks(TILE_COLUMNS)) {
                 job.check()?;
-                let case = move |position, item| case(tile * TILE_ROWS + position, item);
-                add_tile(bins, &scorer, columns, &starts[..columns.len()], items, case, tallies);
+                // A loop over a fixed number of columns is twice as fast.
+                let add = match columns.len() {
+                    1 => add_tile::<1, S, _>,
+                    2 => add_tile::<2, S, _>,
+                    3 => add_tile::<3, S, _>,
+                    _ => add_tile::<TILE_COLUMNS, S, _>,
+                };
+                add(bins, &scorer, columns, starts, tile, case, tallies);
             }
         }
         scorer.complete(tallies);
@@ -89,35 +96,9 @@ impl<S: Scorer> Histogram<S> {
     }
 }
 
-/// Columns that a node drew. A loop over a fixed number of them is twice as fast.
-struct Few<'a> {
-    bins: &'a Bins,
-    columns: &'a [usize],
-    starts: &'a [u32],
-}
-
-impl Few<'_> {
-    #[inline(always)]
-    fn add<const N: usize, S: Scorer>(
-        &self,
-        scorer: &S,
-        items: &[Item],
-        case: impl Fn(usize, Item) -> S::Case,
-        tallies: &mut [f64],
-    ) {
-        let codes = self.bins.codes::<N>(from_fn(|i| self.columns[i]), items.len());
-        let starts: [usize; N] = from_fn(|i| self.starts[i] as usize);
-        for (position, &item) in items.iter().enumerate() {
-            let codes = codes.of(item);
-            let at: [usize; N] = from_fn(|i| starts[i] + bin_of(codes[i]));
-            scorer.add_to_each(tallies, at.into_iter(), case(position, item));
-        }
-    }
-}
-
 /// With AVX, one instruction adds a whole tally. The lanes' sums are the same either way.
 #[multiversion(targets("x86_64+avx"))]
-fn add_tile<S: Scorer, F: Fn(usize, Item) -> S::Case>(
+fn add_tile<const N: usize, S: Scorer, F: Fn(usize, Item) -> S::Case>(
     bins: &Bins,
     scorer: &S,
     columns: &[usize],
@@ -126,33 +107,11 @@ fn add_tile<S: Scorer, F: Fn(usize, Item) -> S::Case>(
     case: F,
     tallies: &mut [f64],
 ) {
-    let stride = bins.columns.len();
-    if !columns.is_sorted_by(|a, b| a + 1 == *b) {
-        for (columns, starts) in columns.chunks(4).zip(starts.chunks(4)) {
-            let few = Few { bins, columns, starts };
-            match columns.len() {
-                1 => few.add::<1, S>(scorer, items, &case, tallies),
-                2 => few.add::<2, S>(scorer, items, &case, tallies),
-                3 => few.add::<3, S>(scorer, items, &case, tallies),
-                _ => few.add::<4, S>(scorer, items, &case, tallies),
-            }
-        }
-        return;
-    }
-    let mut batch = Vec::with_capacity(BATCH_ROWS);
-    for (number, items) in items.chunks(BATCH_ROWS).enumerate() {
-        // Fetching a batch first lets its cache misses overlap, which the stores below would not.
-        batch.clear();
-        batch.extend(items.iter().enumerate().map(|(position, &item)| {
-            let codes: [Code; TILE_COLUMNS] = *bins.by_item[item as usize * stride + columns[0]..]
-                .first_chunk()
-                .expect("there is padding");
-            (codes, case(number * BATCH_ROWS + position, item))
-        }));
-        for (codes, case) in &batch {
-            let at = starts.iter().zip(codes);
-            let at = at.map(|(&start, &code)| start as usize + bin_of(code));
-            scorer.add_to_each(tallies, at, *case);
-        }
+    let codes = bins.codes::<N>(from_fn(|i| columns[i]));
+    let starts: [usize; N] = from_fn(|i| starts[i] as usize);
+    for (position, &item) in items.iter().enumerate() {
+        let codes = codes(item);
+        let at: [usize; N] = from_fn(|i| starts[i] + bin_of(codes[i]));
+        scorer.add_to_each(tallies, at.into_iter(), case(position, item));
     }
 }

@@ -23,8 +23,7 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> ItemList<'_, S, F> {
     /// Tallies the levels of a factor that has more of them than there are bins.
     pub fn levels(&self, coded: &Coded, column: usize, levels: &mut Levels) {
         levels.clear();
-        let codes =
-            Vec::from_iter(self.items.iter().copied().map(coded.level(column, self.items.len())));
+        let codes = Vec::from_iter(self.items.iter().copied().map(coded.level(column)));
         let declared = coded.data.columns()[column].scale.levels().unwrap_or(0) as usize;
         let width = self.scorer.width();
         // A table of all declared levels must not cost more than sorting the rows would.

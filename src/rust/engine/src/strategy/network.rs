@@ -35,9 +35,9 @@ impl Sorter {
             let keys = &mut self.keys[group * count..][..count.next_multiple_of(RUN)];
             *keys.last_chunk_mut().expect("a whole run") = [last; RUN];
             let lanes = from_fn(|lane| columns[lane.min(columns.len() - 1)]);
-            let codes = coded.bins.codes::<LANES>(lanes, count);
+            let codes = coded.bins.codes::<LANES>(lanes);
             for (position, (keys, &item)) in keys.iter_mut().zip(items).enumerate() {
-                let codes = codes.of(item);
+                let codes = codes(item);
                 *keys = Keys::new(from_fn(|lane| Key::new(codes[lane], position).0));
             }
             let has_ties = sort_lanes(keys, count);

@@ -194,12 +194,12 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
             }
         }
 
-        let (codes, mut picked) = (&self.bins.codes[..], Vec::with_capacity(rows));
+        let mut picked = Vec::with_capacity(rows);
         for (number, items) in self.list.items.chunks(BLOCK).enumerate() {
             if picked.len() == rows {
                 break;
             }
-            let block = CodeBlock::new(items.iter().map(|&item| codes[item as usize]));
+            let block = CodeBlock::new(&self.bins.codes, items);
             picked.extend(ones(block.within(runs.iter().cloned())).map(|i| {
                 let code = block.codes[i % BLOCK];
                 let Division { first_cell, shift } = divisions[bin_of(code)];
