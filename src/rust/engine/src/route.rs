@@ -35,7 +35,7 @@ impl Branch {
 struct Step {
     /// NaN unless the rule is a cut in a column of the tile.
     cut: f64,
-    /// The step for values below the cut, which that for the others follows. A leaf leads to itself.
+    /// The step for values that are not below the cut. That for the others follows it. A leaf leads to itself.
     next: u32,
     /// Where the column starts in the tile.
     start: u32,
@@ -68,9 +68,12 @@ impl<'a> Descent<'a> {
         (1..).zip(&copied).for_each(|(place, &column)| starts[column] = place * TILE_ROWS as u32);
 
         let size = tree.subtree(start).len();
-        // At first all are leaves, whose cut lies above the zeros that they read.
-        let mut steps =
-            Vec::from_iter((0..size as u32).map(|next| Step { cut: 1.0, next, start: 0 }));
+        // At first all are leaves, which read a zero, and find it not below their cut.
+        let mut steps = Vec::from_iter((0..size.next_power_of_two() as u32).map(|next| Step {
+            cut: 0.0,
+            next,
+            start: 0,
+        }));
         let (mut nodes, mut places) = (vec![start as u32; size], vec![0; size]);
         let is_inner = |offset: u32| tree.subtree(start + offset as usize).len() > 1;
         for (offset, next) in numbers_where(size, is_inner).into_iter().zip((1..).step_by(2)) {
@@ -79,7 +82,7 @@ impl<'a> Descent<'a> {
             let mut step = Step { cut: f64::NAN, next, start: 0 };
             if let Some((column, cut, below)) = cut_at(tree, node) {
                 if let Some(&start) = starts.get(column).filter(|&&start| start > 0) {
-                    children = [children[below as usize], children[below.other() as usize]];
+                    children = [children[below.other() as usize], children[below as usize]];
                     step = Step { cut, next, start };
                 }
             }
@@ -100,7 +103,7 @@ impl<'a> Descent<'a> {
         labels: &mut [T],
         label: impl Fn(usize) -> T,
     ) {
-        let mut tile = vec![0.0; (1 + self.copied.len()) * TILE_ROWS];
+        let mut tile = vec![0.0; (1 + self.copied.len()).next_power_of_two() * TILE_ROWS];
         let mut ends = [0; TILE_ROWS];
         for (rows, labels) in rows.chunks(TILE_ROWS).zip(labels.chunks_mut(TILE_ROWS)) {
             self.descend(data, rows, &mut tile, &mut ends);
@@ -141,18 +144,21 @@ impl<'a> Descent<'a> {
     /// Moves each row down one level.
     #[inline(never)]
     fn pass(&self, data: &Predictors, rows: &[Row], tile: &[f64], flight: &mut [Traveller]) {
-        let steps = &self.steps[..];
+        // The lengths are powers of two, so that masks can stand in for checks of bounds.
+        let (step_mask, tile_mask) = (self.steps.len() - 1, tile.len() - 1);
+        let (steps, tile) = (&self.steps[..=step_mask], &tile[..=tile_mask]);
         for traveller in flight {
-            let step = &steps[traveller.step as usize];
-            let value = tile[step.start as usize + usize::from(traveller.seat)];
-            if value.is_nan() || step.cut.is_nan() {
+            let step = steps[traveller.step as usize & step_mask];
+            let value = tile[(step.start as usize + usize::from(traveller.seat)) & tile_mask];
+            if value.is_nan() | step.cut.is_nan() {
                 self.take_branch(data, rows[usize::from(traveller.seat)], traveller);
             } else {
-                traveller.step = step.next + u32::from(!Rule::is_below(value, step.cut));
+                traveller.step = step.next + u32::from(Rule::is_below(value, step.cut));
             }
         }
     }
 
+    #[inline(never)]
     fn take_branch(&self, data: &Predictors, row: Row, traveller: &mut Traveller) {
         let (node, next) =
             (self.nodes[traveller.step as usize], self.steps[traveller.step as usize].next);
