@@ -17,10 +17,11 @@ impl Key {
     pub const MOST_CASES: usize = u16::MAX as usize - 1;
     /// The rank of missing values.
     pub const MISSING: u16 = u16::MAX;
+    pub const INDEX_BITS: u32 = u16::BITS;
 
     #[inline(always)]
     pub fn new(rank: u16, index: usize) -> Key {
-        Key(u32::from(rank) << 16 | index as u32)
+        Key(u32::from(rank) << Self::INDEX_BITS | index as u32)
     }
 
     #[inline(always)]
@@ -35,7 +36,7 @@ impl Key {
 
     #[inline(always)]
     pub fn rank(self) -> u16 {
-        (self.0 >> 16) as u16
+        (self.0 >> Self::INDEX_BITS) as u16
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use crate::criterion::{Agreement, Criterion, Key, Scored, Scorer};
 use crate::numbering::Item;
 use crate::partition::{List, Placement, Source};
 use crate::search::{Imitation, Notch, Request, Splits, best_splits, best_surrogates};
-use crate::{Fit, Job, Result, Row, Side, Surrogate};
+use crate::{Fit, Job, Result, Side, Surrogate};
 
 pub(crate) struct Binned<'a, Case> {
     pub(super) coded: Coded<'a>,
@@ -106,10 +106,10 @@ fn sort<'a>(
     coded: Coded<'a>,
     columns: &'a [usize],
     items: &'a [Item],
-) -> Sorted<'a, impl Fn(usize) -> Row> {
-    let (keys, row) =
-        (sorter.sort(&coded, columns, items), |at: usize| coded.numbering.row(items[at]));
-    Sorted { data: coded.data, columns, keys, length: items.len(), row }
+) -> Sorted<'a, impl Fn(usize, usize) -> f64> {
+    let keys = sorter.sort(&coded, columns, items);
+    let value = move |column, position: usize| coded.value(column, items[position]);
+    Sorted { data: coded.data, columns, keys, length: items.len(), value }
 }
 
 impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {

@@ -50,8 +50,16 @@ pub(crate) struct Coded<'a> {
 }
 
 impl Coded<'_> {
+    /// A value that is not missing. Its bin is asked first, since the data are seldom in cache.
     #[inline(always)]
     pub(super) fn value(&self, column: usize, item: Item) -> f64 {
+        let bins = &self.bins.columns[column];
+        bins.sole_values[bin_of(bins.codes[item as usize])]
+            .unwrap_or_else(|| self.look_up(column, item))
+    }
+
+    #[inline(always)]
+    pub(super) fn look_up(&self, column: usize, item: Item) -> f64 {
         self.data.columns()[column].values.get(self.numbering.row(item))
     }
 }
@@ -66,7 +74,7 @@ impl Source for Coded<'_> {
             let block = CodeBlock::new(&bins.codes, items);
             let mut passed = block.within(Some(0..doubtful.start));
             for i in ones(block.within(Some(doubtful.clone()))) {
-                passed |= u64::from(Rule::is_below(self.value(column, items[i]), cut)) << i;
+                passed |= u64::from(Rule::is_below(self.look_up(column, items[i]), cut)) << i;
             }
             Verdicts { sided: block.within(Some(0..missing)), passed }
         }
@@ -77,7 +85,7 @@ impl Source for Coded<'_> {
         let bins = &self.bins.columns[column];
         #[inline(always)]
         move |item| match bins.sole_values.get(bin_of(bins.codes[item as usize])) {
-            Some(sole) => sole.unwrap_or_else(|| self.value(column, item)) as u32,
+            Some(sole) => sole.unwrap_or_else(|| self.look_up(column, item)) as u32,
             None => 0,
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::criterion::{ABREAST, Abreast, Bounds, Key, Keys, LANES, Moment, Scorer, SortedCases};
 use crate::search::{Columns, Contest, Gap, Levels, Sweep};
-use crate::{Predictors, Row, Scale};
+use crate::{Predictors, Scale};
 
 /// The orders of a node's cases in some columns.
 #[derive(Clone, Copy)]
@@ -12,8 +12,8 @@ pub(super) struct Sorted<'a, F> {
     /// For each group of columns, end to end, `length` keys.
     pub keys: &'a [Keys],
     pub length: usize,
-    /// Gives the row of a key's index.
-    pub row: F,
+    /// Gives the value in a column for a key's index.
+    pub value: F,
 }
 
 /// Room for the peaks of a node's columns, which one node after another reuses.
@@ -34,7 +34,7 @@ pub(super) struct SortedLists<'a, S: Scorer, F> {
     known: &'a [Bounds],
 }
 
-impl<'a, S: Scorer, F: Fn(usize) -> Row> SortedLists<'a, S, F> {
+impl<'a, S: Scorer, F: Fn(usize, usize) -> f64> SortedLists<'a, S, F> {
     /// `indices` are those of the cases that the keys list.
     #[inline(always)]
     pub fn new(
@@ -93,12 +93,11 @@ impl<'a, S: Scorer, F: Fn(usize) -> Row> SortedLists<'a, S, F> {
 
     #[inline(always)]
     fn value(&self, position: usize, key: Key) -> f64 {
-        let Sorted { data, columns, row, .. } = &self.sorted;
-        data.columns()[columns[position]].values.get(row(key.index()))
+        (self.sorted.value)(self.sorted.columns[position], key.index())
     }
 }
 
-impl<S: Scorer, F: Fn(usize) -> Row> Columns<S> for SortedLists<'_, S, F> {
+impl<S: Scorer, F: Fn(usize, usize) -> f64> Columns<S> for SortedLists<'_, S, F> {
     #[inline(always)]
     fn scorer(&self) -> &S {
         self.scorer

@@ -34,11 +34,10 @@ impl Sorter {
             // The padding lies where the next group will.
             let keys = &mut self.keys[group * count..][..count.next_multiple_of(RUN)];
             *keys.last_chunk_mut().expect("a whole run") = [last; RUN];
-            let lanes = from_fn(|lane| columns[lane.min(columns.len() - 1)]);
-            let codes = coded.bins.codes::<LANES>(lanes);
-            for (position, (keys, &item)) in keys.iter_mut().zip(items).enumerate() {
-                let codes = codes(item);
-                *keys = Keys::new(from_fn(|lane| Key::new(codes[lane], position).0));
+            if columns.len() > LANES / 2 {
+                fill::<LANES>(keys, coded, columns, items);
+            } else {
+                fill::<{ LANES / 2 }>(keys, coded, columns, items);
             }
             let has_ties = sort_lanes(keys, count);
             let keys = &mut keys[..count];
@@ -74,9 +73,20 @@ impl Sorter {
     }
 }
 
+/// Writes the keys of `items` in at most `N` columns. The other lanes are of no use.
+#[inline(always)]
+fn fill<const N: usize>(keys: &mut [Keys], coded: &Coded, columns: &[usize], items: &[Item]) {
+    let codes = coded.bins.codes::<N>(from_fn(|lane| columns[lane.min(columns.len() - 1)]));
+    for (position, (keys, &item)) in keys.iter_mut().zip(items).enumerate() {
+        let codes = codes(item);
+        let spread = Keys::new(from_fn(|lane| codes.get(lane).map_or(0, |&code| code.into())));
+        *keys = spread << Key::INDEX_BITS | Keys::splat(position as u32);
+    }
+}
+
 /// Orders the keys that share a code by their values, and puts ranks in place of the codes.
 fn rank_by_value(keys: &mut [Key], coded: &Coded, column: usize, items: &[Item]) {
-    let value = |key: &Key| coded.value(column, items[key.index()]);
+    let value = |key: &Key| coded.look_up(column, items[key.index()]);
     let set_rank = |key: &mut Key, rank: u32| *key = Key::new(rank as u16, key.index());
     let (sole_values, mut rank) = (&coded.bins.columns[column].sole_values, 0);
     for run in keys.chunk_by_mut(|a, b| a == b) {
@@ -176,7 +186,7 @@ fn merge_sort(
     for pair in keys[..count].windows(2) {
         closest = order(closest, pair[0] ^ pair[1]).0;
     }
-    closest.to_array().map(|difference| difference >> 16 == 0)
+    closest.to_array().map(|difference| difference >> Key::INDEX_BITS == 0)
 }
 
 #[cfg(test)]

@@ -108,8 +108,8 @@ fn indices(items: &[Item]) -> impl Iterator<Item = usize> {
     items.iter().map(|&item| item as usize)
 }
 
-fn row(index: usize) -> Row {
-    index as Row
+fn value_in(data: &Predictors) -> impl Fn(usize, usize) -> f64 {
+    |column, index| data.columns()[column].values.get(index as Row)
 }
 
 impl<C: Scored> Strategy<C> for Presorted<'_, C> {
@@ -129,7 +129,13 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
     ) -> Result<Splits> {
         let (scorer, length) = (criterion.scorer(fit), items.len());
         let keys = &self.buffers[block.buffer][self.range(*block, length)];
-        let sorted = Sorted { data: self.data, columns: request.columns, keys, length, row };
+        let sorted = Sorted {
+            data: self.data,
+            columns: request.columns,
+            keys,
+            length,
+            value: value_in(self.data),
+        };
         let mut view = SortedLists::new(sorted, &scorer, self.cases, indices(items));
         view.find_peaks(indices(items), request.min_rows(), &mut self.peaks);
         best_splits(request, &view, criterion.tolerance(fit))
@@ -156,7 +162,13 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
             self.sieve.copy(placed, keys, &mut voters);
             keys = &voters;
         }
-        let sorted = Sorted { data: self.data, columns: imitation.columns, keys, length, row };
+        let sorted = Sorted {
+            data: self.data,
+            columns: imitation.columns,
+            keys,
+            length,
+            value: value_in(self.data),
+        };
         let view = SortedLists::new(sorted, &Agreement, &self.votes, indices(placed));
         best_surrogates(imitation, &view)
     }

@@ -232,7 +232,7 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
         let mut positions = Vec::new();
         let remains = |(_, cell): (u32, u32)| remains[cell as usize];
         select(&cells.picked, remains, |(position, _)| position as usize, &mut positions);
-        let value = |&position: &usize| self.coded.value(self.column, self.list.items[position]);
+        let value = |&position: &usize| self.coded.look_up(self.column, self.list.items[position]);
         let values = Vec::from_iter(positions.iter().map(value));
         let mut ascending = sorted(&values).into_iter().map(|entry| entry.position as usize);
 
