@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::impurity::{Impurity, Measure};
-use super::{Criterion, Scored, Scorer, TIE};
+use super::{Criterion, Scored, Scorer, TIE, larger};
 use crate::error::require;
 use crate::{Fit, Result, Row, Value, Weights};
 
@@ -63,6 +63,11 @@ impl ClassResponse<'_> {
         let default = f64::from(truth != predicted);
         let matrix = self.loss.as_ref();
         matrix.map_or(default, |loss| loss[(truth, predicted)])
+    }
+
+    /// Whether the risk is the plain weight of the rows that are misjudged.
+    fn counts_errors(&self) -> bool {
+        self.risk == ClassRisk::Loss && self.prior.is_none() && self.loss.is_none()
     }
 
     fn check(&self) -> Result<()> {
@@ -124,6 +129,9 @@ pub(crate) struct Labelled {
 pub(crate) trait ClassScorer: Scorer<Case = Labelled> {
     /// `whole_weight` is the sum of all the weights, if they are whole.
     fn new(measure: Arc<Measure>, whole_weight: Option<f64>) -> Self;
+
+    /// The weight of each of the response's classes, after one spare entry.
+    fn weigh(&self, cases: impl Iterator<Item = Labelled>) -> Value;
 
     /// A scorer for rows whose classes have these weights.
     #[inline(always)]
@@ -214,14 +222,24 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
     #[inline]
     fn fit_to_weights(&self, mut value: Value) -> Fit {
         let weights = &value[1..];
-        let weight: f64 = weights.iter().sum();
-        let class = self.best_class(weights);
         let present = weights.iter().filter(|&&part| part > 0.0);
-        let pure = present.clone().count() == 1;
-        let risk = match self.response.risk {
-            ClassRisk::Loss => self.expected_loss(weights, class),
-            ClassRisk::Deviance => present.map(|part| 2.0 * part * (weight / part).ln()).sum(),
-        };
+        let (weight, class, risk, pure);
+        if self.are_weights_whole && self.response.counts_errors() {
+            // Sums are exact here, so the errors are what the heaviest class leaves.
+            let (sum, most) = weights
+                .iter()
+                .fold((0.0, 0.0), |(sum, most), &part| (sum + part, larger(most, part)));
+            class =
+                self.preference.iter().copied().find(|&class| weights[class] == most).unwrap_or(0);
+            (weight, risk, pure) = (sum, sum - most, sum == most);
+        } else {
+            (weight, class) = (weights.iter().sum::<f64>(), self.best_class(weights));
+            pure = present.clone().count() == 1;
+            risk = match self.response.risk {
+                ClassRisk::Loss => self.expected_loss(weights, class),
+                ClassRisk::Deviance => present.map(|part| 2.0 * part * (weight / part).ln()).sum(),
+            };
+        }
         value[0] = class as f64;
         Fit { weight, risk, value, pure }
     }
@@ -256,8 +274,7 @@ impl<S: ClassScorer> Criterion for Classes<'_, S> {
 
     #[inline]
     fn fit(&self, cases: impl ExactSizeIterator<Item = Labelled> + Clone) -> Result<Fit> {
-        let tally = self.scorer.tally(cases);
-        Ok(self.fit_to_weights(Value::from_slice(&tally.as_ref()[..=self.response.classes])))
+        Ok(self.fit_to_weights(self.scorer.weigh(cases)))
     }
 
     #[inline]
@@ -298,8 +315,8 @@ impl<S: ClassScorer> Scored for Classes<'_, S> {
     fn restricted_to(&self, rows: &[Row]) -> Self {
         let mut restricted = self.clone();
         if self.response.ties == ClassTies::Rarest {
-            let tally = self.scorer.tally(rows.iter().map(|&row| self.case(row)));
-            restricted.preference = rarest_first(&tally.as_ref()[1..=self.response.classes]);
+            let weights = self.scorer.weigh(rows.iter().map(|&row| self.case(row)));
+            restricted.preference = rarest_first(&weights[1..]);
         }
         restricted
     }

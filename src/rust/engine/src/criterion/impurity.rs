@@ -38,7 +38,7 @@ pub(super) struct Class {
 }
 
 /// What the scorers for two classes and for many share.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Measure {
     pub(super) impurity: Impurity,
     /// In the order of their lanes.

@@ -15,18 +15,18 @@ use super::{
     larger,
 };
 
+use crate::Value;
+
 /// Tallies of up to this many lanes need no allocation.
 const INLINE: usize = 8;
-/// If all the weights are whole and add up to less than this, one lane can hold a class's weight
-/// and its rows, as multiples of this. A case then takes one addition, and not two.
-const PACKED_ROW: f64 = (1 << PACKED_BITS) as f64;
-const PACKED_BITS: u32 = 26;
 
 #[derive(Debug, Clone)]
 pub(crate) struct ManyClasses {
-    measure: Arc<Measure>,
+    measure: Measure,
     /// Per class of the response, its position in `measure`, if it is there.
     positions: Vec<u32>,
+    /// Whether the weights are whole and their sum is small. A histogram's lanes are then filled as
+    /// pairs of integers, for rows and weight, which takes one quick addition per case.
     can_pack: bool,
 }
 
@@ -34,15 +34,23 @@ impl ClassScorer for ManyClasses {
     fn new(measure: Arc<Measure>, whole_weight: Option<f64>) -> Self {
         let positions = (0..measure.classes.len() as u32).collect();
         ManyClasses {
-            measure,
+            measure: Measure::clone(&measure),
             positions,
-            can_pack: whole_weight.is_some_and(|sum| sum < PACKED_ROW),
+            can_pack: whole_weight.is_some_and(|sum| sum <= f64::from(i32::MAX)),
         }
+    }
+
+    #[inline(always)]
+    fn weigh(&self, cases: impl Iterator<Item = Labelled>) -> Value {
+        let mut value = Value::from_elem(0.0, self.positions.len() + 1);
+        let weights = &mut value[1..];
+        cases.for_each(|case| weights[case.class as usize] += case.weight);
+        value
     }
 
     #[inline]
     fn narrowed(&self, class_weights: &[f64]) -> Self {
-        let measure = Arc::new(self.measure.of_present(class_weights));
+        let measure = self.measure.of_present(class_weights);
         let mut positions = vec![0; class_weights.len()];
         (0..).zip(&measure.classes).for_each(|(at, class)| positions[class.code as usize] = at);
         ManyClasses { measure, positions, ..*self }
@@ -80,7 +88,10 @@ impl Scorer for ManyClasses {
 
     #[inline(always)]
     fn empty(&self) -> Self::Tally {
-        smallvec![0.0; self.width()]
+        match self.width() {
+            width @ ..=INLINE => SmallVec::from_buf_and_len([0.0; INLINE], width),
+            width => smallvec![0.0; width],
+        }
     }
 
     #[inline(always)]
@@ -110,7 +121,8 @@ impl Scorer for ManyClasses {
     fn add_to_each(&self, tallies: &mut [f64], at: impl Iterator<Item = usize>, case: Labelled) {
         let (width, lane) = (self.width(), self.position(case) + 1);
         if self.can_pack {
-            let packed = case.weight + PACKED_ROW;
+            let packed = 1 << u32::BITS | case.weight as i32 as u64;
+            let tallies: &mut [u64] = bytemuck::cast_slice_mut(tallies);
             for position in at {
                 tallies[position * width + lane] += packed;
             }
@@ -126,13 +138,12 @@ impl Scorer for ManyClasses {
             return;
         }
         for tally in tallies.chunks_exact_mut(self.width()) {
-            let mut rows = 0;
+            let mut sum = 0;
             for lane in &mut tally[1..] {
-                let packed = *lane as i64;
-                rows += packed >> PACKED_BITS;
-                *lane = (packed & (PACKED_ROW as i64 - 1)) as f64;
+                sum += lane.to_bits();
+                *lane = f64::from(lane.to_bits() as i32);
             }
-            tally[ROWS] = rows as f64;
+            tally[ROWS] = f64::from((sum >> u32::BITS) as i32);
         }
     }
 
@@ -144,7 +155,7 @@ impl Scorer for ManyClasses {
     /// The three scores come from one pass, in which their sums overlap.
     #[inline(always)]
     fn gain(&self, part: &[f64], total: &[f64]) -> f64 {
-        let measure = &*self.measure;
+        let measure = &self.measure;
         if measure.impurity == Impurity::Entropy {
             return self.gain_from_scores(part, total);
         }
@@ -162,7 +173,7 @@ impl Scorer for ManyClasses {
     /// squared error bounds it too, with lengths of vectors in place of numbers.
     #[inline(always)]
     fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
-        let measure = &*self.measure;
+        let measure = &self.measure;
         if measure.impurity == Impurity::Entropy {
             return self.ceiling_if_perfect(before, bin, total);
         }
@@ -194,7 +205,7 @@ impl Scorer for ManyClasses {
     /// number of classes.
     #[inline(always)]
     fn peak(&self, total: &[f64], list: &SortedCases<Labelled>) -> Bounds {
-        let measure = &*self.measure;
+        let measure = &self.measure;
         let mut sides: SmallVec<[[f64; 2]; INLINE]> =
             measure.class_masses(|i| total[i]).map(|mass| [0.0, mass]).collect();
         let whole = measure.mass(|i| total[i]);

@@ -9,6 +9,8 @@ use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
 use super::{ABREAST, Abreast, Bounds, ClassScorer, Impurity, Moment, ROWS, Scorer};
 
+use crate::Value;
+
 #[derive(Debug, Clone)]
 pub(crate) struct TwoClasses {
     measure: Arc<Measure>,
@@ -19,6 +21,12 @@ impl ClassScorer for TwoClasses {
     fn new(measure: Arc<Measure>, _: Option<f64>) -> Self {
         let masses = [0, 1].map(|class| measure.classes[class].tidy_mass);
         TwoClasses { measure, masses }
+    }
+
+    #[inline(always)]
+    fn weigh(&self, cases: impl Iterator<Item = Labelled>) -> Value {
+        let [rows, first, second, _] = self.tally(cases);
+        Value::from_buf([rows, first, second])
     }
 }
 

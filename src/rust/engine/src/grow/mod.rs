@@ -11,7 +11,9 @@ use crate::criterion::{Criterion, Custom, Scored, Scorer};
 use crate::numbering::{Item, Numbering};
 use crate::partition::List;
 use crate::strategy::{Binned, Bins, Coded, Delegated, Histogram, Orders, Presorted, Strategy};
-use crate::{Error, Growth, Job, Model, Predictors, Result, Row, Scale, Tree, require_memory};
+use crate::{
+    Error, Growth, Job, Model, Predictors, Result, Row, Scale, Stop, Tree, require_memory,
+};
 
 /// Up to this many rows, sorting once for all trees is cheaper than binning.
 const MOST_PRESORTED_ROWS: usize = 1200;
@@ -201,6 +203,9 @@ impl<'a> Grower<'a> {
         };
         let list = List { spare: &mut vec![0; items.len()], items: &mut items };
         let mut grown = Grown::default();
+        if context.growth.stop == Stop::Pure && context.growth.max_depth == usize::MAX {
+            grown.reserve(list.items.len());
+        }
         grow(&context, list, facts, &mut grown)?;
         let too_large = || Error::TooLarge("the tree has too many nodes".to_owned());
         let tree = Tree::from_preorder(grown.branches).ok_or_else(too_large)?;

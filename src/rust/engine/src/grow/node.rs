@@ -42,6 +42,11 @@ pub(super) struct Grown {
 }
 
 impl Grown {
+    pub fn reserve(&mut self, nodes: usize) {
+        self.branches.reserve(nodes);
+        self.summaries.reserve(nodes);
+    }
+
     pub fn append(&mut self, mut other: Grown) {
         self.branches.append(&mut other.branches);
         self.summaries.append(&mut other.summaries);

@@ -60,18 +60,20 @@ impl<'a, S: Scorer> Contest<'a, S> {
             return false;
         }
         let gain = self.scorer.gain(part.as_ref(), self.total);
-        gain >= self.floor && self.challenge(gain, part.clone())
+        gain >= self.floor && self.challenge(gain, part)
     }
 
-    fn challenge(&mut self, gain: f64, part: S::Tally) -> bool {
+    fn challenge(&mut self, gain: f64, part: &S::Tally) -> bool {
         let impurity = |part: &S::Tally| self.scorer.rounded_impurity(part.as_ref(), self.total);
         let leads = self.leader.as_ref().is_none_or(|(best, leader)| {
             gain > best + self.tolerance
-                || (self.scorer.settles_ties() && impurity(&part) < impurity(leader))
+                || (self.scorer.settles_ties() && impurity(part) < impurity(leader))
         });
         if leads {
             self.require(gain);
-            self.leader = Some((gain, part));
+            let (best, leader) = self.leader.get_or_insert_with(|| (gain, self.scorer.empty()));
+            *best = gain;
+            leader.as_mut().copy_from_slice(part.as_ref());
         }
         leads
     }

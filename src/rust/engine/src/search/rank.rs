@@ -97,7 +97,7 @@ struct Prospect<T> {
     promise: f64,
     floor: f64,
     terms: Terms,
-    present: Option<T>,
+    present: Option<Box<T>>,
 }
 
 struct Ranker<'a, G, V> {
@@ -168,8 +168,8 @@ impl<G, V> Ranker<'_, G, V> {
         if query.except == Some(column) {
             return None;
         }
-        let present = view.present(position);
-        let total = present.as_ref().map_or(view.total(), AsRef::as_ref);
+        let present = view.present(position).map(Box::new);
+        let total = present.as_deref().map_or(view.total(), AsRef::as_ref);
         let min_rows = self.goal.least(scale).rows;
         if total[ROWS] < 2.0 * min_rows as f64 {
             return None;
@@ -228,7 +228,7 @@ impl<G, V> Ranker<'_, G, V> {
         query.job.check()?;
         let column = query.columns[prospect.position];
         let scale = query.data.columns()[column].scale;
-        let total = prospect.present.as_ref().map_or(view.total(), AsRef::as_ref);
+        let total = prospect.present.as_deref().map_or(view.total(), AsRef::as_ref);
         let mut contest =
             Contest::new(view.scorer(), total, self.goal.least(scale), query.tolerance);
         let to_beat = self.last().map_or(query.least_worth, |last| last.worth);
