@@ -11,7 +11,7 @@ use crate::select::numbers_where;
 use crate::{Branch, Job, Predictors, Result, Row, Rule, Side, Split, Tree};
 
 /// The rows that descend together.
-const TILE_ROWS: usize = 256;
+const TILE_ROWS: usize = 512;
 /// The passes between two checks for rows that have arrived.
 const PASSES: usize = 4;
 /// A column is copied if the subtrees of its splits hold one node in this many.

@@ -1,11 +1,11 @@
 //! The routines that apply stored trees to data.
 
 use extendr_api::prelude::*;
-use ironbark_engine::forest::{Forest, Layout, Packed, breadth_first, proximity};
+use ironbark_engine::forest::{Forest, Layout, Packed, Vote, breadth_first, proximity};
 use ironbark_engine::{Error, Predictors, Result};
 use ndarray::{Array2, ArrayView2};
 
-use super::stored::{Ensemble, Recipe, filled, read_vote};
+use super::stored::{Ensemble, Recipe, filled, filled_and, read_vote};
 use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput};
 use crate::vectors::{Record, borrow, matrix, positions, vector};
@@ -65,9 +65,12 @@ fn rust_forest_tally(
         let recipe = recipe.as_list().filter(|_| !recipe.is_null());
         let recipe = recipe.as_ref().map(Recipe::new).transpose()?;
         let (bags, truth) = (recipe.as_ref().map(Recipe::bags).transpose()?, borrow(&truth));
-        let tally = applied.run(|forest| forest.tally(bags.as_ref(), truth))?;
+        let shape = [applied.data.rows(), applied.layout.vote.map_or(1, Vote::classes)];
+        let (totals, tally) = filled_and(shape, |totals| {
+            applied.run(|forest| forest.tally(bags.as_ref(), truth, totals))
+        })?;
         let parts = [
-            ("totals", write_table(&tally.totals)?),
+            ("totals", totals),
             ("times", vector(tally.times.iter().map(|&times| times as i32))?),
             ("errors", write_table(&tally.errors)?),
         ];
@@ -88,14 +91,10 @@ fn rust_forest_permute(
         let (bags, truth) = (recipe.bags()?, options.slice("truth")?);
         let (repeats, by_row) = (options.count("repeats")?, options.flag("local")?);
         let rows = if by_row { applied.data.rows() } else { 0 };
-        let mut permuted = None;
-        let local = filled([applied.data.columns().len(), rows], |mut local| {
+        let (local, permuted) = filled_and([applied.data.columns().len(), rows], |mut local| {
             local.fill(0.0);
-            let local = by_row.then_some(local);
-            permuted = Some(applied.run(|forest| forest.permute(&bags, truth, repeats, local))?);
-            Ok(())
+            applied.run(|forest| forest.permute(&bags, truth, repeats, by_row.then_some(local)))
         })?;
-        let permuted = permuted.expect("the table was filled");
         let parts = [
             ("mean", write_table(&permuted.mean)?),
             ("variance", write_table(&permuted.variance)?),

@@ -107,14 +107,25 @@ impl Recipe {
 
 /// A new matrix, all of whose entries `fill` must set. It sees the transpose, whose rows are contiguous.
 pub fn filled<T: Element>(
-    [rows, columns]: [usize; 2],
+    shape: [usize; 2],
     fill: impl FnOnce(ArrayViewMut2<T>) -> Result<()>,
 ) -> Result<Robj>
 where
     Robj: for<'a> AsTypedSlice<'a, T>,
 {
+    filled_and(shape, fill).map(|(matrix, ())| matrix)
+}
+
+/// The same, with whatever else `fill` gives.
+pub fn filled_and<T: Element, More>(
+    [rows, columns]: [usize; 2],
+    fill: impl FnOnce(ArrayViewMut2<T>) -> Result<More>,
+) -> Result<(Robj, More)>
+where
+    Robj: for<'a> AsTypedSlice<'a, T>,
+{
     let mut matrix = allocate::<T>(rows.saturating_mul(columns))?;
     let slots = elements::<T>(&mut matrix);
-    fill(ArrayViewMut2::from_shape((columns, rows), slots).expect("it has this shape"))?;
-    with_dim(matrix, &[rows, columns])
+    let more = fill(ArrayViewMut2::from_shape((columns, rows), slots).expect("it has this shape"))?;
+    Ok((with_dim(matrix, &[rows, columns])?, more))
 }

@@ -1,16 +1,14 @@
 //! Adds up the trees' predictions, and follows the error as it does so.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayViewMut2};
 
 use super::{Bags, Forest, Member, Vote};
 use crate::error::require;
 use crate::{Result, Row, require_memory};
 
-/// What the trees say about each row.
+/// What is known once the trees have had their say.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tally {
-    /// Per row, the votes for each class, or the mean prediction.
-    pub totals: Array2<f64>,
     /// Per row, the number of trees that had a say.
     pub times: Vec<u32>,
     /// Per tree, the error of the forest up to it, over the rows that have a prediction by then:
@@ -23,14 +21,12 @@ pub struct Tally {
 type Predictions = (Vec<Row>, Vec<f64>);
 
 impl Tally {
-    fn add(&mut self, (rows, values): &Predictions, is_vote: bool) {
-        let width = self.totals.ncols();
-        let totals = self.totals.as_slice_mut().expect("the table is contiguous");
+    fn add(&mut self, totals: &mut [f64], (rows, values): &Predictions, is_vote: bool) {
         for (&row, &value) in rows.iter().zip(values) {
             let row = row as usize;
             self.times[row] += 1;
             if is_vote {
-                totals[row * width + class(value)] += 1.0;
+                totals[class(value) * self.times.len() + row] += 1.0;
             } else {
                 // A running mean cannot overflow, and is exact for a constant.
                 let share = f64::from(self.times[row]).recip();
@@ -39,9 +35,9 @@ impl Tally {
         }
     }
 
-    fn mean_squared_error(&self, truth: &[f64]) -> f64 {
+    fn mean_squared_error(&self, means: &[f64], truth: &[f64]) -> f64 {
         let (mut sum, mut rows) = (0.0, 0_u32);
-        for ((mean, truth), &times) in self.totals.iter().zip(truth).zip(&self.times) {
+        for ((mean, truth), &times) in means.iter().zip(truth).zip(&self.times) {
             sum += if times > 0 { (mean - truth).powi(2) } else { 0.0 };
             rows += u32::from(times > 0);
         }
@@ -65,7 +61,7 @@ struct Standings<'a> {
 
 impl Standings<'_> {
     /// Takes in the votes that were just added. Only a class that got one can take the lead.
-    fn update(&mut self, (rows, values): &Predictions, votes: &Array2<f64>, truth: &[f64]) {
+    fn update(&mut self, (rows, values): &Predictions, votes: &[f64], truth: &[f64]) {
         for (&row, &value) in rows.iter().zip(values) {
             let (row, mut winner) = (row as usize, class(value));
             let truth = class(truth[row]);
@@ -74,7 +70,9 @@ impl Standings<'_> {
                     continue;
                 }
                 self.counts[truth][usize::from(leader != truth)] -= 1;
-                winner = self.vote.better(leader, winner, |class| votes[(row, class)]);
+                winner = self
+                    .vote
+                    .better(leader, winner, |class| votes[class * self.winners.len() + row]);
             }
             self.counts[truth][usize::from(winner != truth)] += 1;
             self.winners[row] = Some(winner as u32);
@@ -112,14 +110,23 @@ impl Forest<'_> {
     }
 
     /// Lets every tree predict every row or, given their `bags`, the rows that they did not see.
-    pub fn tally(&self, bags: Option<&Bags>, truth: Option<&[f64]>) -> Result<Tally> {
+    ///
+    /// `totals` has a column per row. It gets the votes for each class, or the mean prediction.
+    pub fn tally(
+        &self,
+        bags: Option<&Bags>,
+        truth: Option<&[f64]>,
+        totals: ArrayViewMut2<f64>,
+    ) -> Result<Tally> {
         let (trees, rows, vote) = (self.trees.len(), self.data.rows(), self.layout.vote);
         bags.map_or(Ok(()), |bags| bags.check(trees, rows))?;
         truth.map_or(Ok(()), |truth| self.check_truth(truth))?;
         let width = vote.map_or(1, Vote::classes);
-        require_memory((rows + trees).saturating_mul((width + 2) * size_of::<f64>()))?;
+        require(totals.dim() == (width, rows), "the table has the wrong shape")?;
+        require_memory((2 * rows + trees * (width + 1)).saturating_mul(size_of::<f64>()))?;
+        let totals = totals.into_slice().expect("the table is contiguous");
+        totals.fill(0.0);
         let mut tally = Tally {
-            totals: Array2::zeros((rows, width)),
             times: vec![0; rows],
             errors: Array2::zeros((truth.map_or(0, |_| trees), self.error_width())),
         };
@@ -130,14 +137,14 @@ impl Forest<'_> {
         });
         let predict = |member: &Member| Ok(self.predictions(member, bags));
         self.in_order(predict, |position, predictions| {
-            tally.add(&predictions, vote.is_some());
+            tally.add(totals, &predictions, vote.is_some());
             match (truth, &mut standings) {
                 (None, _) => {}
                 (Some(truth), None) => {
-                    tally.errors[(position, 0)] = tally.mean_squared_error(truth)
+                    tally.errors[(position, 0)] = tally.mean_squared_error(totals, truth)
                 }
                 (Some(truth), Some(standings)) => {
-                    standings.update(&predictions, &tally.totals, truth);
+                    standings.update(&predictions, totals, truth);
                     let slots = tally.errors.row_mut(position).into_iter();
                     slots.zip(standings.error_rates()).for_each(|(slot, rate)| *slot = rate);
                 }

@@ -68,8 +68,9 @@ fn results_do_not_depend_on_the_threads() {
     let results = |job: &Job| {
         let (trees, bags) = (plant(&table, SHAPE, &seeds, job), bags(&seeds));
         let figures = with_forest(&table, &trees, job, |forest| {
-            let tally = forest.tally(Some(&bags), Some(&table.signal));
-            (tally.unwrap(), forest.permute(&bags, &table.signal, 1, None).unwrap())
+            let mut means = ndarray::Array2::zeros((1, ROWS));
+            let tally = forest.tally(Some(&bags), Some(&table.signal), means.view_mut());
+            (tally.unwrap(), means, forest.permute(&bags, &table.signal, 1, None).unwrap())
         });
         Ok((trees, figures))
     };
