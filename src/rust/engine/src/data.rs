@@ -132,6 +132,14 @@ impl<'a> Predictors<'a> {
         &self.columns
     }
 
+    /// Whether no value is missing.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.columns.iter().all(|column| match column.values {
+            Values::Real(values) => values.iter().fold(true, |all, value| all & !value.is_nan()),
+            Values::Integer(values) => !values.contains(&i32::MIN),
+        })
+    }
+
     /// The same data with other values in one column, which must be as valid as its own.
     pub(crate) fn with_values(&self, column: usize, values: Values<'a>) -> Self {
         let mut changed = self.clone();

@@ -59,6 +59,8 @@ pub(crate) struct Descent<'a> {
     nodes: Vec<u32>,
     /// The columns of the tile. They follow one of zeros, which the other steps read in vain.
     copied: Vec<usize>,
+    /// Whether a row can meet a missing value, or a step without a cut.
+    may_detour: bool,
 }
 
 impl<'a> Descent<'a> {
@@ -91,7 +93,12 @@ impl<'a> Descent<'a> {
                 (nodes[place as usize], places[child - start]) = (child as u32, place);
             }
         }
-        Descent { tree, steps, nodes, copied }
+        Descent { tree, steps, nodes, copied, may_detour: true }
+    }
+
+    /// Makes it quicker, for data in which no value is missing.
+    pub fn expect_complete_data(&mut self) {
+        self.may_detour = self.steps.iter().fold(false, |any, step| any | step.cut.is_nan());
     }
 
     /// Writes, for each of `rows`, the `label` of the node where it ends.
@@ -128,9 +135,10 @@ impl<'a> Descent<'a> {
         }
         let mut seats: [_; TILE_ROWS] =
             std::array::from_fn(|seat| Traveller { step: 0, seat: seat as u16, stays: false });
+        let pass = if self.may_detour { Self::pass::<true> } else { Self::pass::<false> };
         let mut flying = rows.len();
         while flying > 0 {
-            (0..PASSES).for_each(|_| self.pass(data, rows, tile, &mut seats[..flying]));
+            (0..PASSES).for_each(|_| pass(self, data, rows, tile, &mut seats[..flying]));
             let flown = std::mem::take(&mut flying);
             for position in 0..flown {
                 let one = seats[position];
@@ -143,14 +151,20 @@ impl<'a> Descent<'a> {
 
     /// Moves each row down one level.
     #[inline(never)]
-    fn pass(&self, data: &Predictors, rows: &[Row], tile: &[f64], flight: &mut [Traveller]) {
+    fn pass<const MAY_DETOUR: bool>(
+        &self,
+        data: &Predictors,
+        rows: &[Row],
+        tile: &[f64],
+        flight: &mut [Traveller],
+    ) {
         // The lengths are powers of two, so that masks can stand in for checks of bounds.
         let (step_mask, tile_mask) = (self.steps.len() - 1, tile.len() - 1);
         let (steps, tile) = (&self.steps[..=step_mask], &tile[..=tile_mask]);
         for traveller in flight {
             let step = steps[traveller.step as usize & step_mask];
             let value = tile[(step.start as usize + usize::from(traveller.seat)) & tile_mask];
-            if value.is_nan() | step.cut.is_nan() {
+            if MAY_DETOUR && (value.is_nan() | step.cut.is_nan()) {
                 self.take_branch(data, rows[usize::from(traveller.seat)], traveller);
             } else {
                 traveller.step = step.next + u32::from(Rule::is_below(value, step.cut));

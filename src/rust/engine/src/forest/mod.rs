@@ -96,10 +96,14 @@ impl<'a> Forest<'a> {
     ) -> Result<()> {
         let batch = self.job.threads() * (BATCH_ROWS / self.data.rows().max(1)).clamp(1, 64);
         self.job.plan(self.trees.len());
+        let is_complete = self.data.is_complete();
         let work_on = |(position, packed): (usize, &Packed)| {
             let tree = &packed.unpack(&self.layout)?;
-            let member =
-                Member { position, tree, descent: Descent::new(tree, 0), packed, job: self.job };
+            let mut descent = Descent::new(tree, 0);
+            if is_complete {
+                descent.expect_complete_data();
+            }
+            let member = Member { position, tree, descent, packed, job: self.job };
             work(&member).map(|result| (position, result)).inspect(|_| self.job.advance(1))
         };
         // Each batch is gathered while the next is worked on, and the last has no trees.
