@@ -1,5 +1,6 @@
 //! Tests the codes of a block of items at once, for a bit each.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use bytemuck::cast;
@@ -20,9 +21,17 @@ pub(super) struct CodeBlock {
 impl CodeBlock {
     #[inline(always)]
     pub fn new(codes: &[Code], items: &[Item]) -> Self {
-        let mut block = CodeBlock { codes: [0; BLOCK], count: items.len() };
-        block.codes.iter_mut().zip(items).for_each(|(slot, &item)| *slot = codes[item as usize]);
-        block
+        let code = |item: Item| codes[item as usize];
+        // A loop of fixed length is unrolled.
+        let codes = match items.first_chunk::<BLOCK>() {
+            Some(full) => from_fn(|i| code(full[i])),
+            None => {
+                let mut some = [0; BLOCK];
+                some.iter_mut().zip(items).for_each(|(slot, &item)| *slot = code(item));
+                some
+            }
+        };
+        CodeBlock { codes, count: items.len() }
     }
 
     /// Bit i tells whether the code of item i lies in any of `ranges`.
