@@ -28,6 +28,14 @@ impl Agreement {
         TIE * weight
     }
 
+    /// The tally of rows that weigh 1 each, of which this many went to each side.
+    #[inline(always)]
+    pub fn of_rows([left, right]: [f64; 2]) -> [f64; 4] {
+        let mut tally = [0.0; 4];
+        (tally[ROWS], tally[LEFT], tally[RIGHT]) = (left + right, left, right);
+        tally
+    }
+
     /// The side to which most of a tally's weight went.
     pub fn majority(tally: &[f64]) -> Option<Side> {
         Side::heavier(tally[LEFT], tally[RIGHT])

@@ -10,7 +10,9 @@ use node::{Context, Facts, Grown, Node, Tools};
 use crate::criterion::{Criterion, Custom, Scored, Scorer};
 use crate::numbering::{Item, Numbering};
 use crate::partition::List;
-use crate::strategy::{Binned, Bins, Coded, Delegated, Histogram, Orders, Presorted, Strategy};
+use crate::strategy::{
+    Binned, Bins, Coded, Delegated, Histogram, Orders, Presorted, Strategy, Sums,
+};
 use crate::{
     Error, Growth, Job, Model, Predictors, Result, Row, Scale, Stop, Tree, require_memory,
 };
@@ -148,7 +150,7 @@ impl<'a> Grower<'a> {
         self.plant(criterion, cases, sample, |context, list, facts, grown| {
             let Index::Orders(all) = &self.index else {
                 let mut binned = self.binned(cases).expect("the index is of bins");
-                let root = Node { list, state: histogram.map(Box::new), facts };
+                let root = Node { list, state: histogram.map(Sums::new), facts };
                 return context.grow_forking(&mut binned, root, grown);
             };
             let mut presorted = Presorted::new(self.data, cases, all, list.items);
@@ -237,7 +239,7 @@ impl<C: Scored> Context<'_, C> {
     fn grow_forking(
         &self,
         binned: &mut Binned<C::Case>,
-        node: Node<Option<Box<Histogram<C::Scorer>>>>,
+        node: Node<Option<Box<Sums<C::Scorer>>>>,
         grown: &mut Grown,
     ) -> Result<()> {
         let rows = node.list.items.len();

@@ -134,7 +134,7 @@ impl<C: Criterion> Context<'_, C> {
 
         let mut followers = facts.followers;
         let (placement, surrogates) =
-            self.place(strategy, partitioner, &state, &splits, &mut list, &mut followers)?;
+            self.place(strategy, partitioner, &mut state, &splits, &mut list, &mut followers)?;
         let [left, right, staying] = placement.parts(list.items);
         let fits = self.fit_children(&summary.fit, [left, right], staying)?;
         summary.gain = splits.candidates[0].gain;
@@ -224,7 +224,7 @@ impl<C: Criterion> Context<'_, C> {
         &self,
         strategy: &mut S,
         partitioner: &mut Partitioner,
-        state: &S::State,
+        state: &mut S::State,
         splits: &Splits,
         list: &mut List,
         followers: &mut Followers,

@@ -7,7 +7,7 @@ use super::lists::{Peaks, Sorted, SortedLists};
 use super::network::Sorter;
 use super::tallied::Tallied;
 use super::{Child, Coded, Histogram, Strategy, votes};
-use crate::criterion::{Agreement, Criterion, Key, Scored, Scorer};
+use crate::criterion::{Agreement, Criterion, Key, ROWS, Scored, Scorer};
 use crate::numbering::Item;
 use crate::partition::{List, Placement, Source};
 use crate::search::{Imitation, Notch, Request, Splits, best_splits, best_surrogates};
@@ -24,6 +24,19 @@ pub(crate) struct Binned<'a, Case> {
     peaks: Peaks,
     /// The cases of a small node, by position.
     gathered: Vec<Case>,
+}
+
+/// The histograms of a large node.
+pub(crate) struct Sums<S: Scorer> {
+    whole: Histogram<S>,
+    /// That of the rows which the primary split sent to one side, if the surrogates needed it.
+    side: Option<(Side, Histogram<S>)>,
+}
+
+impl<S: Scorer> Sums<S> {
+    pub fn new(whole: Histogram<S>) -> Box<Self> {
+        Box::new(Sums { whole, side: None })
+    }
 }
 
 impl<'a, Case: Copy> Binned<'a, Case> {
@@ -113,7 +126,7 @@ fn sort<'a>(
 }
 
 impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
-    type State = Option<Box<Histogram<C::Scorer>>>;
+    type State = Option<Box<Sums<C::Scorer>>>;
 
     #[inline(always)]
     fn source(&self) -> impl Source {
@@ -131,10 +144,10 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
     ) -> Result<Splits> {
         let (scorer, tolerance) = (criterion.scorer(fit), criterion.tolerance(fit));
         let columns = request.columns;
-        let histogram = match state.take().filter(|known| known.is_accurate_to(tolerance)) {
+        let sums = match state.take().filter(|known| known.whole.is_accurate_to(tolerance)) {
             Some(known) => known,
             None if self.is_large(items.len(), &scorer) => {
-                Box::new(self.histogram(scorer, columns, items)?)
+                Sums::new(self.histogram(scorer, columns, items)?)
             }
             None => {
                 self.gathered.clear();
@@ -145,13 +158,13 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
                 return best_splits(request, &view, tolerance);
             }
         };
-        let view = self.tallied(state.insert(histogram), columns, items, self.case());
+        let view = self.tallied(&state.insert(sums).whole, columns, items, self.case());
         best_splits(request, &view, tolerance)
     }
 
     #[inline]
-    fn part_at(&self, histogram: &Self::State, notch: Notch, list: &mut List) -> Option<Placement> {
-        if histogram.is_some() {
+    fn part_at(&self, sums: &Self::State, notch: Notch, list: &mut List) -> Option<Placement> {
+        if sums.is_some() {
             return None;
         }
         let (count, low) = (list.items.len(), notch.rows_below);
@@ -172,12 +185,26 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
     fn surrogates(
         &mut self,
         criterion: &C,
-        _: &Self::State,
+        sums: &mut Self::State,
         items: &[Item],
         placement: Placement,
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>> {
-        self.imitate(criterion, items, placement, imitation)
+        let is_unweighted = criterion.weights().0.is_none();
+        let Some(sums) = sums.as_mut().filter(|_| is_unweighted && self.fixed_columns.is_some())
+        else {
+            return self.imitate(criterion, items, placement, imitation);
+        };
+        // Votes are then counts of rows, which the children's histograms will hold anyway.
+        let (placed, unplaced) = items.split_at(placement.placed());
+        let side = Side::left_if(placement.left <= placement.right);
+        let tally = |items| self.histogram(sums.whole.scorer.clone(), imitation.columns, items);
+        let part = tally(<[_; 2]>::from(placed.split_at(placement.left))[side as usize])?;
+        let unplaced = (!unplaced.is_empty()).then(|| tally(unplaced)).transpose()?;
+        let histogram = sums.whole.votes(side, &part, unplaced.as_ref());
+        sums.side = Some((side, part));
+        let vote = votes(criterion, self.cases, placement);
+        best_surrogates(imitation, &self.tallied(&histogram, imitation.columns, placed, vote))
     }
 
     #[inline]
@@ -189,24 +216,38 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         staying: &[Item],
     ) -> Result<[Self::State; 2]> {
         let mut states = [None, None];
-        let (Some(mut histogram), Some(columns)) = (state, self.fixed_columns) else {
+        let (Some(mut sums), Some(columns)) = (state, self.fixed_columns) else {
             return Ok(states);
         };
-        let larger = usize::from(children[1].items.len() > children[0].items.len());
-        let (large, small) = (&children[larger], &children[1 - larger]);
+        let smaller = Side::left_if(children[0].items.len() < children[1].items.len());
+        let (side, begun) =
+            sums.side.take().map_or((smaller, None), |(side, part)| (side, Some(part)));
+        let (small, large) = (&children[side as usize], &children[side.other() as usize]);
+        let whole = &mut sums.whole;
         if large.is_open
-            && self.is_large(large.items.len(), &histogram.scorer)
-            && histogram.is_accurate_to(criterion.tolerance(large.fit))
+            && self.is_large(large.items.len(), &whole.scorer)
+            && whole.is_accurate_to(criterion.tolerance(large.fit))
         {
-            let scorer = histogram.scorer.clone();
+            let scorer = whole.scorer.clone();
+            let tally = |items| self.histogram(scorer.clone(), columns, items);
             if !staying.is_empty() {
-                histogram.subtract(&self.histogram(scorer.clone(), columns, staying)?);
+                whole.subtract(&tally(staying)?);
             }
-            let part = self.histogram(scorer, columns, small.items)?;
-            histogram.subtract(&part);
-            let is_useful = small.is_open && self.is_large(2 * small.items.len(), &part.scorer);
-            states[larger] = Some(histogram);
-            states[1 - larger] = is_useful.then(|| Box::new(part));
+            let part = match begun {
+                None => tally(small.items)?,
+                Some(mut part) => {
+                    // The rows that were placed later follow those of the primary split.
+                    let later = &small.items[part.total.as_ref()[ROWS] as usize..];
+                    if !later.is_empty() {
+                        part.add(&tally(later)?);
+                    }
+                    part
+                }
+            };
+            whole.subtract(&part);
+            let is_useful = small.is_open && self.is_large(2 * small.items.len(), &scorer);
+            states[side.other() as usize] = Some(sums);
+            states[side as usize] = is_useful.then(|| Sums::new(part));
         }
         Ok(states)
     }

@@ -58,7 +58,7 @@ impl Strategy<Custom<'_>> for Delegated<'_> {
     fn surrogates(
         &mut self,
         criterion: &Custom,
-        (): &(),
+        (): &mut (),
         rows: &[Row],
         placement: Placement,
         imitation: &Imitation,

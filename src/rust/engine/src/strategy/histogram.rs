@@ -8,9 +8,9 @@ use wide::f64x4;
 
 use super::Bins;
 use super::coding::bin_of;
-use crate::criterion::{Scorer, accumulate};
+use crate::criterion::{Agreement, ROWS, Scorer, accumulate};
 use crate::numbering::Item;
-use crate::{Job, Result};
+use crate::{Job, Result, Side};
 
 /// Rows are added in tiles, whose cases stay in cache while one group of columns follows another.
 const TILE_ROWS: usize = 1 << 13;
@@ -60,12 +60,49 @@ impl<S: Scorer> Histogram<S> {
             }
         }
         scorer.complete(tallies);
+        Ok(Self::of_lanes(scorer, lanes, starts))
+    }
+
+    fn of_lanes(scorer: S, lanes: Vec<f64x4>, starts: Vec<u32>) -> Self {
         let mut total = scorer.empty();
         let first_column = starts.get(1).map_or(0, |&end| end as usize);
-        for tally in tallies.chunks_exact(width).take(first_column) {
+        for tally in cast_slice(&lanes).chunks_exact(scorer.width()).take(first_column) {
             accumulate(total.as_mut(), tally);
         }
-        Ok(Histogram { magnitude: scorer.magnitude(total.as_ref()), scorer, lanes, starts, total })
+        Histogram { magnitude: scorer.magnitude(total.as_ref()), scorer, lanes, starts, total }
+    }
+
+    /// The number of rows in each bin.
+    fn rows(&self) -> impl Iterator<Item = f64> {
+        cast_slice::<_, f64>(&self.lanes).chunks_exact(self.scorer.width()).map(|tally| tally[ROWS])
+    }
+
+    /// The histogram of a split's votes, if every row weighs 1: the rows of `part` went to `side`,
+    /// those of `unplaced` nowhere, and the rest to the other side.
+    pub(super) fn votes(
+        &self,
+        side: Side,
+        part: &Self,
+        unplaced: Option<&Self>,
+    ) -> Histogram<Agreement> {
+        let mut unplaced = unplaced.map(Self::rows);
+        let counts = self.rows().zip(part.rows());
+        let lanes = counts.map(|(all, part)| {
+            let rest = all - part - unplaced.as_mut().and_then(Iterator::next).unwrap_or(0.0);
+            f64x4::new(Agreement::of_rows(if side == Side::Left {
+                [part, rest]
+            } else {
+                [rest, part]
+            }))
+        });
+        Histogram::of_lanes(Agreement, lanes.collect(), self.starts.clone())
+    }
+
+    /// Takes in the histogram of more rows.
+    pub(super) fn add(&mut self, more: &Histogram<S>) {
+        accumulate(cast_slice_mut(&mut self.lanes), cast_slice(&more.lanes));
+        accumulate(self.total.as_mut(), more.total.as_ref());
+        self.magnitude += more.magnitude;
     }
 
     /// Takes away the histogram of some of the rows.

@@ -21,7 +21,7 @@ mod screen;
 mod sort;
 mod tallied;
 
-pub(crate) use binned::Binned;
+pub(crate) use binned::{Binned, Sums};
 pub(crate) use bins::{Bins, Coded};
 pub(crate) use delegated::Delegated;
 pub(crate) use histogram::Histogram;
@@ -68,7 +68,7 @@ pub(crate) trait Strategy<C: Criterion> {
     fn surrogates(
         &mut self,
         criterion: &C,
-        state: &Self::State,
+        state: &mut Self::State,
         items: &[Item],
         placement: Placement,
         imitation: &Imitation,

@@ -144,7 +144,7 @@ impl<C: Scored> Strategy<C> for Presorted<'_, C> {
     fn surrogates(
         &mut self,
         criterion: &C,
-        block: &Block,
+        block: &mut Block,
         items: &[Item],
         placement: Placement,
         imitation: &Imitation,
