@@ -180,6 +180,12 @@ evaluate_variables <- function(terms, data, env, call) {
 #' @return Data frame.
 #' @noRd
 new_model_frame <- function(terms, variables, weights, data, call) {
+  if ("(weights)" %in% names(variables)) {
+    abort("data", "The formula can't use a column called `(weights)`, which is R's name for case ",
+      "weights. Rename it, or drop it from the data.",
+      call = call
+    )
+  }
   if (!is.null(weights)) {
     variables <- c(variables, decode_columns(list(`(weights)` = weights)))
   }

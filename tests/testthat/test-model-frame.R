@@ -74,3 +74,15 @@ test_that("more rows than an index can count are refused without being touched",
   long <- seq_len(2^31)
   expect_refused(read_training(long ~ 1), "limit", "2,147,483,648 rows")
 })
+
+test_that("a variable called `(weights)` is refused, and is not taken for the weights", {
+  d <- frame_of(y = halves, x = 1:40, `(weights)` = 40:1)
+  for (fit in list(rpart, tree, randomForest)) {
+    expect_refused(fit(y ~ ., d), "data", "Rename it")
+    expect_refused(fit(y ~ `(weights)`, d, weights = x), "data", "Rename it")
+    expect_refused(fit(`(weights)` ~ x, d), "data", "Rename it")
+  }
+  expect_refused(randomForest(d[-1], d$y), "data", "Rename it")
+  expect_identical(rpart(y ~ x, d)$frame$wt[1], 40)
+  expect_identical(rpart(y ~ x, d, weights = `(weights)`)$frame$wt[1], 820)
+})
