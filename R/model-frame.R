@@ -13,6 +13,7 @@ fit_model_frame <- function(fit, call, changes = list(), na_action = "keep_parti
   changes <- changes[names(changes) %in% c("data", "subset", "weights", "na.action")]
   if (length(changes) == 0L && is.data.frame(fit[["model"]])) {
     fit_terms(list(terms = attr(fit[["model"]], "terms")), call)
+    require_part(length(fit[["model"]]) > 0L && is.atomic(fit[["model"]][[1L]]), "model", call)
     return(fit[["model"]])
   }
   terms <- fit_terms(fit, call)

@@ -86,3 +86,9 @@ test_that("a variable called `(weights)` is refused, and is not taken for the we
   expect_identical(rpart(y ~ x, d)$frame$wt[1], 40)
   expect_identical(rpart(y ~ x, d, weights = `(weights)`)$frame$wt[1], 820)
 })
+
+test_that("a kept frame whose response has become a list is refused", {
+  fit <- tree(mpg ~ wt, mtcars, model = TRUE)
+  fit$model$mpg <- list(mtcars$mpg)
+  expect_refused(cv.tree(fit), "fit", "model")
+})
