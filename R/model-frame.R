@@ -18,6 +18,10 @@ fit_model_frame <- function(fit, call, changes = list(), na_action = "keep_parti
   }
   terms <- fit_terms(fit, call)
   arguments <- as.list(fit[["call"]])
+  implied <- attr(terms, "implied")
+  if (is.list(implied)) {
+    arguments[names(implied)] <- implied
+  }
   arguments[names(changes)] <- changes
   env <- terms_scope(terms)
   data <- data_argument(arguments[["data"]], env, call)
@@ -54,16 +58,31 @@ training_frame <- function(fit, row_names, call, changes = list(), na_action = "
 #' @noRd
 call_model_frame <- function(call, env, na_action) {
   formula <- evaluate(call[["formula"]], NULL, env, "`formula`", call)
-  data <- if (is.data.frame(formula) && is.null(call[["data"]])) {
-    unclass(formula)
-  } else {
-    data_argument(call[["data"]], env, call)
-  }
+  implied <- implied_arguments(formula, call)
+  arguments <- as.list(call)
+  arguments[names(implied)] <- implied
+  data <- data_argument(if (is.null(implied)) call[["data"]] else formula, env, call)
   formula <- as_model_formula(formula, env, call)
   terms <- formula_terms(formula, if (is.list(data)) names(data), call)
-  frame <- evaluate_frame(terms, data, call, env, na_action, call)
-  attr(frame, "terms") <- detach_terms(attr(frame, "terms"), data, call, env)
+  frame <- evaluate_frame(terms, data, arguments, env, na_action, call)
+  terms <- detach_terms(attr(frame, "terms"), data, arguments, env)
+  attr(terms, "implied") <- implied
+  attr(frame, "terms") <- terms
   frame
+}
+
+#' The arguments that a data frame stands for, when it is given in place of a formula
+#'
+#' @param formula The value of the call's `formula`.
+#' @param call Call: the user's.
+#' @return List of the expressions `data` and, for a weighted model frame, `weights`; or `NULL`.
+#' @noRd
+implied_arguments <- function(formula, call) {
+  if (!is.data.frame(formula) || !is.null(call[["data"]])) {
+    return(NULL)
+  }
+  is_weighted <- "(weights)" %in% names(formula) && is.null(call[["weights"]])
+  c(list(data = call[["formula"]]), if (is_weighted) list(weights = quote(`(weights)`)))
 }
 
 #' Evaluate the user's code, and report a failure as an error in their call
@@ -273,8 +292,8 @@ subset_rows <- function(frame, subset, call) {
 #' @inheritParams evaluate_frame
 #' @return A `terms` object.
 #' @noRd
-detach_terms <- function(terms, data, call, env) {
-  looked_up <- function(name, data) argument_names(call[[name]], data)
+detach_terms <- function(terms, data, arguments, env) {
+  looked_up <- function(name, data) argument_names(arguments[[name]], data)
   scope <- fit_scope(
     formula_names = formula_names(terms, data),
     formula_env = environment(terms),

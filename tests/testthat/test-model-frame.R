@@ -92,3 +92,22 @@ test_that("a kept frame whose response has become a list is refused", {
   fit$model$mpg <- list(mtcars$mpg)
   expect_refused(cv.tree(fit), "fit", "model")
 })
+
+test_that("a data frame in place of the formula is found again", {
+  grow <- function(fitter, flowers) fitter(flowers)
+  fit <- grow(rpart, iris)
+  expected <- rpart(Sepal.Length ~ ., iris)
+  expect_identical(xpred.rpart(fit, rep(1:3, 50)), xpred.rpart(expected, rep(1:3, 50)))
+  expect_identical(nrow(model.frame(fit, data = iris[1:9, ])), 9L)
+  expect_identical(
+    cv.tree(grow(tree, iris), rep(1:3, 50)), cv.tree(tree(Sepal.Length ~ ., iris), rep(1:3, 50))
+  )
+})
+
+test_that("a model frame in place of the formula keeps its weights", {
+  frame <- model.frame(mpg ~ wt, mtcars, weights = carb)
+  expect_equal(rpart(frame)$frame, rpart::rpart(frame)$frame)
+  expect_identical(tree(frame)$frame$n[1], sum(mtcars$carb))
+  expect_identical(model.weights(model.frame(rpart(frame))), mtcars$carb)
+  expect_identical(rpart(frame, weights = rep(2, 32))$frame$wt[1], 64)
+})
