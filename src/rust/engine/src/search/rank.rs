@@ -95,6 +95,8 @@ struct Prospect<T> {
     position: usize,
     /// The most that it can be worth.
     promise: f64,
+    /// A guess at its worth.
+    estimate: f64,
     floor: f64,
     terms: Terms,
     present: Option<Box<T>>,
@@ -136,17 +138,17 @@ pub(super) fn rank<S: Scorer>(
             }
         }
     }
-    // The most promising column usually rules out all the others, which then need no sorting.
-    let by_promise = |a: &Prospect<_>, b: &Prospect<_>| {
-        (b.promise.total_cmp(&a.promise)).then(a.position.cmp(&b.position))
+    // The likeliest column usually rules out all the others, which then need no sorting.
+    let by_estimate = |a: &Prospect<_>, b: &Prospect<_>| {
+        (b.estimate.total_cmp(&a.estimate)).then(a.position.cmp(&b.position))
     };
     if let Some(first) =
-        (0..prospects.len()).min_by(|&a, &b| by_promise(&prospects[a], &prospects[b]))
+        (0..prospects.len()).min_by(|&a, &b| by_estimate(&prospects[a], &prospects[b]))
     {
         ranker.search(&prospects.swap_remove(first))?;
     }
     prospects.retain(|prospect| ranker.could_place::<S>(prospect));
-    prospects.sort_unstable_by(by_promise);
+    prospects.sort_unstable_by(by_estimate);
     for prospect in &prospects {
         if ranker.could_place::<S>(prospect) {
             ranker.search(prospect)?;
@@ -185,6 +187,7 @@ impl<G, V> Ranker<'_, G, V> {
         (bounds.ceiling > query.least_gain && promise > query.least_worth).then_some(Prospect {
             position,
             promise,
+            estimate: if bounds.floor.is_finite() { terms.worth(bounds.floor) } else { promise },
             floor: bounds.floor,
             terms,
             present,

@@ -6,19 +6,17 @@
 
 use std::ops::Range;
 
+use super::finder::{Finder, Ruler};
 use crate::numbering::Numbering;
 use crate::select::scattered;
 use crate::{Column, Rule, Values};
 
 /// The most bins for a column's values. One more holds its missing values.
-const MOST_BINS: usize = 255;
+pub(super) const MOST_BINS: usize = 255;
 /// Small data get fewer bins, down to this many: a walk over the bins would cost more than it saves.
 const LEAST_BINS: usize = 64;
 const ROWS_PER_BIN: usize = 64;
 const SAMPLE_ROWS: usize = 2048;
-/// The size of the table that guesses a value's bin.
-const CELLS: usize = 2048;
-
 /// A value's bin, and below that which of the bin's equal-width parts holds it. Codes order as
 /// their values do, though different values can share one. Missing values have the bin after the
 /// last.
@@ -28,7 +26,7 @@ pub(super) type Code = u16;
 pub(super) const PLACES: usize = 256;
 
 #[inline(always)]
-fn code_of(bin: u8, place: u8) -> Code {
+pub(super) fn code_of(bin: u8, place: u8) -> Code {
     Code::from_le_bytes([place, bin])
 }
 
@@ -40,20 +38,6 @@ pub(super) fn bin_of(code: Code) -> usize {
 #[inline(always)]
 pub(super) fn place_of(code: Code) -> usize {
     usize::from(code) % PLACES
-}
-
-/// How a bin is divided into places.
-#[derive(Debug, Clone, Copy, Default)]
-struct Ruler {
-    low: f64,
-    places_per_unit: f64,
-}
-
-impl Ruler {
-    #[inline(always)]
-    fn place(self, value: f64) -> u8 {
-        ((value - self.low) * self.places_per_unit) as u8
-    }
 }
 
 /// The bins of one column. None is empty in the data as a whole.
@@ -164,71 +148,6 @@ fn edges(sample: &[f64], bins: usize, successor: impl Fn(f64) -> f64) -> Vec<f64
     edges.dedup();
     edges.truncate(MOST_BINS - 1);
     edges
-}
-
-/// Finds a value's bin. A table over equal-width cells narrows it down to one of three, except
-/// where edges crowd.
-struct Finder<'a> {
-    edges: &'a [f64],
-    /// The edges, followed by values that no comparison passes.
-    padded: [f64; 260],
-    origin: f64,
-    cells_per_unit: f64,
-    /// Per cell, the number of edges in earlier cells.
-    earlier: [u8; CELLS],
-    rulers: [Ruler; 256],
-}
-
-impl<'a> Finder<'a> {
-    fn new(edges: &'a [f64], sample: &[f64]) -> Self {
-        let mut finite = edges.iter().copied().filter(|edge| edge.is_finite());
-        let origin = finite.next().unwrap_or(0.0);
-        let span = finite.next_back().map_or(1.0, |last| last - origin);
-        let mut finder = Finder {
-            edges,
-            padded: [f64::NAN; 260],
-            origin,
-            cells_per_unit: (CELLS as f64 / span).clamp(f64::MIN_POSITIVE, f64::MAX),
-            earlier: [0; CELLS],
-            rulers: [Ruler::default(); 256],
-        };
-        finder.padded[..edges.len()].copy_from_slice(edges);
-        let lows = sample.first().or(edges.first()).into_iter().chain(edges);
-        let highs = edges.iter().chain(sample.last().or(edges.last()));
-        for (ruler, (&low, &high)) in finder.rulers.iter_mut().zip(lows.zip(highs)) {
-            let is_wide = low < high && low.next_up() < high;
-            let places_per_unit = if is_wide { PLACES as f64 / (high - low) } else { 0.0 };
-            *ruler = Ruler { low, places_per_unit };
-        }
-        // The first bin is open below, and must not seem to start above the second.
-        finder.rulers[0].low = finder.rulers[0].low.min(finder.padded[0]);
-        let mut next = 0;
-        for (count, &edge) in edges.iter().enumerate() {
-            let end = finder.cell(edge) + 1;
-            finder.earlier[next..end].fill(count as u8);
-            next = end;
-        }
-        finder.earlier[next..].fill(edges.len() as u8);
-        finder
-    }
-
-    #[inline(always)]
-    fn cell(&self, value: f64) -> usize {
-        (((value - self.origin) * self.cells_per_unit) as u32 as usize).min(CELLS - 1)
-    }
-
-    #[inline(always)]
-    fn code(&self, value: f64) -> Code {
-        let first = usize::from(self.earlier[self.cell(value)]);
-        let passes = |edge: usize| value >= self.padded[first + edge];
-        let bin = if passes(2) {
-            self.edges.partition_point(|&edge| edge <= value)
-        } else {
-            first + usize::from(passes(0)) + usize::from(passes(1))
-        };
-        let bin = (if value.is_nan() { MOST_BINS } else { bin }) as u8;
-        code_of(bin, self.rulers[usize::from(bin)].place(value))
-    }
 }
 
 #[cfg(test)]

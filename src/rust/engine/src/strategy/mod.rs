@@ -11,6 +11,7 @@ mod bins;
 mod code_block;
 mod coding;
 mod delegated;
+mod finder;
 mod histogram;
 mod item_list;
 mod lists;
