@@ -1,6 +1,7 @@
 //! The grower's own numbering of the rows, in which they are called *items*.
 //!
-//! A node's items are always in ascending order. If rows that will share a node are numbered
+//! A large node's items are in ascending order, but for those that surrogates placed.
+//! If rows that will share a node are numbered
 //! together, it reads its data in runs, and not one cache line per row.
 
 use crate::Row;

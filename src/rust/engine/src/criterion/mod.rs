@@ -5,6 +5,7 @@
 
 mod abreast;
 mod agreement;
+mod class_response;
 mod classes;
 mod custom;
 mod impurity;
@@ -17,7 +18,7 @@ mod two_classes;
 
 pub(crate) use abreast::{ABREAST, Abreast, Moment};
 pub(crate) use agreement::{Agreement, Placed};
-pub use classes::{ClassResponse, ClassRisk, ClassTies, Rounding};
+pub use class_response::{ClassResponse, ClassRisk, ClassTies, Rounding};
 pub(crate) use classes::{ClassScorer, Classes};
 pub(crate) use custom::Custom;
 pub use custom::{Callbacks, Goodness};

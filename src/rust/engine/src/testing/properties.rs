@@ -210,6 +210,57 @@ fn all_strategies_find_the_same_splits() {
 }
 
 #[test]
+fn a_search_for_one_split_finds_the_first_of_several() {
+    for seed in 0..8 {
+        let table = Table::random(seed, 700);
+        for_each_response(&table, |response| {
+            let [several, ..] = grow_each_way(&table, response, &growth(seed, 10));
+            let alone =
+                grow_each_way(&table, response, &Growth { competitors: 0, ..growth(seed, 10) });
+            assert!(alone.iter().all(|model| model.tree == several.tree), "seed {seed}");
+        });
+    }
+}
+
+#[test]
+fn strategies_agree_on_many_classes_with_uneven_priors() {
+    for seed in 0..6 {
+        let table = Table::random(seed, 2500);
+        let response = Response::Class(ClassResponse {
+            labels: &Vec::from_iter(
+                table.signal.iter().map(|signal| (signal.abs() * 5.0) as u32 % 10),
+            ),
+            classes: 10,
+            impurity: Impurity::Gini,
+            prior: Some(&[0.5, 1e-4, 0.2, 0.0, 0.1, 0.05, 0.05, 0.0499, 0.03, 0.02]),
+            loss: None,
+            risk: ClassRisk::Loss,
+            ties: ClassTies::First,
+            rounding: None,
+        });
+        let [presorted, others @ ..] = grow_each_way(&table, &response, &growth(seed, 8));
+        assert!(
+            presorted.tree.size() > 30 && others.iter().all(|other| other.tree == presorted.tree),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn the_pilot_changes_no_split() {
+    let table = Table::random(3, 40_000);
+    let (data, job, growth) = (&table.predictors(), &Job::default(), &growth(1, 6));
+    let (response, weights) = (&Response::Numeric(&table.signal), Weights::default());
+    let numbering = pilot::numbering(data, response, weights, growth, job).unwrap();
+    assert!((0..100).any(|item| numbering.row(item) != item));
+    let [piloted, plain] = [numbering, Numbering::default()].map(|numbering| {
+        let grower = Grower::new(data, growth, numbering, job).unwrap();
+        Learner::with_grower(grower, response, weights).unwrap().grow().unwrap().tree
+    });
+    assert!(piloted == plain);
+}
+
+#[test]
 fn the_thread_count_changes_nothing() {
     let table = Table::random(2, 8000);
     let (data, weights) = (table.predictors(), Weights(table.weights.as_deref()));
