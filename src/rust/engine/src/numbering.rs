@@ -1,8 +1,7 @@
 //! The grower's own numbering of the rows, in which they are called *items*.
 //!
-//! A large node's items are in ascending order, but for those that surrogates placed.
-//! If rows that will share a node are numbered
-//! together, it reads its data in runs, and not one cache line per row.
+//! A large node's items are in ascending order, but for those that surrogates placed. If rows that
+//! will share a node are numbered together, it reads its data in runs, not a cache line per row.
 
 use crate::Row;
 use crate::select::{BLOCK, ones};

@@ -202,8 +202,8 @@ impl Scorer for Rates {
 
     /// By Jensen's inequality, which spares a logarithm per row.
     fn perfect(&self, tally: &[f64]) -> f64 {
-        let events = tally[EVENTS];
-        if events > 0.0 { 2.0 * events * (tally[SQUARES].abs() / events).ln() } else { 0.0 }
+        let (events, squares) = (tally[EVENTS], tally[SQUARES]);
+        if events > 0.0 && squares > 0.0 { 2.0 * events * (squares / events).ln() } else { 0.0 }
     }
 
     /// A partial sum of events strays from the line between the bin's edges as far as one of
@@ -216,7 +216,8 @@ impl Scorer for Rates {
             return self.ceiling_if_perfect(before, bin, total);
         }
         let stray = 0.5 * (time * bin[SQUARES] - events * events).abs().sqrt();
-        let share = (stray / events).min(1.0);
+        // Subtraction can leave a bin that has no events with a trace of them, of either sign.
+        let share = if events > stray { stray / events } else { 1.0 };
         let corner = |of_time: f64, of_events: f64| {
             let (time, events) =
                 (before[EXPECTED] + of_time * time, before[EVENTS] + of_events * events);
@@ -239,5 +240,21 @@ impl Scorer for Rates {
 
     fn magnitude(&self, tally: &[f64]) -> f64 {
         tally[EXPECTED] + tally[SQUARES]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn traces_of_rounding_do_not_lower_a_ceiling() {
+        let (rates, total) = (Rates { unit: 1.0 }, [20.0, 20.0, 20.0, 50.0]);
+        for before in [[1.0, 0.5, 3.0, 18.0], [8.0, 8.0, 15.0, 40.0]] {
+            for (events, squares) in [(0.0, 0.0), (-1e-16, 1e-15), (1e-16, 0.0), (1e-16, -1e-15)] {
+                let ceiling = rates.ceiling(&before, &[1.0, 1.0, events, squares], &total);
+                assert!(ceiling >= rates.gain(&before, &total) - 1e-12, "{before:?} {events}");
+            }
+        }
     }
 }

@@ -74,7 +74,7 @@ impl<'a, S: Scorer, F: Fn(usize, usize) -> f64> SortedLists<'a, S, F> {
                 *known = Bounds::below(f64::INFINITY);
             }
         }
-        drop(moment);
+
         self.known = bounds;
     }
 
