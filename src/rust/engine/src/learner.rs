@@ -112,6 +112,13 @@ pub struct Learner<'a> {
 
 type Bound<'a> = (Fit, Box<dyn Learn + 'a>);
 
+/// Whether the least positive amount survives in a sum from which the greatest is subtracted.
+fn are_comparable(amounts: &[f64]) -> bool {
+    const MOST_RATIO: f64 = 1e9;
+    let positive = amounts.iter().copied().filter(|&amount| amount > 0.0);
+    positive.clone().fold(0.0, f64::max) <= MOST_RATIO * positive.fold(f64::MAX, f64::min)
+}
+
 fn fit_to<C: Criterion>(criterion: &C, rows: &[Row]) -> Result<Fit> {
     criterion.fit(rows.iter().map(|&row| criterion.case(row)))
 }
@@ -149,11 +156,14 @@ impl<'a> Learner<'a> {
     }
 
     pub(crate) fn with_grower(
-        grower: Grower<'a>,
+        mut grower: Grower<'a>,
         response: &'a Response<'a>,
         weights: Weights<'a>,
     ) -> Result<Self> {
         let Grower { data, growth, job, .. } = grower;
+        let exposure =
+            if let Response::Poisson(counts) = response { Some(counts.exposure) } else { None };
+        grower.may_subtract &= [weights.0, exposure].into_iter().flatten().all(are_comparable);
         let rows = numbers_where(data.rows(), |row| weights.get(row) > 0.0);
         let (root, learn) = match response {
             Response::Numeric(values) => bind(grower, SquaredError::new(values, weights)?, rows)?,

@@ -66,6 +66,9 @@ pub(crate) struct Grower<'a> {
     pub data: &'a Predictors<'a>,
     pub growth: &'a Growth,
     pub job: &'a Job,
+    /// Whether a histogram may be what remains of a larger one. Nodes that draw their own columns
+    /// have no use for that.
+    pub may_subtract: bool,
     index: Index,
     numbering: Numbering,
     all_columns: Vec<usize>,
@@ -110,7 +113,8 @@ impl<'a> Grower<'a> {
     ) -> Result<Self> {
         growth.check(data)?;
         let all_columns = (0..data.columns().len()).collect();
-        Ok(Grower { data, growth, job, index, numbering, all_columns })
+        let may_subtract = growth.columns_per_node.is_none();
+        Ok(Grower { data, growth, job, may_subtract, index, numbering, all_columns })
     }
 
     /// Each item's case. Trees whose rows have the same weights can share them.
@@ -120,9 +124,9 @@ impl<'a> Grower<'a> {
 
     fn binned<'b, Case: Copy>(&'b self, cases: &'b [Case]) -> Option<Binned<'b, Case>> {
         let Index::Bins(bins) = &self.index else { return None };
-        let fixed_columns = self.growth.columns_per_node.is_none().then_some(&self.all_columns[..]);
+        let shared_columns = self.may_subtract.then_some(&self.all_columns[..]);
         let coded = Coded { data: self.data, numbering: &self.numbering, bins };
-        Some(Binned::new(coded, cases, fixed_columns, self.job))
+        Some(Binned::new(coded, cases, shared_columns, self.job))
     }
 
     /// The histogram of all columns for `rows`, if trees can start from one.
@@ -132,9 +136,9 @@ impl<'a> Grower<'a> {
         cases: &[S::Case],
         rows: Vec<Row>,
     ) -> Result<Option<Histogram<S>>> {
-        let binned = self.binned(cases).filter(|binned| {
-            self.growth.columns_per_node.is_none() && binned.is_large(self.data.rows(), &scorer)
-        });
+        let binned = self
+            .binned(cases)
+            .filter(|binned| self.may_subtract && binned.is_large(self.data.rows(), &scorer));
         let items = self.numbering.renumber(rows);
         binned.map(|binned| binned.histogram(scorer, &self.all_columns, &items)).transpose()
     }

@@ -18,8 +18,8 @@ pub(crate) struct Binned<'a, Case> {
     /// Per item.
     cases: &'a [Case],
     job: &'a Job,
-    /// The columns, unless each node draws its own and so has no use for its parent's histogram.
-    fixed_columns: Option<&'a [usize]>,
+    /// The columns of all nodes, if a child's histogram may come from its parent's.
+    shared_columns: Option<&'a [usize]>,
     sorter: Sorter,
     peaks: Peaks,
     /// The cases of a small node, by position.
@@ -43,14 +43,14 @@ impl<'a, Case: Copy> Binned<'a, Case> {
     pub fn new(
         coded: Coded<'a>,
         cases: &'a [Case],
-        fixed_columns: Option<&'a [usize]>,
+        shared_columns: Option<&'a [usize]>,
         job: &'a Job,
     ) -> Self {
         Binned {
             coded,
             cases,
             job,
-            fixed_columns,
+            shared_columns,
             sorter: Sorter::default(),
             peaks: Peaks::default(),
             gathered: Vec::new(),
@@ -59,7 +59,7 @@ impl<'a, Case: Copy> Binned<'a, Case> {
 
     /// The same strategy, with room of its own to work in.
     pub fn fork(&self) -> Self {
-        Binned::new(self.coded, self.cases, self.fixed_columns, self.job)
+        Binned::new(self.coded, self.cases, self.shared_columns, self.job)
     }
 
     /// Whether a node has enough rows to repay the fixed cost of a histogram.
@@ -191,7 +191,7 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         imitation: &Imitation,
     ) -> Result<Vec<Surrogate>> {
         let is_unweighted = criterion.weights().0.is_none();
-        let Some(sums) = sums.as_mut().filter(|_| is_unweighted && self.fixed_columns.is_some())
+        let Some(sums) = sums.as_mut().filter(|_| is_unweighted && self.shared_columns.is_some())
         else {
             return self.imitate(criterion, items, placement, imitation);
         };
@@ -216,7 +216,7 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         staying: &[Item],
     ) -> Result<[Self::State; 2]> {
         let mut states = [None, None];
-        let (Some(mut sums), Some(columns)) = (state, self.fixed_columns) else {
+        let (Some(mut sums), Some(columns)) = (state, self.shared_columns) else {
             return Ok(states);
         };
         let smaller = Side::left_if(children[0].items.len() < children[1].items.len());

@@ -247,6 +247,27 @@ fn strategies_agree_on_many_classes_with_uneven_priors() {
 }
 
 #[test]
+fn light_rows_survive_beside_very_heavy_ones() {
+    let mut table = Table::random(91, 5000);
+    for (i, weight) in table.weights.iter_mut().flatten().enumerate() {
+        *weight *= ((i * 7919 % 1000) as f64 * 0.06 - 30.0).exp2();
+    }
+    let [presorted, tallied, _] =
+        grow_each_way(&table, &Response::Numeric(&table.signal), &growth(91, 9));
+    let gains = |model: &Model| -> Vec<f64> {
+        let reports = model
+            .nodes
+            .iter()
+            .filter(|node| node.rows > 12)
+            .filter_map(|node| node.report.as_ref());
+        reports.flat_map(|report| report.candidates.iter().map(|c| c.gain)).collect()
+    };
+    for (found, expected) in gains(&tallied).into_iter().zip(gains(&presorted)) {
+        assert!((found / expected - 1.0).abs() < 1e-4, "{found} is not {expected}");
+    }
+}
+
+#[test]
 fn the_pilot_changes_no_split() {
     let table = Table::random(3, 40_000);
     let (data, job, growth) = (&table.predictors(), &Job::default(), &growth(1, 6));
