@@ -21,7 +21,7 @@ fits <- alist(
 shared <- alist(
   predict(fit), predict(class_fit, rows), predict(class_fit, holes, type = "class"),
   residuals(fit), residuals(class_fit, "deviance"), prune(fit, cp = 1e-5), snip.rpart(fit, 4:5),
-  rpart.control(cp = 0), tree.control(1000),
+  prune(fit, cp = 1e-3), rpart.control(cp = 0), tree.control(1000),
   predict(tree_fit, rows), predict(tree_fit, holes), predict(class_tree, holes, split = TRUE),
   predict(class_tree, rows, type = "class"), predict(tree_fit, rows, type = "tree"),
   prune.tree(tree_fit), prune.tree(tree_fit, best = 5), prune.tree(tree_fit, newdata = rows),

@@ -17,7 +17,7 @@ measure_afresh <- function(package, n) {
     before <- resident_bytes("VmRSS")
     timing <- measure(call, environment(), least = 1, budget = 0)
     peak <- resident_bytes("VmHWM") - before
-    if (timing$seconds < 5) {
+    if (timing$seconds < 20) {
       timing <- measure(call, environment(), least = 3, budget = 0.5)
     }
     c(timing, frame = as.double(utils::object.size(data)), peak = peak)
