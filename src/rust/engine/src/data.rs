@@ -165,15 +165,16 @@ impl Weights<'_> {
         }
     }
 
-    /// Whether sums of these weights are exact, in any order.
+    /// Whether all are whole numbers, whose sums then depend on no order until they pass 2⁵³.
     pub(crate) fn are_whole(self) -> bool {
         let is_whole = |&weight: &f64| weight == f64::from(weight as u32);
         self.0.is_none_or(|weights| weights.iter().all(is_whole))
     }
 
-    /// The sum of the weights of this many rows, if they are whole.
+    /// The sum of the weights of this many rows, if every part of it is exact.
     pub(crate) fn whole_sum(self, rows: usize) -> Option<f64> {
-        self.are_whole().then(|| self.0.map_or(rows as f64, |weights| weights.iter().sum()))
+        let sum = || self.0.map_or(rows as f64, |weights| weights.iter().sum());
+        self.are_whole().then(sum).filter(|&sum| sum < (1_u64 << f64::MANTISSA_DIGITS) as f64)
     }
 
     pub(crate) fn check(self, rows: usize) -> Result<()> {

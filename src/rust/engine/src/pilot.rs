@@ -37,18 +37,20 @@ pub(crate) fn numbering(
     }
     sample.sort_unstable();
 
+    let (numbers, labels, events, exposure);
     let response = match response {
-        Response::Numeric(values) => Response::Numeric(&gather(values, &sample)),
-        Response::Class(classes) => Response::Class(ClassResponse {
-            labels: &gather(classes.labels, &sample),
-            rounding: None,
-            ..classes.clone()
-        }),
-        Response::Poisson(counts) => Response::Poisson(PoissonResponse {
-            events: &gather(counts.events, &sample),
-            exposure: &gather(counts.exposure, &sample),
-            ..*counts
-        }),
+        Response::Numeric(values) => {
+            numbers = gather(values, &sample);
+            Response::Numeric(&numbers)
+        }
+        Response::Class(classes) => {
+            labels = gather(classes.labels, &sample);
+            Response::Class(ClassResponse { labels: &labels, rounding: None, ..classes.clone() })
+        }
+        Response::Poisson(counts) => {
+            (events, exposure) = (gather(counts.events, &sample), gather(counts.exposure, &sample));
+            Response::Poisson(PoissonResponse { events: &events, exposure: &exposure, ..*counts })
+        }
         Response::Custom(_) => return Ok(Numbering::default()),
     };
     let copies = job.map(data.columns().iter(), |column| {

@@ -71,7 +71,11 @@ impl ManyClasses {
     /// How far a running sum of the classes' terms can stray, in a node of mass `whole`.
     #[inline(always)]
     fn drift(&self, total: &[f64], whole: f64) -> f64 {
-        f64::EPSILON * total[ROWS] * (self.measure.term(whole).abs() + whole)
+        let size = match self.measure.impurity {
+            Impurity::Gini => whole * whole,
+            Impurity::Entropy => self.measure.term(whole).abs() + whole,
+        };
+        f64::EPSILON * total[ROWS] * size
     }
 }
 

@@ -127,9 +127,16 @@ impl Forest<'_> {
         column: usize,
         [rows, donors]: [&[Row]; 2],
     ) -> Vec<f64> {
+        let (reals, integers);
         let values = match self.data.columns()[column].values {
-            Values::Real(values) => Values::Real(&donated(values, rows, donors)),
-            Values::Integer(values) => Values::Integer(&donated(values, rows, donors)),
+            Values::Real(values) => {
+                reals = donated(values, rows, donors);
+                Values::Real(&reals)
+            }
+            Values::Integer(values) => {
+                integers = donated(values, rows, donors);
+                Values::Integer(&integers)
+            }
         };
         member.predict(&self.data.with_values(column, values), rows)
     }

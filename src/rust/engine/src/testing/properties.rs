@@ -268,6 +268,25 @@ fn light_rows_survive_beside_very_heavy_ones() {
 }
 
 #[test]
+fn the_scale_of_the_weights_changes_no_split() {
+    let mut table = Table::random(2, 600);
+    let mut grow_all = |factor: f64| {
+        table.weights.iter_mut().flatten().for_each(|weight| *weight *= factor);
+        let mut trees = Vec::new();
+        for_each_response(&table, |response| {
+            // The prior of a rate counts as events, whatever the weights.
+            if !matches!(response, Response::Poisson(_)) {
+                trees
+                    .extend(grow_each_way(&table, response, &growth(2, 5)).map(|model| model.tree));
+            }
+        });
+        trees
+    };
+    let plain = grow_all(1.0);
+    assert!(grow_all((-300.0_f64).exp2()) == plain && grow_all(600.0_f64.exp2()) == plain);
+}
+
+#[test]
 fn the_pilot_changes_no_split() {
     let table = Table::random(3, 40_000);
     let (data, job, growth) = (&table.predictors(), &Job::default(), &growth(1, 6));
