@@ -2,8 +2,10 @@
 #
 #   Rscript bench/interrupt.R [ROWS] [PATTERN]
 #
-# Each job whose name matches PATTERN runs once to its end in another R process. It is then sent
+# Each job whose name matches PATTERN is timed to its end. It is then sent
 # SIGINT at evenly spaced shares of that time. The latency runs until the job's caller has control.
+
+library(ironbark)
 
 arguments <- commandArgs(trailingOnly = TRUE)
 n_rows <- as.numeric(c(arguments, 1e6)[1])
@@ -26,51 +28,42 @@ jobs <- alist(
   proximity = predict(forest, d[1:15000, ], proximity = TRUE)
 )
 
-# Makes the data in the other process. A fit is made there when a job first needs it.
-prepare <- function(n_rows) {
-  library(ironbark)
-  evalq(envir = list2env(list(n_rows = n_rows), globalenv()), {
-    set.seed(1)
-    d <- list2DF(stats::setNames(replicate(10, runif(n_rows), FALSE), paste0("x", 1:10)))
-    d$y <- with(d, 10 * sin(pi * x1 * x2) + 20 * (x3 - 0.5)^2 + 10 * x4 + rnorm(n_rows))
-    d$class <- cut(d$y, 3)
-    d$x2[seq(1, n_rows, 20)] <- NA
-    d$x10 <- cut(d$x10, 8)
-    delayedAssign("small_rpart", rpart(y ~ . - class, d, xval = 0))
-    delayedAssign("small_tree", tree(y ~ . - class, d))
-    delayedAssign("deep_rpart", rpart(y ~ . - class, d, cp = 1e-7, xval = 0))
-    delayedAssign("deep_tree", tree(y ~ . - class, d, mindev = 1e-6))
-    delayedAssign("forest", randomForest(d[1:1e5, 1:10], d$y[1:1e5], ntree = 10))
+# A fit is made when a job first needs it.
+set.seed(1)
+d <- list2DF(stats::setNames(replicate(10, runif(n_rows), FALSE), paste0("x", 1:10)))
+d$y <- with(d, 10 * sin(pi * x1 * x2) + 20 * (x3 - 0.5)^2 + 10 * x4 + rnorm(n_rows))
+d$class <- cut(d$y, 3)
+d$x2[seq(1, n_rows, 20)] <- NA
+d$x10 <- cut(d$x10, 8)
+delayedAssign("small_rpart", rpart(y ~ . - class, d, xval = 0))
+delayedAssign("small_tree", tree(y ~ . - class, d))
+delayedAssign("deep_rpart", rpart(y ~ . - class, d, cp = 1e-7, xval = 0))
+delayedAssign("deep_tree", tree(y ~ . - class, d, mindev = 1e-6))
+delayedAssign("forest", randomForest(d[1:1e5, 1:10], d$y[1:1e5], ntree = 10))
+
+#' Seconds from a signal until the caller has control, or `NA` if the job had ended before it
+#' @param delay Number: the seconds into the job at which a shell sends the signal.
+#' @param job Call.
+latency <- function(delay, job) {
+  gc()
+  stamp <- withr::local_tempfile()
+  signal <- sprintf("(sleep %f; date +%%s.%%N > %s; kill -INT %d)", delay, stamp, Sys.getpid())
+  finished <- Inf
+  ended <- tryCatch(interrupt = function(condition) as.double(Sys.time()), {
+    system(signal, wait = FALSE)
+    eval(job, globalenv())
+    finished <- as.double(Sys.time())
+    Sys.sleep(delay + 60)
   })
-  NULL
+  sent <- as.double(readLines(stamp))
+  if (finished < sent) NA else ended - sent
 }
 
-# Gives the times at which a job began and ended, and whether an interrupt ended it.
-attempt <- function(job) {
-  mget(all.vars(job), globalenv(), ifnotfound = list(NULL))
-  began <- Sys.time()
-  interrupted <- tryCatch(is.null(eval(job, globalenv())), interrupt = function(condition) TRUE)
-  list(began = began, ended = Sys.time(), interrupted = interrupted)
-}
-
-# Seconds, or `NA` if the job had ended before the signal.
-latency <- function(session, job, delay) {
-  session$call(attempt, list(job))
-  is_running <- session$poll_process(round(1000 * delay)) == "timeout"
-  sent <- Sys.time()
-  if (is_running) session$interrupt()
-  session$poll_process(-1)
-  ended <- session$read()$result$ended
-  if (isTRUE(ended > sent)) as.double(ended - sent, units = "secs") else NA
-}
-
-session <- callr::r_session$new()
-invisible(session$run(prepare, list(n_rows)))
 cat(sprintf("%-15s %7s  latency in ms, from early to late in the job\n", "job", "seconds"))
 for (name in grep(pattern, names(jobs), value = TRUE)) {
-  whole <- session$run(attempt, list(jobs[[name]]))
-  seconds <- as.double(whole$ended - whole$began, units = "secs")
-  latencies <- vapply(shares * seconds, latency, 0, session = session, job = jobs[[name]])
+  job <- jobs[[name]]
+  eval(job) # Makes its fit, and touches its memory.
+  seconds <- system.time(eval(job))[["elapsed"]]
+  latencies <- vapply(shares * seconds, latency, 0, job = job)
   cat(sprintf("%-15s %7.2f", name, seconds), sprintf("%5.0f", 1000 * latencies), "\n")
 }
-session$close()
