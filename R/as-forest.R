@@ -79,9 +79,7 @@ training_bags <- function(recipe, row_names, call) {
 #' @param set List with the rows' `row_names`.
 #' @noRd
 row_proximity <- function(leaves, set, call) {
-  proximity <- engine_proximity(leaves, nrow(leaves), call)
-  dimnames(proximity) <- list(set$row_names, set$row_names)
-  proximity
+  name_axes(engine_proximity(leaves, nrow(leaves), call), set$row_names, set$row_names)
 }
 
 #' The `test` component
@@ -98,8 +96,8 @@ test_figures <- function(problem, ensemble, leaves, call) {
   proximity <- NULL
   if (!is.null(leaves)) {
     leaves <- rbind(engine_leaves(ensemble, test$predictors, call), leaves)
-    proximity <- t(engine_proximity(leaves, test$predictors$n_rows, call))
-    dimnames(proximity) <- list(test$row_names, c(test$row_names, problem$row_names))
+    proximity <- engine_proximity(leaves, test$predictors$n_rows, call)
+    proximity <- name_axes(proximity, test$row_names, c(test$row_names, problem$row_names))
   }
   figures <- tally_figures(tally, test, problem$classes, ensemble, "Test", call)
   c(figures, list(proximity = proximity))

@@ -46,6 +46,17 @@ name_rows <- function(x, names) {
   x
 }
 
+#' Name the axes of a large array that is shared, as the engine's results are
+#'
+#' `dimnames(x) <-` would copy it, which doubles its memory and cannot be interrupted.
+#'
+#' @param x Array.
+#' @param ... Character or `NULL`, for the first axes.
+#' @noRd
+name_axes <- function(x, ...) {
+  structure(x, dimnames = list(...))
+}
+
 #' The values of a vector or matrix, without attributes
 #'
 #' Names that come from row numbers are not yet strings. `as.double()` and its kin would make

@@ -100,7 +100,7 @@ engine_quantiles <- function(ensemble, predictors, probs, call) {
 #' @param leaves Integer matrix, rows by trees, with 0 where a tree is not to count a row.
 #' @param n_first Integer: how many of the first rows to compare with all of them.
 #' @param call Call: the user's.
-#' @return Double matrix, all rows by the first rows.
+#' @return Double matrix, the first rows by all rows.
 #' @noRd
 engine_proximity <- function(leaves, n_first, call) {
   with_engine(function(session) rust_forest_proximity(leaves, n_first, session), call)

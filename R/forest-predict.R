@@ -151,8 +151,7 @@ tally_predictions <- function(fit, ensemble, new, type, call) {
   if (fit$type == "regression") {
     return(bias_corrected(tally_means(tally, new), fit$coefs))
   }
-  votes <- tally$totals
-  dimnames(votes) <- list(new$row_names, fit$classes)
+  votes <- name_axes(tally$totals, new$row_names, fit$classes)
   vote_predictions(votes, ensemble, type, call)
 }
 
@@ -179,7 +178,7 @@ quantile_predictions <- function(ensemble, new, probs, call) {
     abort_argument(probs, "probs", "numbers from 0 to 1", call)
   }
   quantiles <- engine_quantiles(ensemble, new, as.double(probs), call)
-  dimnames(quantiles) <- list(new$row_names, paste0(signif(100 * probs, 7L), "%"))
+  quantiles <- name_axes(quantiles,new$row_names, paste0(signif(100 * probs, 7L), "%"))
   add_offset(quantiles, new$offset)
 }
 
@@ -197,7 +196,7 @@ with_tree_details <- function(predicted, fit, new, extras, call) {
     } else {
       `dim<-`(fit$classes[individual], dim(individual))
     }
-    rownames(individual) <- new$row_names
+    individual <- name_axes(individual, new$row_names, NULL)
     predicted <- list(aggregate = predicted, individual = individual)
   }
   leaves <- if (extras[["proximity"]] || extras[["nodes"]]) engine_leaves(fit$ensemble, new, call)
@@ -205,8 +204,7 @@ with_tree_details <- function(predicted, fit, new, extras, call) {
     predicted <- list(predicted = predicted, proximity = row_proximity(leaves, new, call))
   }
   if (extras[["nodes"]]) {
-    dimnames(leaves) <- list(new$row_names, seq_len(ncol(leaves)))
-    attr(predicted, "nodes") <- leaves
+    attr(predicted, "nodes") <- name_axes(leaves, new$row_names, seq_len(ncol(leaves)))
   }
   predicted
 }

@@ -45,8 +45,7 @@ xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE) { # nolint: obj
     values <- with_node_weights(values, fit, call)
   }
   values <- add_offset(values, attr(fit$terms, "ironbark_offset"))
-  dimnames(values) <- c(list(training$row_names, format(cp)), if (all_values) list(NULL))
-  values
+  name_axes(values, training$row_names, format(cp))
 }
 
 #' For each row of a `cptable`, a complexity inside the range that gives its tree

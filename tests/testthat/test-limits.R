@@ -75,3 +75,20 @@ test_that("a response whose squares overflow or vanish gives right figures or no
   }
   expect_refused(randomForest(I(mpg * 1e80) ~ ., mtcars, importance = TRUE), "limit", "Rescale")
 })
+
+test_that("a large result is allocated once", {
+  skip_if_not(capabilities("profmem"))
+  withr::local_seed(1)
+  d <- data.frame(x = runif(1000), y = runif(1000))
+  forest <- randomForest(y ~ x, d, ntree = 1000, maxnodes = 2)
+  n_large <- function(code) {
+    log <- withr::local_tempfile()
+    utils::Rprofmem(log, threshold = 7e6)
+    force(code)
+    utils::Rprofmem(NULL)
+    length(grep("^[0-9]", readLines(log)))
+  }
+  expect_identical(n_large(predict(forest, d, proximity = TRUE)), 1L)
+  expect_identical(n_large(predict(forest, d, predict.all = TRUE)), 1L)
+  expect_identical(n_large(xpred.rpart(rpart(y ~ x, d), cp = 1:1000 / 1e4)), 1L)
+})

@@ -133,7 +133,7 @@ fn rust_forest_proximity(leaves: Robj, first_rows: i32, session: List) -> List {
     guard(|| {
         let view = |codes| ArrayView2::from_shape((leaves.ncols(), leaves.nrows()), codes).ok();
         let leaves = borrow::<i32>(&leaves).and_then(view).expect("R gives an integer matrix");
-        filled([leaves.ncols(), first_rows as usize], |table| {
+        filled([first_rows as usize, leaves.ncols()], |table| {
             let effort = leaves.len() as f64 * f64::from(first_rows);
             run(&session, effort, |job| proximity(leaves, table, job))
         })

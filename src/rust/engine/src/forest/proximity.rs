@@ -31,21 +31,24 @@ fn counted_bits(leaves: ArrayView2<i32>) -> Array2<u64> {
     bits
 }
 
-/// Fills a table, of the first rows by all rows, with the share of trees that put two rows in one
+/// Fills a table, of all rows by the first rows, with the share of trees that put two rows in one
 /// leaf among the trees that count both. It is 0 if none does, and 1 for a row and itself.
 ///
 /// `leaves` is trees by rows. A tree does not count a row whose leaf is not positive.
 pub fn proximity(leaves: ArrayView2<i32>, mut table: ArrayViewMut2<f64>, job: &Job) -> Result<()> {
-    let rows = leaves.ncols();
-    require(table.ncols() == rows && table.nrows() <= rows, "the table has the wrong shape")?;
+    let (rows, first) = (leaves.ncols(), table.ncols());
+    require(table.nrows() == rows && first <= rows, "the table has the wrong shape")?;
     require_memory(leaves.len().saturating_mul(size_of::<(i32, Row)>() + 1))?;
     let groups = job.map(leaves.outer_iter(), |leaves| Ok(Groups::new(leaves)))?;
     let bits = counted_bits(leaves);
     job.plan(table.nrows());
     job.map(table.outer_iter_mut().enumerate(), |(row, mut shares)| {
-        let mut shared = vec![0_u32; rows];
+        let mut shared = vec![0_u32; first];
         for (groups, &leaf) in groups.iter().zip(leaves.column(row)) {
-            groups.rows_in(leaf).for_each(|other| shared[other as usize] += 1);
+            groups
+                .rows_in(leaf)
+                .take_while(|&other| (other as usize) < first)
+                .for_each(|other| shared[other as usize] += 1);
         }
         let trees_with = |other: usize| -> u32 {
             bits.row(row).iter().zip(bits.row(other)).map(|(a, b)| (a & b).count_ones()).sum()
@@ -54,7 +57,9 @@ pub fn proximity(leaves: ArrayView2<i32>, mut table: ArrayViewMut2<f64>, job: &J
             *share =
                 if shared > 0 { f64::from(shared) / f64::from(trees_with(other)) } else { 0.0 };
         }
-        shares[row] = 1.0;
+        if row < first {
+            shares[row] = 1.0;
+        }
         job.advance(1);
         Ok(())
     })
@@ -70,8 +75,8 @@ mod tests {
     #[test]
     fn only_trees_that_count_both_rows_have_a_say() {
         let leaves = array![[2, 2, 3, 0], [2, 3, 3, 0], [0, 2, 2, 0], [2, 0, 0, 0]];
-        let mut table = Array2::from_elem((2, 4), f64::NAN);
+        let mut table = Array2::from_elem((4, 2), f64::NAN);
         proximity(leaves.view(), table.view_mut(), &Job::default()).unwrap();
-        assert_eq!(table, array![[1.0, 0.5, 0.0, 0.0], [0.5, 1.0, 2.0 / 3.0, 0.0]]);
+        assert_eq!(table.t(), array![[1.0, 0.5, 0.0, 0.0], [0.5, 1.0, 2.0 / 3.0, 0.0]]);
     }
 }
