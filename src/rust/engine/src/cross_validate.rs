@@ -151,7 +151,8 @@ impl Learner<'_> {
     }
 
     /// Predicts each row from the tree of the other folds, pruned at each of `shares` of the
-    /// root's risk. `predictions` has axes for the first entries of a value, the shares and the rows.
+    /// root's risk. `predictions` has axes for the first entries of a value, the shares and the
+    /// rows.
     pub fn cross_predict(
         &self,
         folds: &Folds,

@@ -56,7 +56,8 @@ impl Job {
         })
     }
 
-    /// Fails once the job is cancelled or memory has run out. Long loops call it every few milliseconds.
+    /// Fails once the job is cancelled or memory has run out. Long loops call it every few
+    /// milliseconds.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) { Err(Error::Stopped) } else { check_memory() }

@@ -51,7 +51,6 @@ pub use job::Job;
 pub use learner::{Learner, Response};
 pub use memory::{Cushioned, keep_cushion, require_memory};
 pub use model::{Candidate, Fit, Model, Report, Summary, Surrogate, Value};
-
 pub use settings::{Growth, Midpoint, Sides, Stop, SurrogateBase, Unplaced};
 pub use snip::Snip;
 pub use table::Pruning;

@@ -35,7 +35,8 @@ impl Branch {
 struct Step {
     /// NaN unless the rule is a cut in a column of the tile.
     cut: f64,
-    /// The step for values that are not below the cut. That for the others follows it. A leaf leads to itself.
+    /// The step for values that are not below the cut. That for the others follows it. A leaf leads
+    /// to itself.
     next: u32,
     /// Where the column starts in the tile.
     start: u32,

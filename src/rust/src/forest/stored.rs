@@ -105,7 +105,8 @@ impl Recipe {
     }
 }
 
-/// A new matrix, all of whose entries `fill` must set. It sees the transpose, whose rows are contiguous.
+/// A new matrix, all of whose entries `fill` must set. It sees the transpose, whose rows are
+/// contiguous.
 pub fn filled<T: Element>(
     shape: [usize; 2],
     fill: impl FnOnce(ArrayViewMut2<T>) -> Result<()>,

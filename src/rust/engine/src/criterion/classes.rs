@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::class_response::ratio;
 use super::impurity::Measure;
 use super::{ClassResponse, ClassRisk, ClassTies, Criterion, Scored, Scorer, TIE, larger};
-
 use crate::{Fit, Result, Row, Value, Weights};
 
 fn rarest_first(weights: &[f64]) -> Vec<usize> {

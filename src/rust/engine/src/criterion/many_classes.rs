@@ -14,7 +14,6 @@ use super::{
     ABREAST, Abreast, Bounds, ClassScorer, Impurity, Moment, ROWS, Scorer, SortedCases, accumulate,
     larger,
 };
-
 use crate::Value;
 
 /// Tallies of up to this many lanes need no allocation.

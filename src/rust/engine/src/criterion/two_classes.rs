@@ -8,7 +8,6 @@ use super::impurity::{Measure, defer_to_measure};
 use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
 use super::{ABREAST, Abreast, Bounds, ClassScorer, Impurity, Moment, ROWS, Scorer};
-
 use crate::Value;
 
 #[derive(Debug, Clone)]

@@ -4,7 +4,6 @@ use std::array::from_fn;
 
 use super::code_block::CodeBlock;
 use super::coding::{Code, ColumnBins, bin_of};
-
 use crate::numbering::{Item, Numbering};
 use crate::partition::{Source, Verdicts};
 use crate::select::ones;

@@ -13,7 +13,8 @@ use crate::{Column, Rule, Values};
 
 /// The most bins for a column's values. One more holds its missing values.
 pub(super) const MOST_BINS: usize = 255;
-/// Small data get fewer bins, down to this many: a walk over the bins would cost more than it saves.
+/// Small data get fewer bins, down to this many: a walk over the bins would cost more than it
+/// saves.
 const LEAST_BINS: usize = 64;
 const ROWS_PER_BIN: usize = 64;
 const SAMPLE_ROWS: usize = 2048;

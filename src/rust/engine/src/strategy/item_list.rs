@@ -1,7 +1,6 @@
 //! A node's items in no particular order, which is how histograms see them.
 
 use super::Coded;
-
 use crate::criterion::{ROWS, Scorer};
 use crate::numbering::Item;
 use crate::partition::Source;

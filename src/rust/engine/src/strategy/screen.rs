@@ -43,7 +43,8 @@ impl<'a, S: Scorer> Screen<'a, S> {
         let (passed, mut ceiling) = (self.passed.as_mut(), self.gain);
         let end = passed[ROWS] + tally[ROWS];
         if differ && end >= self.first_cut && passed[ROWS] <= self.last_cut {
-            // `min` turns NaN, which would rule the stretch out, into a ceiling that rules out nothing.
+            // `min` turns NaN, which would rule the stretch out, into a ceiling that rules out
+            // nothing.
             ceiling = self.scorer.ceiling(passed, tally, self.total).min(f64::MAX);
         }
         accumulate(passed, tally);
