@@ -178,7 +178,7 @@ quantile_predictions <- function(ensemble, new, probs, call) {
     abort_argument(probs, "probs", "numbers from 0 to 1", call)
   }
   quantiles <- engine_quantiles(ensemble, new, as.double(probs), call)
-  quantiles <- name_axes(quantiles,new$row_names, paste0(signif(100 * probs, 7L), "%"))
+  quantiles <- name_axes(quantiles, new$row_names, paste0(signif(100 * probs, 7L), "%"))
   add_offset(quantiles, new$offset)
 }
 
