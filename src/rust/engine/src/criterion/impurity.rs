@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use super::abreast::gini_score;
 use super::{Rounding, TIE};
 use crate::Weights;
-use crate::select::{BLOCK, bits, ones};
+use crate::select::select;
 
 /// A measure of how mixed a node's classes are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,7 +70,6 @@ impl Measure {
             classes,
             factor,
             rounding: rounding.filter(|_| weights.are_whole()),
-
             x_log_x: match impurity {
                 Impurity::Gini => &[],
                 Impurity::Entropy => &X_LOG_X,
@@ -82,9 +81,8 @@ impl Measure {
     #[inline]
     pub(super) fn of_present(&self, weights: &[f64]) -> Measure {
         let mut classes = Vec::with_capacity(self.classes.len());
-        for (all, weights) in self.classes.chunks(BLOCK).zip(weights.chunks(BLOCK)) {
-            classes.extend(ones(bits(weights.iter(), |&weight| weight > 0.0)).map(|i| all[i]));
-        }
+        let is_present = |class: Class| weights[class.code as usize] > 0.0;
+        select(&self.classes, is_present, |class| class, &mut classes);
         Measure { classes, ..*self }
     }
 

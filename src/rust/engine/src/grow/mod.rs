@@ -139,8 +139,10 @@ impl<'a> Grower<'a> {
         let binned = self
             .binned(cases)
             .filter(|binned| self.may_subtract && binned.is_large(self.data.rows(), &scorer));
-        let items = self.numbering.renumber(rows);
-        binned.map(|binned| binned.histogram(scorer, &self.all_columns, &items)).transpose()
+        let tally = |binned: Binned<_>| {
+            binned.histogram(scorer, &self.all_columns, &self.numbering.renumber(rows))
+        };
+        binned.map(tally).transpose()
     }
 
     /// Grows a tree. The `histogram` of the sample's rows may be given to save building it.
