@@ -82,10 +82,10 @@ impl Source for Coded<'_> {
     #[inline(always)]
     fn level(&self, column: usize) -> impl Fn(Item) -> u32 {
         let bins = &self.bins.columns[column];
-        let missing = bins.missing_code();
         #[inline(always)]
-        move |item| {
-            if bins.codes[item as usize] < missing { self.value(column, item) as u32 } else { 0 }
+        move |item| match bins.sole_values.get(bin_of(bins.codes[item as usize])) {
+            Some(sole) => sole.unwrap_or_else(|| self.look_up(column, item)) as u32,
+            None => 0,
         }
     }
 }
