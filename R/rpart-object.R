@@ -1,4 +1,4 @@
-# Lays the engine's result out as rpart's object. R/rpart-tree.R reads it back.
+# Lays the engine's result out as rpart's object. R/rpart-routing.R reads it back.
 
 #' A fit of class `ironbark_rpart`
 #'
