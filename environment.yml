@@ -7,23 +7,32 @@ channels:
 dependencies:
   - r-base=4.5
   # The originals, and the peers in the benchmarks
+  - r-grf
   - r-randomforest
+  - r-randomforestsrc
   - r-ranger
   - r-rpart
   - r-tree
   # Packages that work with our fits
   - r-base64enc
   - r-bit64
+  - r-broom
   - r-butcher
   - r-caret
   - r-catools
   - r-data.table
   - r-dials
+  - r-dplyr
+  - r-duckdb
   - r-e1071
   - r-ggdendro
   - r-ggplot2
+  - r-haven
   - r-htmltools
+  - r-lubridate
+  - r-matrix
   - r-mirai
+  - r-mlr3
   - r-parsnip
   - r-partykit
   - r-rpart.plot
@@ -31,13 +40,21 @@ dependencies:
   - r-rsqlite
   - r-survival
   - r-tune
+  - r-units
   - r-vip
   - r-workflows
   - r-yardstick
+  # The servers that the exported SQL is tested on
+  - mysql-client
+  - mysql-server
+  - postgresql
   # Data
+  - r-islr2
+  - r-kernlab
   - r-mass
   - r-mlbench
   - r-modeldata
+  - r-nycflights13
   - r-palmerpenguins
   # Development
   - make
