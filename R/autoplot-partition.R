@@ -1,13 +1,7 @@
 # The plane of two predictors is cut into cells at the tree's cuts, the engine routes one point of
 # each cell, and cells that end at the same node are joined into rectangles.
 
-#' Draw a tree's predictions over two predictors, with the data on top
-#'
-#' @param tree List, from `read_tree()`.
-#' @param rows List, from `partition_rows()`.
-#' @param axes Integer vector: the columns across and up.
-#' @param call Call: the user's.
-#' @noRd
+# Draw a tree's predictions over two predictors, with the data on top.
 plot_partition <- function(tree, rows, axes, call) {
   across <- partition_axis(tree, axes[1], rows$columns[[axes[1]]], call)
   up <- partition_axis(tree, axes[2], rows$columns[[axes[2]]], call)
@@ -50,11 +44,7 @@ plot_partition <- function(tree, rows, axes, call) {
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())
 }
 
-#' The two predictors to draw: those asked for, or else the first that the tree splits
-#'
-#' @inheritParams plot_partition
-#' @param predictors `NULL`, or what the user gave.
-#' @noRd
+# The two predictors to draw: those asked for, or else the first that the tree splits.
 choose_axes <- function(tree, predictors, call) {
   names <- tree$predictors$name
   if (length(names) < 2) {
@@ -73,14 +63,9 @@ choose_axes <- function(tree, predictors, call) {
   axes
 }
 
-#' The data under a partition
-#'
-#' @inheritParams plot_partition
-#' @param fit An `rpart()` or a `tree()` fit.
-#' @param data Data frame, or `NULL` for the training data.
-#' @return List: the `columns` that are drawn or split, and the `response` on the predictions'
-#'   scale (codes for classes), or `NA` where it has another.
-#' @noRd
+# The data under a partition.
+# Gives list: the `columns` that are drawn or split, and the `response` on the predictions' scale
+#   (codes for classes), or `NA` where it has another.
 partition_rows <- function(fit, tree, axes, data, call) {
   if (is.null(data)) {
     data <- (if (inherits(fit, "rpart")) fit_model_frame else tree_model_frame)(fit, call)
@@ -95,10 +80,7 @@ partition_rows <- function(fit, tree, axes, data, call) {
   list(columns = columns, response = if (is.null(response)) NA_real_ else response)
 }
 
-#' The legend of a partition
-#'
-#' @param classes Character vector, or `NULL`.
-#' @noRd
+# The legend of a partition.
 partition_guide <- function(classes) {
   if (is.null(classes)) {
     return(ggplot2::guide_colourbar(barwidth = 0.6, barheight = 8))
@@ -106,23 +88,14 @@ partition_guide <- function(classes) {
   ggplot2::guide_legend(override.aes = list(size = 3.5), keyheight = 0.8)
 }
 
-#' The columns of the primary splits, those nearest the root first
-#'
-#' @inheritParams plot_partition
-#' @noRd
 primary_columns <- function(tree) {
   primary <- tree$splits[!duplicated(tree$splits$node), c("node", "column")]
   unique(primary$column[order(tree$nodes$depth[primary$node])])
 }
 
-#' Cut one axis into cells
-#'
-#' @inheritParams plot_partition
-#' @param column Integer.
-#' @param values Vector: the column of the data.
-#' @return List: `column`, `values` as numbers, the cells' `edges`, a value `inside` each cell, the
-#'   points' `jitter`, the `angle` of the labels, and arguments for the `scale`.
-#' @noRd
+# Cut one axis into cells.
+# Gives list: `column`, `values` as numbers, the cells' `edges`, a value `inside` each cell, the
+#   points' `jitter`, the `angle` of the labels, and arguments for the `scale`.
 partition_axis <- function(tree, column, values, call) {
   predictor <- tree$predictors[column, ]
   numbers <- as.numeric(unclass(values))
@@ -138,11 +111,6 @@ partition_axis <- function(tree, column, values, call) {
   c(axis, list(column = column, values = numbers))
 }
 
-#' An axis with a cell for each level
-#'
-#' @param levels Character vector.
-#' @param first Integer: the first level's code.
-#' @noRd
 level_axis <- function(levels, first) {
   codes <- seq_along(levels) - 1L + first
   labels <- if (length(levels) <= 6) wrap_label(levels, 14, 3) else shorten(levels, 24)
@@ -153,11 +121,7 @@ level_axis <- function(levels, first) {
   )
 }
 
-#' An axis with a cell between each two cuts
-#'
-#' @param values,cuts Double vectors.
-#' @param kind String, as in `describe_predictors()`.
-#' @noRd
+# An axis with a cell between each two cuts.
 number_axis <- function(values, cuts, kind) {
   distinct <- unique(values[is.finite(values)])
   # A few values that come again and again would hide each other.
@@ -182,13 +146,7 @@ number_axis <- function(values, cuts, kind) {
   )
 }
 
-#' The node at which each cell ends
-#'
-#' @inheritParams plot_partition
-#' @param columns List: the data's columns, `NULL` where not needed.
-#' @param across,up Lists, from `partition_axis()`.
-#' @return Integer matrix with a column for each cell across.
-#' @noRd
+# The node at which each cell ends.
 route_cells <- function(tree, columns, across, up, call) {
   n_cells <- length(across$inside) * length(up$inside)
   cells <- Map(
@@ -206,11 +164,7 @@ route_cells <- function(tree, columns, across, up, call) {
   matrix(nodes, length(up$inside))
 }
 
-#' The commonest code of a factor, or the median of a number
-#'
-#' @param x Vector: numbers, or a factor's codes.
-#' @param kind String, as in `describe_predictors()`.
-#' @noRd
+# The commonest code of a factor, or the median of a number.
 typical_value <- function(x, kind) {
   if (kind != "factor") {
     return(stats::quantile(as.numeric(unclass(x)), 0.5, na.rm = TRUE, names = FALSE, type = 1))
@@ -219,11 +173,6 @@ typical_value <- function(x, kind) {
   if (any(counts > 0)) which.max(counts) else NA_integer_
 }
 
-#' Join cells into rectangles: runs within a column, then equal runs of neighbouring columns
-#'
-#' @param nodes Integer matrix, from `route_cells()`.
-#' @param across,up Double vectors: the cells' edges.
-#' @noRd
 join_cells <- function(nodes, across, up) {
   first <- which(row(nodes) == 1 | c(TRUE, diff(c(nodes)) != 0))
   last <- c(first[-1] - 1, length(nodes))

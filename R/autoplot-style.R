@@ -5,9 +5,7 @@ plot_ink <- c(
   main = "#0072B2", accent = "#D55E00"
 )
 
-#' The theme of every picture
-#'
-#' @noRd
+# The theme of every picture.
 plot_theme <- function() {
   ggplot2::theme_minimal(base_size = 11) +
     ggplot2::theme(
@@ -25,18 +23,10 @@ plot_theme <- function() {
     )
 }
 
-#' Map each aesthetic to the column of the same name
-#'
-#' @param ... Strings: the aesthetics.
-#' @noRd
 map_columns <- function(...) {
   do.call(ggplot2::aes, sapply(c(...), as.name, simplify = FALSE))
 }
 
-#' Colours for classes that colour-blind readers can tell apart
-#'
-#' @param n Integer: the number of classes.
-#' @noRd
 class_colours <- function(n) {
   okabe_ito <- unname(grDevices::palette.colors(palette = "Okabe-Ito"))[c(6, 2, 4, 8, 3, 7, 5, 9)]
   # The eight hues come again in lighter and darker shades, as lightness is visible to everyone.
@@ -46,13 +36,9 @@ class_colours <- function(n) {
   grDevices::rgb((1 - mix) * hues + mix * (round %% 2 == 1))
 }
 
-#' The fill scale for predictions
-#'
-#' @param classes Character vector, or `NULL` for numeric predictions. Classes are mapped as
-#'   factors of their codes, since a class may be named `NA`.
-#' @param name String: the legend's title.
-#' @param ... Further arguments to the scale.
-#' @noRd
+# The fill scale for predictions.
+# `classes`: Character vector, or `NULL` for numeric predictions. Classes are mapped as factors of
+#   their codes, since a class may be named `NA`.
 prediction_scale <- function(classes, name, ...) {
   name <- wrap_label(name, 18, 3)
   if (is.null(classes)) {
@@ -65,21 +51,13 @@ prediction_scale <- function(classes, name, ...) {
   )
 }
 
-#' Levels as text that is always visible
-#'
-#' @param levels Character vector.
-#' @noRd
+# Levels as text that is always visible.
 show_levels <- function(levels) {
   levels[is.na(levels)] <- "<NA>"
   levels[levels == ""] <- "\"\""
   gsub("[[:cntrl:]]", " ", levels)
 }
 
-#' Shorten long labels, keeping their endings if only those tell them apart
-#'
-#' @param text Character vector.
-#' @param width Integer: the most characters to keep, unless two labels would then read the same.
-#' @noRd
 shorten <- function(text, width) {
   full <- unique(text)
   short <- full
@@ -92,12 +70,7 @@ shorten <- function(text, width) {
   replace(short, long, full[long])[match(text, full)]
 }
 
-#' Break labels into lines, inside long words too
-#'
-#' @param text Character vector.
-#' @param width Integer: the most characters on a line.
-#' @param lines Integer: about how many lines to keep.
-#' @noRd
+# Break labels into lines, inside long words too.
 wrap_label <- function(text, width, lines) {
   # A line ends at a space, else after a joining mark, else where it is full.
   pattern <- "(?=.{%1$d}.)(.{1,%1$d}(?= )|.{1,%2$d}[_./-](?![.0-9])|.{%1$d}) ?"
@@ -105,11 +78,7 @@ wrap_label <- function(text, width, lines) {
   gsub(line, "\\1\n", shorten(text, width * lines), perl = TRUE)
 }
 
-#' Write numbers with the fewest significant digits that keep different ones apart
-#'
-#' @param x Double vector.
-#' @param digits Integer: the least number of digits.
-#' @noRd
+# Write numbers with the fewest significant digits that keep different ones apart.
 format_apart <- function(x, digits) {
   distinct <- unique(x)
   while (digits < 17 && anyDuplicated(signif(distinct, digits))) {

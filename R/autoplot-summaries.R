@@ -1,11 +1,6 @@
 # The pictures that trees and forests share: importance, and error by size.
 
-#' Draw the most important predictors
-#'
-#' @param importance Named double vector, or `NULL` for a fit with no split.
-#' @param measure String: what the values measure.
-#' @param top Integer: the most predictors to show.
-#' @noRd
+# Draw the most important predictors.
 plot_importance <- function(importance, measure, top) {
   if (length(importance) == 0) {
     return(plot_notice("The tree has no split,\nso no predictor has any importance."))
@@ -27,10 +22,7 @@ plot_importance <- function(importance, measure, top) {
     ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
 }
 
-#' A picture that says why there is nothing to draw
-#'
-#' @param text String.
-#' @noRd
+# A picture that says why there is nothing to draw.
 plot_notice <- function(text) {
   ggplot2::ggplot() +
     ggplot2::annotate("text", x = 0, y = 0, label = text, colour = plot_ink[["muted"]]) +
@@ -38,10 +30,7 @@ plot_notice <- function(text) {
     ggplot2::theme(plot.background = plot_theme()$plot.background)
 }
 
-#' Draw the cross-validated and the training error of an `rpart()` fit by its size
-#'
-#' @param table Double matrix: the fit's `cptable`.
-#' @noRd
+# Draw the cross-validated and the training error of an `rpart()` fit by its size.
 plot_cp_error <- function(table) {
   leaves <- table[, "nsplit"] + 1
   training <- data.frame(x = leaves, y = table[, "rel error"], colour = "Training")
@@ -71,21 +60,14 @@ plot_cp_error <- function(table) {
     )
 }
 
-#' Draw the cross-validated deviance of a `tree()` fit by its size
-#'
-#' @param path List with `size` and `dev`, from `cv.tree()`.
-#' @noRd
+# Draw the cross-validated deviance of a `tree()` fit by its size.
 plot_deviance_error <- function(path) {
   curve <- data.frame(x = rev(path$size), y = rev(path$dev), colour = "Cross-validated")
   plot_error_curves(curve, "Leaves", "Deviance") +
     mark_sizes(curve[which.min(curve$y), ], "Minimum")
 }
 
-#' Draw the out-of-bag and the test error of a forest by its number of trees
-#'
-#' @param fit A forest.
-#' @param call Call: the user's.
-#' @noRd
+# Draw the out-of-bag and the test error of a forest by its number of trees.
 plot_forest_error <- function(fit, call) {
   curve <- function(part, name) {
     y <- if (is.null(part$err.rate)) part$mse else part$err.rate[, 1]
@@ -99,12 +81,7 @@ plot_forest_error <- function(fit, call) {
   plot_error_curves(curves, "Trees", label)
 }
 
-#' Draw one or two curves of error, the first in the stronger colour
-#'
-#' @param curves Data frame: `x` (whole numbers), `y`, and the curve's name as `colour`.
-#' @param x_label,y_label Strings.
-#' @param behind List of layers to draw first.
-#' @noRd
+# Draw one or two curves of error, the first in the stronger colour.
 plot_error_curves <- function(curves, x_label, y_label, behind = NULL) {
   names <- unique(curves$colour)
   curves$colour <- factor(curves$colour, rev(names))
@@ -130,11 +107,6 @@ plot_error_curves <- function(curves, x_label, y_label, behind = NULL) {
     )
 }
 
-#' Ring the chosen sizes, so that two marks on one point both show
-#'
-#' @param chosen Data frame of one or two rows: `x` and `y`.
-#' @param names Character vector: why each is chosen.
-#' @noRd
 mark_sizes <- function(chosen, names) {
   chosen$shape <- paste0(names, ": ", chosen$x, ifelse(chosen$x == 1, " leaf", " leaves"))
   list(

@@ -1,12 +1,10 @@
 # A layer of text that cannot overlap: each label has room of its own, and the font size is chosen
 # when the plot is drawn, as the largest at which every label fits.
 
-#' A layer of labels in one font size that fits them all
-#'
-#' @param labels Data frame: `x`, `y`, `label`, `hjust`, `vjust`, `colour`, `fontface`, and the
-#'   label's room as `width` and `height`, in data units. With `vjust` 0 a label is raised just
-#'   clear of a line at `y`.
-#' @noRd
+# A layer of labels in one font size that fits them all.
+# `labels`: Data frame: `x`, `y`, `label`, `hjust`, `vjust`, `colour`, `fontface`, and the label's
+#   room as `width` and `height`, in data units. With `vjust` 0 a label is raised just clear of a
+#   line at `y`.
 fitted_text_layer <- function(labels) {
   geom <- ggplot2::ggproto(
     "GeomFittedText", ggplot2::Geom,
@@ -27,10 +25,7 @@ fitted_text_layer <- function(labels) {
   )
 }
 
-#' Draw labels as large as the current viewport allows
-#'
-#' @param labels Data frame as for `fitted_text_layer()`, in shares of the viewport.
-#' @noRd
+# Draw labels as large as the current viewport allows.
 fitted_text_grob <- function(labels) {
   # The fonts of these two devices have no such sign.
   if (names(grDevices::dev.cur()) %in% c("pdf", "postscript")) {
@@ -48,11 +43,7 @@ fitted_text_grob <- function(labels) {
   )
 }
 
-#' Reduce a font size until every label fits its room
-#'
-#' @inheritParams fitted_text_grob
-#' @param size Number, in points.
-#' @noRd
+# Reduce a font size until every label fits its room.
 fitting_size <- function(labels, size) {
   ratios <- lapply(split(labels, labels$fontface), function(same) {
     font <- grid::gpar(fontsize = size, fontface = same$fontface[1])
@@ -67,18 +58,11 @@ fitting_size <- function(labels, size) {
   max(1, size * min(1, unlist(ratios)))
 }
 
-#' The number of lines in each label
-#'
-#' @param text Character vector.
-#' @noRd
+# The number of lines in each label.
 count_lines <- function(text) {
   lengths(strsplit(text, "\n", fixed = TRUE))
 }
 
-#' Estimate the width of each label's longest line, in digits
-#'
-#' @param text Character vector.
-#' @noRd
 label_width <- function(text) {
   vapply(strsplit(text, "\n", fixed = TRUE), function(lines) {
     narrow <- nchar(gsub("[^ijlftrI .,:'()]", "", lines))

@@ -2,10 +2,7 @@
 # level however many leaves there are. Across, the unit is the width of a digit; down, it is a line
 # of text.
 
-#' Draw a tree
-#'
-#' @param tree List, from `read_tree()`.
-#' @noRd
+# Draw a tree.
 plot_tree <- function(tree) {
   nodes <- compact_layout(tree$nodes, branch_labels(tree))
   start <- max(nodes$x, 20)
@@ -32,10 +29,7 @@ plot_tree <- function(tree) {
     )
 }
 
-#' The condition that leads to each node, in words for a picture
-#'
-#' @inheritParams plot_tree
-#' @noRd
+# The condition that leads to each node, in words for a picture.
 branch_labels <- function(tree) {
   reach <- node_conditions(tree)
   labels <- character(nrow(tree$nodes))
@@ -53,12 +47,7 @@ branch_labels <- function(tree) {
   labels
 }
 
-#' List the levels on a branch: as many as fit, or the ends of an ordered run
-#'
-#' @param codes Integer vector: the levels on the branch.
-#' @param levels Character vector: all levels.
-#' @param ordered Flag: whether the factor is ordered.
-#' @noRd
+# List the levels on a branch: as many as fit, or the ends of an ordered run.
 describe_levels <- function(codes, levels, ordered) {
   names <- levels[codes]
   if (ordered && length(codes) > 3 && all(diff(codes) == 1)) {
@@ -72,13 +61,6 @@ describe_levels <- function(codes, levels, ordered) {
   paste(paste(names[shown], collapse = separator), "and", sum(!shown), "more")
 }
 
-#' Describe the branches that cut one predictor
-#'
-#' @param name String: the predictor's name, as it is shown.
-#' @param predictor One row of `describe_predictors()`.
-#' @param cut Double vector.
-#' @param below Logical vector: whether the branch takes the values below the cut.
-#' @noRd
 describe_cuts <- function(name, predictor, cut, below) {
   if (predictor$kind == "logical") {
     return(paste0(name, ": ", !below))
@@ -92,10 +74,7 @@ describe_cuts <- function(name, predictor, cut, below) {
   paste(name, ifelse(below, "<", "\u2265"), value)
 }
 
-#' Lay a tree out, with long labels in narrower or wider lines if that allows a clearly larger font
-#'
-#' @inheritParams place_nodes
-#' @noRd
+# Lay a tree out, with long labels in narrower or wider lines if that allows a clearly larger font.
 compact_layout <- function(nodes, label) {
   layouts <- lapply(c(32, 20, 48), function(width) place_nodes(nodes, wrap_branch(label, width)))
   # The table takes about 35 digits, and a usual page is three times as many digits wide as it is
@@ -104,23 +83,15 @@ compact_layout <- function(nodes, label) {
   layouts[[which.min(extent * c(0.9, 1, 1))]]
 }
 
-#' Break branch labels into lines, keeping a sign with its cut and "and 3 more" in one piece
-#'
-#' @param label Character vector, without tabs.
-#' @param width Integer: the most characters on a line.
-#' @noRd
+# Break branch labels into lines, keeping a sign with its cut and "and 3 more" in one piece.
 wrap_branch <- function(label, width) {
   joined <- gsub("(?<= [<\u2265]) ", "\t", label, perl = TRUE)
   joined <- sub(" and ([0-9]+) more$", " and\t\\1\tmore", joined)
   chartr("\t", " ", wrap_label(joined, width, 10))
 }
 
-#' Give each node a position that leaves room for the label on its branch
-#'
-#' @param nodes Data frame, from `read_tree()`.
-#' @param label Character vector: one per node.
-#' @return `nodes` with `label`, `x`, `y`, and the parent's position as `x0` and `y0`.
-#' @noRd
+# Give each node a position that leaves room for the label on its branch.
+# Gives `nodes` with `label`, `x`, `y`, and the parent's position as `x0` and `y0`.
 place_nodes <- function(nodes, label) {
   leaf <- nodes$is_leaf
   lines <- count_lines(label)
@@ -143,10 +114,6 @@ place_nodes <- function(nodes, label) {
   cbind(nodes, label, x, y, x0 = x[nodes$parent], y0 = y[nodes$parent])
 }
 
-#' Where each branch ends: just after its label, or for a leaf, level with all other leaves
-#'
-#' @inheritParams place_nodes
-#' @noRd
 branch_ends <- function(nodes, label) {
   x <- c(0, label_width(label[-1]) + 2.2)
   for (at in by_depth(nodes)[-1]) {
@@ -155,22 +122,12 @@ branch_ends <- function(nodes, label) {
   replace(x, nodes$is_leaf, max(x))
 }
 
-#' Rows for `fitted_text_layer()`
-#'
-#' @param label Character vector.
-#' @param x,y,width,height,hjust,vjust Double vectors: position, room and alignment.
-#' @param ink String: a name in `plot_ink`.
-#' @param fontface String.
-#' @noRd
 text_rows <- function(label, x, y, width, height = 1.1, hjust = 0, vjust = 0.5, ink = "text",
                       fontface = "plain") {
   data.frame(label, x, y, width, height, hjust, vjust, colour = plot_ink[[ink]], fontface)
 }
 
-#' The labels above the branches
-#'
-#' @param nodes Data frame, from `place_nodes()`.
-#' @noRd
+# The labels above the branches.
 branch_text <- function(nodes) {
   if (nrow(nodes) == 1) {
     return(text_rows("All rows, with no split", 1.2, nodes$y, 19))
@@ -180,11 +137,7 @@ branch_text <- function(nodes) {
   text_rows(nodes$label, nodes$x0 + 1, nodes$y, width, count_lines(nodes$label), vjust = 0)
 }
 
-#' The branches, as thick as their share of the rows, and a dot for each inner node's prediction
-#'
-#' @param nodes Data frame, from `place_nodes()`.
-#' @param classes Character vector, or `NULL`.
-#' @noRd
+# The branches, as thick as their share of the rows, and a dot for each inner node's prediction.
 branch_layers <- function(nodes, classes) {
   # Lines and dots have absolute sizes, so they shrink along with the text.
   scale <- min(1, 16 / sum(nodes$is_leaf), 45 / max(nodes$x))
@@ -205,13 +158,8 @@ branch_layers <- function(nodes, classes) {
   )
 }
 
-#' The table beside the leaves: prediction, bar, share of the predicted class, and size
-#'
-#' @inheritParams plot_tree
-#' @param nodes Data frame, from `place_nodes()`.
-#' @param start Number: where the table begins.
-#' @return List: `text` (data frame), `layers`, and where the table has its `end`.
-#' @noRd
+# The table beside the leaves: prediction, bar, share of the predicted class, and size.
+# Gives list: `text` (data frame), `layers`, and where the table has its `end`.
 leaf_columns <- function(tree, nodes, start) {
   leaves <- nodes[nodes$is_leaf, ]
   shares <- tree$shares[nodes$is_leaf, , drop = FALSE]
@@ -246,10 +194,7 @@ leaf_columns <- function(tree, nodes, start) {
   )
 }
 
-#' Write predictions with common decimals, to about a hundredth of their range
-#'
-#' @param x Double vector.
-#' @noRd
+# Write predictions with common decimals, to about a hundredth of their range.
 format_values <- function(x) {
   largest <- max(abs(x))
   spread <- if (max(x) > min(x)) min(diff(range(x)), largest) else largest
@@ -261,10 +206,6 @@ format_values <- function(x) {
   }
 }
 
-#' Stacked bars of class shares, on a scale from 0 to 1
-#'
-#' @param shares Double matrix: leaves by classes.
-#' @noRd
 share_bars <- function(shares) {
   to <- shares
   for (k in seq_len(ncol(shares))[-1]) {
@@ -276,22 +217,13 @@ share_bars <- function(shares) {
   bars[which(shares > 0), ]
 }
 
-#' Bars from zero to each value, on a scale from 0 to 1
-#'
-#' @param values Double vector.
-#' @noRd
 value_bars <- function(values) {
   limits <- range(0, values)
   scaled <- (c(0, values) - limits[1]) / max(diff(limits), .Machine$double.xmin)
   data.frame(leaf = seq_along(values), from = scaled[1], to = scaled[-1], fill = values)
 }
 
-#' Draw bars on a pale track
-#'
-#' @param bars Data frame: `leaf`, `from`, `to`, `fill`.
-#' @param y Double vector: the position of each leaf.
-#' @param start,width Numbers: where the track begins, and its length.
-#' @noRd
+# Draw bars on a pale track.
 bar_layers <- function(bars, y, start, width) {
   rectangles <- function(from, to, y) {
     data.frame(
@@ -306,10 +238,6 @@ bar_layers <- function(bars, y, start, width) {
   )
 }
 
-#' The colours of a tree, with a legend that fits under it
-#'
-#' @inheritParams plot_tree
-#' @noRd
 tree_legend <- function(tree) {
   if (is.null(tree$classes)) {
     guide <- ggplot2::guide_colourbar(barwidth = 10, barheight = 0.5, title.vjust = 1)

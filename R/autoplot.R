@@ -88,12 +88,6 @@ autoplot.ironbark_forest <- function(object, type = c("importance", "error"), ..
   plot_importance(importance, measures[[measure]], top)
 }
 
-#' The user's call to `autoplot()`, once it is known to have no stray argument
-#'
-#' @param call Call: the user's.
-#' @param dots List: the method's `...`.
-#' @param known Character vector: the method's own arguments.
-#' @noRd
 autoplot_call <- function(call, dots, known) {
   if (sum(nzchar(names(dots))) < length(dots)) {
     abort("argument", "Arguments after `type` must be named.", call = call)
@@ -102,11 +96,7 @@ autoplot_call <- function(call, dots, known) {
   call
 }
 
-#' The fall in impurity that each predictor of a `tree()` fit brings about
-#'
-#' @param tree List, from `read_tree()`.
-#' @param call Call: the user's.
-#' @noRd
+# The fall in impurity that each predictor of a `tree()` fit brings about.
 impurity_importance <- function(tree, call) {
   table <- tree$routing$tree
   scale <- if (is.null(tree$classes)) table$risk else 1

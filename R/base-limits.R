@@ -3,10 +3,6 @@
 # Deeper nodes would have numbers beyond R's integers.
 max_tree_depth <- 30L
 
-#' Say that the limit on depth stopped a split
-#'
-#' @param call Call: the user's.
-#' @noRd
 warn_of_depth <- function(call) {
   warn("depth", "The tree stops at depth ", max_tree_depth, ", the deepest possible.", call = call)
 }
@@ -14,11 +10,6 @@ warn_of_depth <- function(call) {
 # A fit holds a figure for each pair of classes: 800 MB of them at this limit.
 max_classes <- 10000L
 
-#' Refuse a response with too many classes
-#'
-#' @param classes Character.
-#' @param call Call: the user's.
-#' @noRd
 check_class_limit <- function(classes, call) {
   if (length(classes) > max_classes) {
     abort("limit", "The response has ", length(classes), " classes, and the limit is ",
@@ -28,28 +19,17 @@ check_class_limit <- function(classes, call) {
   }
 }
 
-#' Whether doubles can hold a positive sum of squares, and its parts, at full precision
-#'
-#' The engine rescales the response, so trees and predictions do not depend on this.
-#'
-#' @param squares Number.
-#' @noRd
+# Whether doubles can hold a positive sum of squares, and its parts, at full precision. The engine
+# rescales the response, so trees and predictions do not depend on this.
 is_in_double_range <- function(squares) {
   isTRUE(squares > 1e-290 && squares < 1e300)
 }
 
-#' Whether the deviances of a tree are too large or too small to compute with
-#'
-#' @param deviances Numeric, per node. A root that was split has a positive one.
-#' @noRd
+# Whether the deviances of a tree are too large or too small to compute with.
 are_deviances_lost <- function(deviances) {
   length(deviances) > 1L && !is_in_double_range(deviances[1L])
 }
 
-#' Say that a fit lacks its figures in squared units
-#'
-#' @param call Call: the user's.
-#' @noRd
 warn_of_scale <- function(call) {
   warn("scale", "The squares of the response are beyond the range of doubles. Predictions are ",
     "right, but squared errors and importance need a rescaled response.",
@@ -57,32 +37,16 @@ warn_of_scale <- function(call) {
   )
 }
 
-#' Refuse what cannot be worked out at the response's scale
-#'
-#' @param what String.
-#' @param call Call: the user's.
-#' @noRd
 abort_for_scale <- function(what, call) {
   abort("limit", "The response is too large or too small for ", what, ". Rescale it.", call = call)
 }
 
-#' Whether a power of the spread of a forest's response is too large or too small to compute with
-#'
-#' @param problem List from `forest_problem()`.
-#' @param power Number: 2 for squared errors, and 4 for their variance.
-#' @noRd
+# Whether a power of the spread of a forest's response is too large or too small to compute with.
 are_squares_lost <- function(problem, power) {
   width <- max(problem$truth) - min(problem$truth)
   width > 0 && !is_in_double_range(width^power)
 }
 
-#' Refuse a forest, before it is grown, whose figures could not be worked out or held
-#'
-#' @inheritParams are_squares_lost
-#' @param options List: the ensemble's.
-#' @param n_trees Count.
-#' @param call Call: the user's.
-#' @noRd
 check_forest_limits <- function(problem, options, n_trees, call) {
   if ((options$importance || options$localImp) && are_squares_lost(problem, power = 4)) {
     abort_for_scale("permutation importance", call)

@@ -1,33 +1,18 @@
 # Makes and edits R's own kinds of object. R's functions for that check and copy, which would take
 # most of the time of a small fit or prediction.
 
-#' A factor
-#'
-#' @param codes Integer vector.
-#' @param levels Character.
-#' @noRd
+# A factor.
 new_factor <- function(codes, levels) {
   attributes(codes) <- list(levels = levels, class = "factor")
   codes
 }
 
-#' A data frame of nodes, without the cost of `data.frame()`
-#'
-#' @param columns Named list of vectors and matrices.
-#' @param numbers Integer: the nodes' numbers.
-#' @noRd
+# A data frame of nodes, without the cost of `data.frame()`.
 new_node_frame <- function(columns, numbers) {
   attributes(columns) <- list(names = names(columns), row.names = numbers, class = "data.frame")
   columns
 }
 
-#' Replace columns without the checks and copies of `[<-.data.frame`
-#'
-#' @param frame Data frame.
-#' @param positions Integer vector.
-#' @param columns List.
-#' @return Data frame.
-#' @noRd
 replace_columns <- function(frame, positions, columns) {
   kind <- class(frame)
   frame <- unclass(frame)
@@ -36,34 +21,19 @@ replace_columns <- function(frame, positions, columns) {
   frame
 }
 
-#' Name the elements of a vector, or the rows of a matrix
-#'
-#' @param x Vector or matrix.
-#' @param names Character or `NULL`.
-#' @noRd
 name_rows <- function(x, names) {
   if (is.matrix(x)) dimnames(x) <- list(names, colnames(x)) else names(x) <- names
   x
 }
 
-#' Name the axes of a large array that is shared, as the engine's results are
-#'
-#' `dimnames(x) <-` would copy it, which doubles its memory and cannot be interrupted.
-#'
-#' @param x Array.
-#' @param ... Character or `NULL`, for the first axes.
-#' @noRd
+# Name the axes of a large array that is shared, as the engine's results are. `dimnames(x) <-` would
+# copy it, which doubles its memory and cannot be interrupted.
 name_axes <- function(x, ...) {
   structure(x, dimnames = list(...))
 }
 
-#' The values of a vector or matrix, without attributes
-#'
-#' Names that come from row numbers are not yet strings. `as.double()` and its kin would make
-#' them all, only to throw them away.
-#'
-#' @param x Atomic.
-#' @noRd
+# The values of a vector or matrix, without attributes. Names that come from row numbers are not yet
+# strings. `as.double()` and its kin would make them all, only to throw them away.
 bare <- function(x) {
   attributes(x) <- NULL
   x

@@ -1,12 +1,7 @@
 # The kinds of column that data can hold, and what each stands for.
 
-#' Read a data argument as a bare list of columns
-#'
-#' @param data Data frame, list, environment, matrix, or an object that `as.data.frame()` takes.
-#' @param name String: the argument's name.
-#' @param call Call: the user's.
-#' @return List that shares the columns, and keeps the `row.names` attribute if there is one.
-#' @noRd
+# Read a data argument as a bare list of columns.
+# Gives list that shares the columns, and keeps the `row.names` attribute if there is one.
 as_column_list <- function(data, name, call) {
   if (is.list(data) && !is.array(data)) {
     return(unclass(data))
@@ -29,22 +24,13 @@ as_column_list <- function(data, name, call) {
   unclass(converted)
 }
 
-#' Split a matrix into its columns
-#'
-#' @param x Matrix.
-#' @return List of bare vectors.
-#' @noRd
 matrix_columns <- function(x) {
   x <- unclass(x)
   dimnames(x) <- NULL
   lapply(seq_len(ncol(x)), function(j) x[, j])
 }
 
-#' Convert the columns whose storage is not their value: `integer64` and `POSIXlt`
-#'
-#' @param columns List.
-#' @return List.
-#' @noRd
+# Convert the columns whose storage is not their value: `integer64` and `POSIXlt`.
 decode_columns <- function(columns) {
   for (j in seq_along(columns)) {
     if (!is.object(columns[[j]])) {
@@ -59,11 +45,7 @@ decode_columns <- function(columns) {
   columns
 }
 
-#' Read the bits of an `integer64`, which has no methods unless bit64 is loaded
-#'
-#' @param x An `integer64` vector or matrix.
-#' @return Doubles of the same shape.
-#' @noRd
+# Read the bits of an `integer64`, which has no methods unless bit64 is loaded.
 integer64_to_double <- function(x) {
   x <- unclass(x)
   bytes <- writeBin(as.vector(x), raw(), endian = "little")
@@ -75,11 +57,7 @@ integer64_to_double <- function(x) {
   x
 }
 
-#' Which columns are numbers and nothing more, so that they need no further look
-#'
-#' @param columns List.
-#' @return Logical vector.
-#' @noRd
+# Which columns are numbers and nothing more, so that they need no further look.
 are_bare_numbers <- function(columns) {
   # Here and elsewhere in this layer, a loop takes a fraction of the time that `vapply()` needs to
   # start, which is what a small fit or prediction spends its time on.
@@ -90,12 +68,6 @@ are_bare_numbers <- function(columns) {
   is_bare
 }
 
-#' Check that a variable holds numbers, flags, text or a factor
-#'
-#' @param x Any.
-#' @param name String: the variable's name.
-#' @param call Call: the user's.
-#' @noRd
 check_column_type <- function(x, name, call) {
   if (!typeof(x) %in% c("double", "integer", "logical", "character") || length(dim(x)) > 2L) {
     kind <- if (is.array(x) && is.atomic(x)) "array" else mode(x)
@@ -106,11 +78,8 @@ check_column_type <- function(x, name, call) {
   }
 }
 
-#' What one unit of a time column is
-#'
-#' @param x Vector.
-#' @return String: "Date", "POSIXct" or the units of a `difftime`; `NA` for other columns.
-#' @noRd
+# What one unit of a time column is.
+# Gives string: "Date", "POSIXct" or the units of a `difftime`; `NA` for other columns.
 time_unit <- function(x) {
   if (inherits(x, "Date")) {
     "Date"
@@ -123,10 +92,6 @@ time_unit <- function(x) {
   }
 }
 
-#' Make a factor of text, with the levels that `factor()` gives
-#'
-#' @param x Character vector.
-#' @noRd
 text_to_factor <- function(x) {
   x <- as.vector(x)
   levels <- unique(x)
@@ -138,11 +103,6 @@ text_to_factor <- function(x) {
   new_factor(match(x, levels), levels)
 }
 
-#' Refuse more rows than the engine can index
-#'
-#' @param n_rows Number.
-#' @param call Call: the user's.
-#' @noRd
 check_row_limit <- function(n_rows, call) {
   if (n_rows > .Machine$integer.max) {
     abort("limit", "The data has ", format(n_rows, big.mark = ",", scientific = FALSE),
@@ -152,12 +112,6 @@ check_row_limit <- function(n_rows, call) {
   }
 }
 
-#' Check that variables have one value for each row
-#'
-#' @param variables Named list.
-#' @param n_rows Number.
-#' @param call Call: the user's.
-#' @noRd
 check_row_counts <- function(variables, n_rows, call) {
   check_row_limit(n_rows, call)
   for (j in seq_along(variables)) {

@@ -1,14 +1,6 @@
 # New values, put in the codes and units that the same column had in training.
 
-#' Code factors by their training levels, and put times in their training units
-#'
-#' @param columns Named list.
-#' @param positions Integer vector: the columns to convert.
-#' @param levels List: the training levels of each column, `NULL` for a number.
-#' @param units Character vector: the `time_unit()` of each column, or empty if none has one.
-#' @param call Call: the user's.
-#' @return Named list.
-#' @noRd
+# Code factors by their training levels, and put times in their training units.
 conform_columns <- function(columns, positions, levels, units, call) {
   unseen <- character()
   for (j in positions) {
@@ -39,13 +31,9 @@ conform_columns <- function(columns, positions, levels, units, call) {
   columns
 }
 
-#' Match values to levels by label
-#'
-#' @param x Vector or factor.
-#' @param levels Character vector. If `NA` is among them, as after `addNA()`, it takes the missing
-#'   values, unless `x` tells the two apart as well.
-#' @return Integer vector.
-#' @noRd
+# Match values to levels by label.
+# `levels`: Character vector. If `NA` is among them, as after `addNA()`, it takes the missing
+#   values, unless `x` tells the two apart as well.
 level_codes <- function(x, levels) {
   if (is.numeric(x)) {
     # As numbers, since 100000 is "1e+05" as a double and "100000" as an integer.
@@ -66,12 +54,7 @@ level_codes <- function(x, levels) {
   codes
 }
 
-#' The labels that no level matched
-#'
-#' @param x Vector or factor.
-#' @param codes Integer vector from `level_codes()`.
-#' @return Character vector or `NULL`.
-#' @noRd
+# The labels that no level matched.
 unseen_labels <- function(x, codes) {
   if (anyNA(codes)) {
     labels <- as.character(unique(x[is.na(codes) & !is.na(x)]))
@@ -79,14 +62,7 @@ unseen_labels <- function(x, codes) {
   }
 }
 
-#' Read a column that was a number or a time in training
-#'
-#' @param x Vector or factor.
-#' @param name String: the column's name.
-#' @param unit String: its `time_unit()` in training.
-#' @param call Call: the user's.
-#' @return Double, integer or logical vector.
-#' @noRd
+# Read a column that was a number or a time in training.
 conform_numbers <- function(x, name, unit, call) {
   is_text <- is.character(x) || is.factor(x)
   given <- time_unit(x)
@@ -105,14 +81,8 @@ conform_numbers <- function(x, name, unit, call) {
   )
 }
 
-#' Make a column that a transformation reads like the one that it read in training
-#'
-#' @param x Any: the new column.
-#' @param name String: its name.
-#' @param like Empty vector of the training column's kind, or `NULL` if that is not known.
-#' @param call Call: the user's.
-#' @return The column, with the training levels first, or in the training units and time zone.
-#' @noRd
+# Make a column that a transformation reads like the one that it read in training.
+# Gives the column, with the training levels first, or in the training units and time zone.
 conform_input <- function(x, name, like, call) {
   if (is.null(like) || !is.atomic(x)) {
     return(x)
@@ -129,11 +99,7 @@ conform_input <- function(x, name, like, call) {
   if (is.object(like)) `attributes<-`(as.double(x), attributes(like)) else x
 }
 
-#' What a column with some unit holds, in words
-#'
-#' @param unit String from `time_unit()`.
-#' @return String.
-#' @noRd
+# What a column with some unit holds, in words.
 describe_unit <- function(unit) {
   if (is.na(unit)) {
     return("numbers")

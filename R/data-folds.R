@@ -1,13 +1,7 @@
 # Folds that the user gives, as `xval`, `folds` or `rand`.
 
-#' Number the folds that some labels stand for
-#'
-#' @param labels Atomic vector or factor with one label per row, or a result of `k_fold()`.
-#' @param n_rows Integer.
-#' @param dropped Integer positions of the rows that `na.action` dropped, which may have labels too.
-#' @inheritParams abort_argument
-#' @return Integer vector: folds 1 to k, in the labels' sorted order.
-#' @noRd
+# Number the folds that some labels stand for.
+# Gives integer vector: folds 1 to k, in the labels' sorted order.
 as_folds <- function(labels, n_rows, name, call, dropped = NULL) {
   labels <- fold_labels(labels)
   if (length(dropped) > 0L && length(labels) == n_rows + length(dropped)) {
@@ -26,10 +20,6 @@ as_folds <- function(labels, n_rows, name, call, dropped = NULL) {
   match(as.vector(labels), distinct)
 }
 
-#' The labels that a result of `k_fold()` holds; anything else as it is
-#'
-#' @param folds Any.
-#' @noRd
 fold_labels <- function(folds) {
   if (inherits(folds, "ironbark_folds")) folds$index else folds
 }

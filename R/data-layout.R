@@ -5,14 +5,7 @@
 # * `constants`: the values that the formula took from outside the data, such as `k` in `I(x / k)`.
 # * `inputs`: an empty copy of each column that a transformation reads, unless it is a number.
 
-#' Record in terms how to compute and read the same variables from new data
-#'
-#' @param terms A `terms` object with `dataClasses`.
-#' @param variables Named list: the values, the response first and any weights last.
-#' @param special Integer vector: the positions of those that are not bare numbers.
-#' @param data List, environment or `NULL`.
-#' @return A `terms` object.
-#' @noRd
+# Record in terms how to compute and read the same variables from new data.
 describe_variables <- function(terms, variables, special, data) {
   predvars <- attr(terms, "variables")
   exprs <- variable_exprs(terms)
@@ -41,16 +34,9 @@ describe_variables <- function(terms, variables, special, data) {
   terms
 }
 
-#' Record in terms what the transformations read
-#'
-#' Whatever has a value for each row must come from new data. The rest are constants, among which
-#' a function is listed as `NULL`, since it stays in the environment.
-#'
-#' @inheritParams describe_variables
-#' @param exprs List of calls.
-#' @param n_rows Integer.
-#' @return A `terms` object.
-#' @noRd
+# Record in terms what the transformations read. Whatever has a value for each row must come from
+# new data. The rest are constants, among which a function is listed as `NULL`, since it stays in
+# the environment.
 describe_inputs <- function(terms, exprs, data, n_rows) {
   names <- unique(unlist(lapply(exprs, free_names)))
   is_column <- names %in% if (is.list(data)) names(data)
@@ -66,12 +52,6 @@ describe_inputs <- function(terms, exprs, data, n_rows) {
   terms
 }
 
-#' The terms of a fit, checked as far as prediction relies on them
-#'
-#' @param fit List.
-#' @param call Call: the user's.
-#' @return A `terms` object.
-#' @noRd
 fit_terms <- function(fit, call) {
   terms <- if (is.list(fit)) .subset2(fit, "terms")
   predvars <- attr(terms, "predvars")
@@ -84,10 +64,7 @@ fit_terms <- function(fit, call) {
   terms
 }
 
-#' The environment in which to evaluate a model's variables
-#'
-#' @param terms A `terms` object.
-#' @noRd
+# The environment in which to evaluate a model's variables.
 terms_scope <- function(terms) {
   env <- attr(terms, ".Environment")
   # butcher leaves the base environment, from which not even `poly()` is found.
@@ -99,12 +76,9 @@ terms_scope <- function(terms) {
   if (is.null(constants)) env else list2env(Filter(Negate(is.null), constants), parent = env)
 }
 
-#' Where each predictor comes from
-#'
-#' @param terms A `terms` object from a model frame.
-#' @return List with an element per predictor in each of `name` (all distinct), `variable` (its
-#'   position in the model frame) and `column` (its column in a matrix, else 0).
-#' @noRd
+# Where each predictor comes from.
+# Gives list with an element per predictor in each of `name` (all distinct), `variable` (its
+#   position in the model frame) and `column` (its column in a matrix, else 0).
 predictor_layout <- function(terms) {
   variable <- term_positions(terms)
   classes <- attr(terms, "dataClasses")[variable]
@@ -123,13 +97,8 @@ predictor_layout <- function(terms) {
   list(name = distinct_names(name, column > 0L), variable = variable, column = column)
 }
 
-#' What each column of a matrix variable adds to its name
-#'
-#' @inheritParams predictor_layout
-#' @param variable Integer vector: positions in the model frame.
-#' @param classes Character vector: their `dataClasses`.
-#' @return List of character vectors, with `NULL` for a variable that is no matrix.
-#' @noRd
+# What each column of a matrix variable adds to its name.
+# Gives list of character vectors, with `NULL` for a variable that is no matrix.
 matrix_suffixes <- function(terms, variable, classes) {
   suffixes <- vector("list", length(variable))
   numbered <- startsWith(classes, "nmatrix.")
@@ -141,12 +110,7 @@ matrix_suffixes <- function(terms, variable, classes) {
   suffixes
 }
 
-#' Make names differ from each other and from the mark of a leaf
-#'
-#' @param names Character vector.
-#' @param yields Logical: which names give way to the others.
-#' @return Character vector.
-#' @noRd
+# Make names differ from each other and from the mark of a leaf.
 distinct_names <- function(names, yields) {
   if (anyDuplicated.default(c(leaf_label, names)) > 0L) {
     priority <- order(yields)
@@ -155,11 +119,6 @@ distinct_names <- function(names, yields) {
   names
 }
 
-#' The names of a fit's predictors, in the order of the engine's columns
-#'
-#' @inheritParams fit_terms
-#' @return Character vector.
-#' @noRd
 predictor_names <- function(fit, call) {
   predictor_layout(fit_terms(fit, call))$name
 }

@@ -1,12 +1,7 @@
 # Which rows a fit leaves out because values are missing.
 
-#' Read an `na.action`
-#'
-#' @param action Any: a function, its name, `NULL` or "keep_partial" if it is valid.
-#' @param env Environment: the caller's.
-#' @param call Call: the user's.
-#' @return A function, or "keep_partial" for rpart's default rule.
-#' @noRd
+# Read an `na.action`.
+# Gives a function, or "keep_partial" for rpart's default rule.
 as_na_action <- function(action, env, call) {
   if (identical(action, "keep_partial")) {
     return(action)
@@ -24,13 +19,8 @@ as_na_action <- function(action, env, call) {
   if (identical(found, rpart::na.rpart)) "keep_partial" else found
 }
 
-#' Apply an `na.action`. Whatever it is, no row without a response remains.
-#'
-#' @param frame Model frame.
-#' @param action Function, or "keep_partial".
-#' @param call Call: the user's.
-#' @return Model frame, with the attribute `na.action` if rows were dropped.
-#' @noRd
+# Apply an `na.action`. Whatever it is, no row without a response remains..
+# Gives model frame, with the attribute `na.action` if rows were dropped.
 drop_missing_rows <- function(frame, action, call) {
   if (is.function(action)) {
     frame <- apply_na_action(frame, action, call)
@@ -40,22 +30,13 @@ drop_missing_rows <- function(frame, action, call) {
   omit_rows(frame, rows, c("na.rpart", "omit"))
 }
 
-#' The rows that lack the response, a part of it, or an offset
-#'
-#' @param frame Model frame.
-#' @param call Call: the user's.
-#' @return Integer vector.
-#' @noRd
+# The rows that lack the response, a part of it, or an offset.
 rows_without_response <- function(frame, call) {
   columns <- .subset(frame, c(1L, attr(attr(frame, "terms"), "offset")))
   engine_incomplete_rows(columns, .row_names_info(frame, 2L), call)
 }
 
-#' The rows that have nothing but a response. As in rpart, a weight or an offset is something.
-#'
-#' @inheritParams rows_without_response
-#' @return Integer vector or `NULL`.
-#' @noRd
+# The rows that have nothing but a response. As in rpart, a weight or an offset is something..
 rows_without_predictors <- function(frame) {
   rows <- NULL
   for (values in .subset(frame, -c(1L, unused_positions(attr(frame, "terms"))))) {
@@ -72,23 +53,11 @@ rows_without_predictors <- function(frame) {
   rows
 }
 
-#' Whether any value is missing
-#'
-#' `anyNA()` on a classed vector would build the whole of `is.na()`.
-#'
-#' @param values Vector or matrix.
-#' @noRd
+# Whether any value is missing. `anyNA()` on a classed vector would build the whole of `is.na()`.
 has_missing <- function(values) {
   anyNA(unclass(values))
 }
 
-#' Drop rows, and record them as `na.omit()` does
-#'
-#' @inheritParams rows_without_response
-#' @param rows Integer vector or `NULL`.
-#' @param class Character vector: the class of the record, unless there is one already.
-#' @return Model frame.
-#' @noRd
 omit_rows <- function(frame, rows, class) {
   if (length(rows) == 0L) {
     return(frame)
@@ -105,11 +74,7 @@ omit_rows <- function(frame, rows, class) {
   structure(frame[which(is_kept), , drop = FALSE], na.action = structure(omitted, class = class))
 }
 
-#' Call an `na.action` function on the variables that the model uses
-#'
-#' @inheritParams drop_missing_rows
-#' @return Model frame.
-#' @noRd
+# Call an `na.action` function on the variables that the model uses.
 apply_na_action <- function(frame, action, call) {
   if (identical(action, stats::na.pass)) {
     return(frame)

@@ -1,14 +1,6 @@
 # The model frame of a call. It equals `stats::model.frame()`'s, but copies no column unless rows
 # are dropped, and takes time in proportion to the columns.
 
-#' The model frame of a fit
-#'
-#' @param fit List with `terms` and `call`, and perhaps `model`.
-#' @param call Call: the user's.
-#' @param changes List: any `data`, `subset`, `weights` or `na.action` replace the fit's own.
-#' @inheritParams formula_data
-#' @return Data frame.
-#' @noRd
 fit_model_frame <- function(fit, call, changes = list(), na_action = "keep_partial") {
   changes <- changes[names(changes) %in% c("data", "subset", "weights", "na.action")]
   if (length(changes) == 0L && is.data.frame(fit[["model"]])) {
@@ -28,13 +20,8 @@ fit_model_frame <- function(fit, call, changes = list(), na_action = "keep_parti
   evaluate_frame(terms, data, arguments, env, na_action, call)
 }
 
-#' The model frame of the rows that a fit was grown on
-#'
-#' A subset that was drawn at random would now give other rows, so it is known by their names.
-#'
-#' @inheritParams fit_model_frame
-#' @param row_names Character: the names of those rows, or `NULL` if the fit has lost them.
-#' @noRd
+# The model frame of the rows that a fit was grown on. A subset that was drawn at random would now
+# give other rows, so it is known by their names.
 training_frame <- function(fit, row_names, call, changes = list(), na_action = "keep_partial") {
   frame <- fit_model_frame(fit, call, changes, na_action)
   if (is.null(as.list(fit[["call"]])[["subset"]]) || identical(row.names(frame), row_names)) {
@@ -51,11 +38,6 @@ training_frame <- function(fit, row_names, call, changes = list(), na_action = "
   structure(again, na.action = fit[["na.action"]])
 }
 
-#' The model frame of a front end's call
-#'
-#' @inheritParams formula_data
-#' @return Data frame.
-#' @noRd
 call_model_frame <- function(call, env, na_action) {
   formula <- evaluate(call[["formula"]], NULL, env, "`formula`", call)
   implied <- implied_arguments(formula, call)
@@ -71,12 +53,8 @@ call_model_frame <- function(call, env, na_action) {
   frame
 }
 
-#' The arguments that a data frame stands for, when it is given in place of a formula
-#'
-#' @param formula The value of the call's `formula`.
-#' @param call Call: the user's.
-#' @return List of the expressions `data` and, for a weighted model frame, `weights`; or `NULL`.
-#' @noRd
+# The arguments that a data frame stands for, when it is given in place of a formula.
+# Gives list of the expressions `data` and, for a weighted model frame, `weights`; or `NULL`.
 implied_arguments <- function(formula, call) {
   if (!is.data.frame(formula) || !is.null(call[["data"]])) {
     return(NULL)
@@ -85,25 +63,12 @@ implied_arguments <- function(formula, call) {
   c(list(data = call[["formula"]]), if (is_weighted) list(weights = quote(`(weights)`)))
 }
 
-#' Evaluate the user's code, and report a failure as an error in their call
-#'
-#' @param expr Expression.
-#' @param data List, environment or `NULL`: where names are looked up first.
-#' @param env Environment: where they are looked up next.
-#' @param what String: what `expr` is, for the message.
-#' @param call Call: the user's.
-#' @noRd
 evaluate <- function(expr, data, env, what, call) {
   withCallingHandlers(eval(expr, data, env), error = function(error) {
     abort("data", "Can't evaluate ", what, ": ", conditionMessage(error), call = call)
   })
 }
 
-#' Evaluate the `data` argument
-#'
-#' @inheritParams evaluate
-#' @return A bare list of columns, an environment or `NULL`.
-#' @noRd
 data_argument <- function(expr, env, call) {
   data <- evaluate(expr, NULL, env, "`data`", call)
   if (is.null(data) || is.environment(data)) {
@@ -112,11 +77,7 @@ data_argument <- function(expr, env, call) {
   decode_columns(as_column_list(data, "data", call))
 }
 
-#' Evaluate `weights` or `subset`: in the data, the caller's own variables, then the formula's
-#'
-#' @inheritParams evaluate
-#' @param formula_env Environment: the formula's.
-#' @noRd
+# Evaluate `weights` or `subset`: in the data, the caller's own variables, then the formula's.
 row_argument <- function(expr, data, env, formula_env, what, call) {
   if (!is.language(expr)) {
     return(expr)
@@ -129,24 +90,13 @@ row_argument <- function(expr, data, env, formula_env, what, call) {
   evaluate(expr, data, env, what, call)
 }
 
-#' The names that an expression looks up outside the data
-#'
-#' @inheritParams evaluate
-#' @return Character vector.
-#' @noRd
+# The names that an expression looks up outside the data.
 argument_names <- function(expr, data) {
   names <- free_names(expr, functions = TRUE)
   names[!names %in% names(data)]
 }
 
-#' Evaluate a model's variables, and drop the rows that it does not use
-#'
-#' @param terms A `terms` object.
-#' @param data List, environment or `NULL`.
-#' @param arguments Call or list with the expressions `weights`, `subset` and `na.action`.
-#' @inheritParams formula_data
-#' @return Data frame.
-#' @noRd
+# Evaluate a model's variables, and drop the rows that it does not use.
 evaluate_frame <- function(terms, data, arguments, env, na_action, call) {
   formula_env <- terms_scope(terms)
   variables <- evaluate_variables(terms, data, formula_env, call)
@@ -162,12 +112,7 @@ evaluate_frame <- function(terms, data, arguments, env, na_action, call) {
   drop_missing_rows(frame, as_na_action(na_action, env, call), call)
 }
 
-#' The values of a model's variables
-#'
-#' @inheritParams evaluate_frame
-#' @param env Environment: the formula's.
-#' @return List, named as a model frame is.
-#' @noRd
+# The values of a model's variables.
 evaluate_variables <- function(terms, data, env, call) {
   written <- variable_exprs(terms)
   is_name <- !are_computed(written)
@@ -192,13 +137,6 @@ evaluate_variables <- function(terms, data, env, call) {
   values
 }
 
-#' Make a model frame of variables, and record in its terms what new data must be like
-#'
-#' @inheritParams evaluate_frame
-#' @param variables Named list, the response first.
-#' @param weights Vector or `NULL`.
-#' @return Data frame.
-#' @noRd
 new_model_frame <- function(terms, variables, weights, data, call) {
   if ("(weights)" %in% names(variables)) {
     abort("data", "The formula can't use a column called `(weights)`, which is R's name for case ",
@@ -233,11 +171,7 @@ new_model_frame <- function(terms, variables, weights, data, call) {
   variables
 }
 
-#' The positions of the variables that the formula takes away, as `key` in `y ~ . - key`
-#'
-#' @param terms A `terms` object.
-#' @return Integer vector.
-#' @noRd
+# The positions of the variables that the formula takes away, as `key` in `y ~ . - key`.
 unused_positions <- function(terms) {
   n_variables <- length(attr(terms, "variables")) - 1L
   offsets <- attr(terms, "offset")
@@ -247,13 +181,8 @@ unused_positions <- function(terms) {
   seq_len(n_variables)[-c(1L, offsets, term_positions(terms))]
 }
 
-#' The row names of a model frame: the data's, else the response's, else automatic ones
-#'
-#' @inheritParams evaluate_frame
-#' @param response Vector or matrix.
-#' @param n_rows Integer.
-#' @return The `row.names` attribute, in its compact form where it has one.
-#' @noRd
+# The row names of a model frame: the data's, else the response's, else automatic ones.
+# Gives the `row.names` attribute, in its compact form where it has one.
 frame_row_names <- function(data, response, n_rows) {
   if (is.list(data) && .row_names_info(data, 2L) == n_rows && n_rows > 0L) {
     return(.row_names_info(data, 0L))
@@ -262,13 +191,7 @@ frame_row_names <- function(data, response, n_rows) {
   if (is.null(names)) .set_row_names(n_rows) else names
 }
 
-#' Apply the `subset` argument
-#'
-#' @param frame Data frame.
-#' @param subset Any: logical values, row numbers or row names if it is valid.
-#' @param call Call: the user's.
-#' @return Data frame.
-#' @noRd
+# Apply the `subset` argument.
 subset_rows <- function(frame, subset, call) {
   n_rows <- nrow(frame)
   is_valid <- if (is.logical(subset)) {
@@ -287,11 +210,7 @@ subset_rows <- function(frame, subset, call) {
   frame[as.vector(subset), , drop = FALSE]
 }
 
-#' Give terms an environment that holds nothing but what the fit uses
-#'
-#' @inheritParams evaluate_frame
-#' @return A `terms` object.
-#' @noRd
+# Give terms an environment that holds nothing but what the fit uses.
 detach_terms <- function(terms, data, arguments, env) {
   looked_up <- function(name, data) argument_names(arguments[[name]], data)
   scope <- fit_scope(
@@ -307,11 +226,6 @@ detach_terms <- function(terms, data, arguments, env) {
   terms
 }
 
-#' The names that a formula looks up outside the data
-#'
-#' @inheritParams evaluate_frame
-#' @return Character vector.
-#' @noRd
 formula_names <- function(terms, data) {
   variables <- variable_exprs(terms)
   is_call <- are_computed(variables)

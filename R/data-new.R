@@ -1,15 +1,8 @@
 # New data, read as the training data was.
 
-#' The predictors of a fit in new data
-#'
-#' @param fit List with `terms` and the attribute `xlevels`.
-#' @param newdata Data frame, list or matrix.
-#' @param needed Logical or integer index into `predictor_names()`: the predictors to read.
-#' @param call Call: the user's.
-#' @param with_offset Flag: read the offset too?
-#' @return List like the `predictors` of `formula_data()`, in which columns that are not needed
-#'   are `NULL` and factors are the codes of the training levels, plus `row_names` and `offset`.
-#' @noRd
+# The predictors of a fit in new data.
+# Gives list like the `predictors` of `formula_data()`, in which columns that are not needed are
+#   `NULL` and factors are the codes of the training levels, plus `row_names` and `offset`.
 new_predictors <- function(fit, newdata, needed, call, with_offset = TRUE) {
   terms <- fit_terms(fit, call)
   layout <- predictor_layout(terms)
@@ -44,11 +37,6 @@ new_predictors <- function(fit, newdata, needed, call, with_offset = TRUE) {
   )
 }
 
-#' The response of a fit in new data
-#'
-#' @inheritParams new_predictors
-#' @return Vector, factor or matrix, as the data holds it.
-#' @noRd
 new_response <- function(fit, newdata, call) {
   data <- as_column_list(newdata, "newdata", call)
   values <- new_variables(fit_terms(fit, call), 1L, data, call)
@@ -57,14 +45,7 @@ new_response <- function(fit, newdata, call) {
   values[[1L]]
 }
 
-#' The data given to a `predict()` method, which may be called `data`
-#'
-#' @param newdata Data, or `NULL` if there is none.
-#' @param dots List: the method's `...`.
-#' @param known Character vector: the method's own arguments, to suggest.
-#' @param call Call: the user's.
-#' @return Data or `NULL`.
-#' @noRd
+# The data given to a `predict()` method, which may be called `data`.
 prediction_data <- function(newdata, dots, known, call) {
   if (length(dots) == 0L) {
     return(newdata)
@@ -87,12 +68,7 @@ prediction_data <- function(newdata, dots, known, call) {
   newdata
 }
 
-#' The training levels of each predictor
-#'
-#' @inheritParams new_predictors
-#' @param names,classes Character vectors: the predictors' names and `dataClasses`.
-#' @return List, with `NULL` for a number.
-#' @noRd
+# The training levels of each predictor.
 fit_levels <- function(fit, names, classes, call) {
   levels <- vector("list", length(names))
   is_factor <- classes == "factor" | classes == "ordered" | classes == "character"
@@ -104,14 +80,8 @@ fit_levels <- function(fit, names, classes, call) {
   levels
 }
 
-#' Read `newdata` as a list of columns
-#'
-#' The predictors are taken in order from a matrix without names, or if they had none in training.
-#'
-#' @inheritParams new_predictors
-#' @param names Character vector: the predictors' names.
-#' @return List.
-#' @noRd
+# Read `newdata` as a list of columns. The predictors are taken in order from a matrix without
+# names, or if they had none in training.
 new_columns <- function(newdata, names, call) {
   data <- as_column_list(newdata, "newdata", call)
   if (length(data) == length(names) && !any(names %in% names(data))) {
@@ -121,11 +91,7 @@ new_columns <- function(newdata, names, call) {
   data
 }
 
-#' The number of rows in new data, on which its variables must agree
-#'
-#' @param data,values Lists: the columns, and the variables computed from them.
-#' @param call Call: the user's.
-#' @noRd
+# The number of rows in new data, on which its variables must agree.
 new_row_count <- function(data, values, call) {
   n_rows <- .row_names_info(data, 2L)
   if (n_rows == 0L && length(data) > 0L) {
@@ -135,14 +101,6 @@ new_row_count <- function(data, values, call) {
   n_rows
 }
 
-#' Compute some of a model's variables from new data
-#'
-#' @param terms A `terms` object.
-#' @param positions Integer vector: positions in the model frame, perhaps with repeats.
-#' @param data List of columns.
-#' @param call Call: the user's.
-#' @return Named list, with an element per position.
-#' @noRd
 new_variables <- function(terms, positions, data, call) {
   names <- names(attr(terms, "dataClasses"))[positions]
   exprs <- variable_exprs(terms, "predvars")[positions]
@@ -169,12 +127,7 @@ new_variables <- function(terms, positions, data, call) {
   decode_columns(values)
 }
 
-#' Apply a model's transformations to new data
-#'
-#' @inheritParams new_variables
-#' @param positions Integer vector: the positions of calls among the variables.
-#' @return List.
-#' @noRd
+# Apply a model's transformations to new data.
 compute_variables <- function(terms, positions, data, call) {
   if (length(data) > 0L && NROW(data[[1L]]) == 0L) {
     # Some transformations, such as splines, fail on no rows.
@@ -195,11 +148,6 @@ compute_variables <- function(terms, positions, data, call) {
   evaluate(as.call(c(list, exprs)), data, terms_scope(terms), "the formula on `newdata`", call)
 }
 
-#' Check that new data has exactly one of each column that is needed
-#'
-#' @param needed,present Character vectors.
-#' @param call Call: the user's.
-#' @noRd
 check_columns_present <- function(needed, present, call) {
   if (anyNA(match(needed, present))) {
     abort("data", "`newdata` lacks ", enumerate(setdiff(needed, present)),
@@ -217,15 +165,6 @@ check_columns_present <- function(needed, present, call) {
   }
 }
 
-#' The columns of a matrix in new data, in their training order
-#'
-#' @param x Any: the variable's new value.
-#' @param terms A `terms` object.
-#' @param layout List from `predictor_layout()`.
-#' @param predictor Integer: one of the predictors that come from the matrix.
-#' @param call Call: the user's.
-#' @return List of vectors.
-#' @noRd
 new_matrix <- function(x, terms, layout, predictor, call) {
   variable <- layout$variable[predictor]
   name <- names(attr(terms, "dataClasses"))[variable]

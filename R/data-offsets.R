@@ -1,11 +1,6 @@
 # A formula's offsets, which are taken from the response and added back to predictions.
 
-#' Add up the offsets
-#'
-#' @param offsets Named list of vectors.
-#' @param call Call: the user's.
-#' @return Doubles, or `NULL` if there are no offsets.
-#' @noRd
+# Add up the offsets.
 total_offset <- function(offsets, call) {
   total <- NULL
   for (name in names(offsets)) {
@@ -18,19 +13,11 @@ total_offset <- function(offsets, call) {
   total
 }
 
-#' Add an offset, if there is one
-#'
-#' @param values Doubles.
-#' @param offset Doubles or `NULL`.
-#' @noRd
 add_offset <- function(values, offset) {
   if (is.null(offset)) values else values + offset
 }
 
-#' Take an offset away, if there is one
-#'
-#' @inheritParams add_offset
-#' @noRd
+# Take an offset away, if there is one.
 subtract_offset <- function(values, offset) {
   if (is.null(offset)) values else values - offset
 }

@@ -1,13 +1,8 @@
 # What a fit remembers of the place where it was made: the variables that it uses, and no others.
 
-#' The names that an expression looks up
-#'
-#' Unlike `all.vars()`, this leaves out fields, packages and the arguments of inline functions.
-#'
-#' @param expr Expression.
-#' @param functions Flag: include the names of the functions called?
-#' @return Character vector, in which a function's name is followed by "(".
-#' @noRd
+# The names that an expression looks up. Unlike `all.vars()`, this leaves out fields, packages and
+# the arguments of inline functions.
+# Gives character vector, in which a function's name is followed by "(".
 free_names <- function(expr, functions = FALSE) {
   if (!is.call(expr)) {
     return(if (is.name(expr) && nzchar(expr)) as.character(expr) else character())
@@ -28,11 +23,7 @@ free_names <- function(expr, functions = FALSE) {
   unique(c(if (functions && operator != "") paste0(operator, "("), found))
 }
 
-#' The frames from an environment up to, but without, the workspace or package around it
-#'
-#' @param env Environment.
-#' @return List of environments, innermost first.
-#' @noRd
+# The frames from an environment up to, but without, the workspace or package around it.
 local_frames <- function(env) {
   top <- topenv(env, NULL)
   frames <- list()
@@ -43,12 +34,7 @@ local_frames <- function(env) {
   frames
 }
 
-#' The values that some names have in some frames
-#'
-#' @param names Character vector from `free_names()`. Those that no frame holds are skipped.
-#' @param frames List of environments, innermost first.
-#' @return Named list.
-#' @noRd
+# The values that some names have in some frames.
 local_values <- function(names, frames) {
   values <- list()
   for (name in names) {
@@ -64,12 +50,8 @@ local_values <- function(names, frames) {
   values
 }
 
-#' A small environment in which a fit's formula and call can be evaluated again
-#'
-#' @param formula_names,call_names Character vectors: what the formula and the call look up.
-#' @param formula_env,env Environments: the formula's and the caller's.
-#' @return Environment: the workspace or package itself if nothing local is used.
-#' @noRd
+# A small environment in which a fit's formula and call can be evaluated again.
+# Gives environment: the workspace or package itself if nothing local is used.
 fit_scope <- function(formula_names, formula_env, call_names, env) {
   top <- topenv(formula_env, NULL)
   formula_frames <- local_frames(formula_env)
@@ -83,13 +65,8 @@ fit_scope <- function(formula_names, formula_env, call_names, env) {
   if (length(scope) == 0L) top else scope
 }
 
-#' A new environment that holds the elements of `...` that a call refers to
-#'
-#' `lapply(formulas, rpart, data = d)` makes a call that reads `data = ..1`.
-#'
-#' @param names Character vector.
-#' @param env,parent Environments: the caller's, and the new one's parent.
-#' @noRd
+# A new environment that holds the elements of `...` that a call refers to. `lapply(formulas, rpart,
+# data = d)` makes a call that reads `data = ..1`.
 dots_scope <- function(names, env, parent) {
   dots <- names[is_dots_element(names)]
   if (length(dots) == 0L) {
@@ -103,22 +80,13 @@ dots_scope <- function(names, env, parent) {
   do.call(capture, values, quote = TRUE, envir = baseenv())
 }
 
-#' Which names are of the form `..1`
-#'
-#' @param names Character vector.
-#' @noRd
+# Which names are of the form `..1`.
 is_dots_element <- function(names) {
   dotted <- startsWith(names, "..")
   if (any(dotted)) grepl("^[.][.][0-9]+$", names) else dotted
 }
 
-#' Copy local variables into a scope, along with what the local functions among them use
-#'
-#' @param scope Environment, which is changed.
-#' @param names Character vector.
-#' @param frames List of environments: where to look.
-#' @param private List of environments that no kept function may hold on to.
-#' @noRd
+# Copy local variables into a scope, along with what the local functions among them use.
 keep_variables <- function(scope, names, frames, private) {
   values <- local_values(names, frames)
   values <- values[!names(values) %in% names(scope)]
@@ -137,17 +105,9 @@ keep_variables <- function(scope, names, frames, private) {
   }
 }
 
-#' A call that is fit to be stored
-#'
-#' `do.call()` puts objects in a call: the function itself, and a formula that holds the whole
-#' frame of its maker. The formula gets the fit's own scope instead, so that `update()` still finds
-#' its variables.
-#'
-#' @param call Call: the user's, matched.
-#' @param name String: the function's name.
-#' @param terms The fit's `terms` object, or `NULL` if it has none.
-#' @return Call.
-#' @noRd
+# A call that is fit to be stored. `do.call()` puts objects in a call: the function itself, and a
+# formula that holds the whole frame of its maker. The formula gets the fit's own scope instead, so
+# that `update()` still finds its variables.
 portable_call <- function(call, name, terms) {
   if (is.function(call[[1L]])) {
     call[[1L]] <- as.name(name)

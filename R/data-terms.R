@@ -5,13 +5,7 @@
 # would nest too deeply for R to print or save, and the other is square.
 max_spelt_out_terms <- 1000L
 
-#' Read the `formula` argument
-#'
-#' @param formula Formula, string, or data frame whose first column is the response.
-#' @param env Environment: the caller's.
-#' @param call Call: the user's.
-#' @return A two-sided formula with an environment.
-#' @noRd
+# Read the `formula` argument.
 as_model_formula <- function(formula, env, call) {
   if (!inherits(formula, "formula")) {
     formula <- tryCatch(stats::as.formula(formula, env), error = function(error) formula)
@@ -28,13 +22,8 @@ as_model_formula <- function(formula, env, call) {
   formula
 }
 
-#' Build the terms of a formula
-#'
-#' @param formula Two-sided formula.
-#' @param columns Character vector or `NULL`: the names of the data.
-#' @param call Call: the user's.
-#' @return A `terms` object, in which the response is never a term.
-#' @noRd
+# Build the terms of a formula.
+# Gives a `terms` object, in which the response is never a term.
 formula_terms <- function(formula, columns, call) {
   env <- environment(formula)
   attributes(formula) <- NULL
@@ -66,12 +55,7 @@ formula_terms <- function(formula, columns, call) {
   formula
 }
 
-#' The terms that `.` stands for
-#'
-#' @inheritParams formula_terms
-#' @param response Expression.
-#' @return List like that of `sum_terms()`.
-#' @noRd
+# The terms that `.` stands for.
 dot_terms <- function(columns, response, call) {
   if (is.null(columns)) {
     abort("argument", "`.` in `formula` needs a data frame as `data`.", call = call)
@@ -91,11 +75,8 @@ dot_terms <- function(columns, response, call) {
   list(variables = lapply(columns, as.name), labels = labels, terms = labels)
 }
 
-#' Split a chain of `+` and `-` into its operands, without recursion
-#'
-#' @param expr Expression.
-#' @return List of `operands` (a list of expressions) and `added` (logical), from left to right.
-#' @noRd
+# Split a chain of `+` and `-` into its operands, without recursion.
+# Gives list of `operands` (a list of expressions) and `added` (logical), from left to right.
 sum_operands <- function(expr) {
   operands <- list()
   added <- logical()
@@ -112,14 +93,9 @@ sum_operands <- function(expr) {
   }
 }
 
-#' The terms of a sum
-#'
-#' @param expr Expression: a formula's right side, or part of it.
-#' @param dot List from `dot_terms()`, or `NULL`.
-#' @param call Call: the user's.
-#' @return List of the `variables` mentioned, their `labels`, the labels that remain as `terms`,
-#'   and `intercept` (a flag, or `NULL` if it is not mentioned).
-#' @noRd
+# The terms of a sum.
+# Gives list of the `variables` mentioned, their `labels`, the labels that remain as `terms`, and
+#   `intercept` (a flag, or `NULL` if it is not mentioned).
 sum_terms <- function(expr, dot, call) {
   if (identical(expr, quote(.))) {
     return(dot)
@@ -138,11 +114,6 @@ sum_terms <- function(expr, dot, call) {
   )
 }
 
-#' The terms of one operand of a sum
-#'
-#' @inheritParams sum_terms
-#' @return List like that of `sum_terms()`.
-#' @noRd
 operand_terms <- function(expr, dot, call) {
   operator <- call_name(expr)
   if (operator %in% c("*", ":", "/", "^", "%in%")) {
@@ -167,12 +138,7 @@ operand_terms <- function(expr, dot, call) {
   }
 }
 
-#' The terms that are added and not taken away afterwards
-#'
-#' @param terms Character vector, in the formula's order.
-#' @param added Logical, one per term.
-#' @return Character vector.
-#' @noRd
+# The terms that are added and not taken away afterwards.
 remaining_terms <- function(terms, added) {
   if (!all(added)) {
     removals <- rev(which(!added))
@@ -182,12 +148,7 @@ remaining_terms <- function(terms, added) {
   terms[!duplicated(terms)]
 }
 
-#' Replace `.` by the sum of its variables, bracketed beside a minus as R does
-#'
-#' @param expr Expression: a formula's right side.
-#' @param variables List of names.
-#' @return Expression.
-#' @noRd
+# Replace `.` by the sum of its variables, bracketed beside a minus as R does.
 spell_out_dot <- function(expr, variables) {
   total <- variables[[1L]]
   for (variable in variables[-1L]) {
@@ -204,11 +165,8 @@ spell_out_dot <- function(expr, variables) {
   do.call(substitute, list(expr, list(. = total)))
 }
 
-#' The `factors` attribute of terms: which variable each term is
-#'
-#' @param labels,terms Character vectors: the labels of the variables and of the terms.
-#' @return Integer matrix, or an empty vector if there are no terms.
-#' @noRd
+# The `factors` attribute of terms: which variable each term is.
+# Gives integer matrix, or an empty vector if there are no terms.
 term_incidence <- function(labels, terms) {
   if (length(terms) == 0L) {
     return(integer())
@@ -221,30 +179,15 @@ term_incidence <- function(labels, terms) {
   incidence
 }
 
-#' The position of each term among the variables, and so in the model frame
-#'
-#' @param terms A `terms` object.
-#' @return Integer vector.
-#' @noRd
 term_positions <- function(terms) {
   match(attr(terms, "term.labels"), dimnames(attr(terms, "factors"))[[1L]])
 }
 
-#' The expressions of a model's variables
-#'
-#' @inheritParams term_positions
-#' @param which String: "variables" as they were written, or "predvars" as new data needs them.
-#' @return List of expressions, the response first.
-#' @noRd
 variable_exprs <- function(terms, which = "variables") {
   as.vector(attr(terms, which), "list")[-1L]
 }
 
-#' Which expressions are more than a name
-#'
-#' @param exprs List of expressions.
-#' @return Logical vector.
-#' @noRd
+# Which expressions are more than a name.
 are_computed <- function(exprs) {
   computed <- rep.int(FALSE, length(exprs))
   for (j in seq_along(exprs)) {
@@ -253,20 +196,11 @@ are_computed <- function(exprs) {
   computed
 }
 
-#' The name of the function that an expression calls
-#'
-#' @param expr Expression.
-#' @return String: "" unless `expr` calls a function by name.
-#' @noRd
 call_name <- function(expr) {
   if (is.call(expr) && is.name(expr[[1L]])) as.character(expr[[1L]]) else ""
 }
 
-#' A variable as R code
-#'
-#' @param expr Expression.
-#' @return String.
-#' @noRd
+# A variable as R code.
 variable_label <- function(expr) {
   if (is.name(expr)) {
     return(backtick(as.character(expr)))
@@ -274,10 +208,6 @@ variable_label <- function(expr) {
   paste(deparse(expr, width.cutoff = 500L, backtick = TRUE), collapse = " ")
 }
 
-#' Put backticks around the names that need them
-#'
-#' @param names Character vector.
-#' @noRd
 backtick <- function(names) {
   odd <- make.names(names) != names
   if (any(odd)) {

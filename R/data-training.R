@@ -1,31 +1,21 @@
 # Training data, from a formula or from x and y, in the form that the engine takes.
 
-#' The training data of a call with a formula
-#'
-#' @param call Call: the front end's `match.call()`. Its `formula`, `data`, `weights`, `subset`
-#'   and `na.action` are evaluated here, once.
-#' @param env Environment: the caller's frame.
-#' @param na_action Function, or "keep_partial" for rpart's rule: the default `na.action`.
-#' @return List of
-#'   * `predictors`: `columns` (a named list of vectors), `levels` (a named list, with `NULL` for a
-#'     number), `ordered` (named logical) and `n_rows`.
-#'   * `response`: a vector, factor (text becomes one) or matrix of several columns, never missing.
-#'   * `weights` and `offset`: doubles or `NULL`.
-#'   * `row_names`: strings that R makes only when they are read.
-#'   * `terms`, `na_action` and `frame`, the model frame.
-#' @noRd
+# The training data of a call with a formula.
+# `call`: Call: the front end's `match.call()`. Its `formula`, `data`, `weights`, `subset` and
+#   `na.action` are evaluated here, once.
+# Gives list of
+#   * `predictors`: `columns` (a named list of vectors), `levels` (a named list, with `NULL` for a
+#     number), `ordered` (named logical) and `n_rows`.
+#   * `response`: a vector, factor (text becomes one) or matrix of several columns, never missing.
+#   * `weights` and `offset`: doubles or `NULL`.
+#   * `row_names`: strings that R makes only when they are read.
+#   * `terms`, `na_action` and `frame`, the model frame.
 formula_data <- function(call, env, na_action) {
   frame_data(call_model_frame(call, env, na_action), call)
 }
 
-#' The training data of a call with predictors and a response
-#'
-#' @param x Data frame or matrix. Columns without names are numbered.
-#' @param y Vector or factor.
-#' @param weights Numeric vector or `NULL`.
-#' @param call Call: the user's.
-#' @return List like that of `formula_data()`. Rows without a response are dropped.
-#' @noRd
+# The training data of a call with predictors and a response.
+# Gives list like that of `formula_data()`. Rows without a response are dropped.
 xy_data <- function(x, y, weights, call) {
   data <- as_column_list(x, "x", call)
   if (is.null(names(data))) {
@@ -43,12 +33,7 @@ xy_data <- function(x, y, weights, call) {
   frame_data(frame, call)
 }
 
-#' The training data in a model frame that the user supplies
-#'
-#' @param frame Data frame with a `terms` attribute.
-#' @param call Call: the user's.
-#' @return List like that of `formula_data()`.
-#' @noRd
+# The training data in a model frame that the user supplies.
 given_frame_data <- function(frame, call) {
   given <- attr(frame, "terms")
   if (!inherits(given, "terms")) {
@@ -79,12 +64,6 @@ given_frame_data <- function(frame, call) {
   frame_data(drop_missing_rows(result, stats::na.pass, call), call)
 }
 
-#' The training data in a model frame made here
-#'
-#' @param frame Model frame.
-#' @param call Call: the user's.
-#' @return List like that of `formula_data()`.
-#' @noRd
 frame_data <- function(frame, call) {
   terms <- attr(frame, "terms")
   n_rows <- .row_names_info(frame, 2L)
@@ -109,14 +88,7 @@ frame_data <- function(frame, call) {
   )
 }
 
-#' The predictors in a model frame
-#'
-#' @param variables List: the model frame, unclassed.
-#' @param terms Its `terms`.
-#' @param n_rows Integer.
-#' @param call Call: the user's.
-#' @return The `predictors` of `formula_data()`.
-#' @noRd
+# The predictors in a model frame.
 training_predictors <- function(variables, terms, n_rows, call) {
   layout <- predictor_layout(terms)
   classes <- attr(terms, "dataClasses")[layout$variable]
@@ -140,22 +112,11 @@ training_predictors <- function(variables, terms, n_rows, call) {
   list(columns = columns, levels = levels, ordered = ordered, n_rows = n_rows)
 }
 
-#' Group predictors by the matrix that they come from
-#'
-#' @param layout List from `predictor_layout()`.
-#' @param positions Integer vector: some of the predictors.
-#' @return List of integer vectors.
-#' @noRd
+# Group predictors by the matrix that they come from.
 split_by_matrix <- function(layout, positions) {
   if (length(positions) > 0L) split(positions, layout$variable[positions])
 }
 
-#' Warn of text that is different in nearly every row
-#'
-#' @param x Factor.
-#' @param name String: the column's name.
-#' @param call Call: the user's.
-#' @noRd
 warn_if_identifier <- function(x, name, call) {
   n_values <- nlevels(x)
   if (n_values >= 20L && n_values >= 0.9 * sum(!is.na(x))) {
@@ -166,13 +127,7 @@ warn_if_identifier <- function(x, name, call) {
   }
 }
 
-#' Check the response
-#'
-#' @param response Vector, factor or matrix.
-#' @param name String: its name.
-#' @param call Call: the user's.
-#' @return The `response` of `formula_data()`.
-#' @noRd
+# Check the response.
 training_response <- function(response, name, call) {
   if (is.array(response) && NCOL(response) == 1L) {
     dim(response) <- NULL
@@ -186,20 +141,13 @@ training_response <- function(response, name, call) {
   response
 }
 
-#' Whether any number is infinite, in one pass that allocates nothing if none is
-#'
-#' @param x Doubles.
-#' @noRd
 has_infinite <- function(x) {
   x <- unclass(x)
   !is.finite(sum(x)) && any(is.infinite(x))
 }
 
-#' The `xlevels` attribute of an rpart fit
-#'
-#' @param data List from `formula_data()`.
-#' @return Named list: the levels of each factor. `NULL` if the formula has no variables.
-#' @noRd
+# The `xlevels` attribute of an rpart fit.
+# Gives named list: the levels of each factor. `NULL` if the formula has no variables.
 training_xlevels <- function(data) {
   if (length(attr(data$terms, "variables")) == 2L) {
     return(NULL)
@@ -215,11 +163,6 @@ training_xlevels <- function(data) {
   levels[!vapply(levels, is.null, NA)]
 }
 
-#' The predictors as one numeric matrix, with factors as their codes
-#'
-#' @inheritParams training_xlevels
-#' @return Double matrix with row and column names.
-#' @noRd
 predictor_matrix <- function(data) {
   columns <- data$predictors$columns
   x <- as.double(unlist(lapply(columns, unclass), use.names = FALSE))

@@ -1,11 +1,5 @@
 # Case weights, which are `NULL` where all rows count equally.
 
-#' Check case weights
-#'
-#' @param weights Vector or `NULL`.
-#' @param call Call: the user's.
-#' @return Doubles or `NULL`.
-#' @noRd
 check_weights <- function(weights, call) {
   if (is.null(weights)) {
     return(NULL)
@@ -35,11 +29,7 @@ check_weights <- function(weights, call) {
   weights
 }
 
-#' Weights for every row
-#'
-#' @param weights Double, or `NULL` for equal weights.
-#' @param n_rows Count of rows.
-#' @noRd
+# Weights for every row.
 weights_or_ones <- function(weights, n_rows) {
   if (is.null(weights)) rep(1, n_rows) else weights
 }

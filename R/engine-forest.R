@@ -7,59 +7,34 @@
 # An *ensemble* is a list of `format`, `trees`, `nominal` (per predictor), and either `cutoff` and
 # `class_sizes` (per class) or `responses` (per training row). `docs/forests.md` describes a tree.
 
-#' Grow the trees of a recipe
-#'
-#' @inheritParams engine_fit
-#' @param recipe List: a recipe.
-#' @return List of trees.
-#' @noRd
+# Grow the trees of a recipe.
 engine_plant <- function(predictors, response, recipe, call) {
   with_engine(function(session) rust_forest_plant(predictors, response, recipe, session), call)
 }
 
-#' How often each tree of a recipe draws each row
-#'
-#' @inheritParams engine_plant
-#' @return Integer matrix, rows by trees.
-#' @noRd
+# How often each tree of a recipe draws each row.
 engine_bags <- function(recipe, call) {
   with_engine(function(session) rust_forest_bags(recipe, session), call)
 }
 
-#' As many row numbers as there are rows, drawn with replacement
-#'
-#' @param n_rows Integer.
-#' @param seed Whole double.
-#' @param call Call: the user's.
-#' @noRd
+# As many row numbers as there are rows, drawn with replacement.
 engine_independent_rows <- function(n_rows, seed, call) {
   with_engine(function(session) rust_forest_independent_rows(n_rows, seed), call)
 }
 
-#' Add up the trees' predictions
-#'
-#' @param ensemble List: an ensemble. It is checked in full.
-#' @inheritParams engine_route
-#' @param recipe The trees' recipe, so that each predicts only rows that it did not draw, or `NULL`.
-#' @param truth Doubles, with classes as their codes, or `NULL`.
-#' @return A list of `totals` (a matrix of each row's votes, or of its mean), `times` (each row's
-#'   number of trees) and, given `truth`, `errors` (a matrix with a row per tree: the error so far,
-#'   overall and then by class).
-#' @noRd
+# Add up the trees' predictions.
+# Gives a list of `totals` (a matrix of each row's votes, or of its mean), `times` (each row's
+#   number of trees) and, given `truth`, `errors` (a matrix with a row per tree: the error so far,
+#   overall and then by class).
 engine_tally <- function(ensemble, predictors, recipe = NULL, truth = NULL, call) {
   with_engine(function(session) {
     rust_forest_tally(ensemble, predictors, recipe, truth, session)
   }, call)
 }
 
-#' The rise in each tree's out-of-bag loss when a predictor is shuffled
-#'
-#' @inheritParams engine_tally
-#' @param repeats Count of shuffles per tree and predictor.
-#' @param local Flag: sum each row's rises too?
-#' @return A list of matrices with a row per predictor: `mean` and `variance` over the trees, whose
-#'   columns are overall and then by class, and `local`, whose columns are the rows.
-#' @noRd
+# The rise in each tree's out-of-bag loss when a predictor is shuffled.
+# Gives a list of matrices with a row per predictor: `mean` and `variance` over the trees, whose
+#   columns are overall and then by class, and `local`, whose columns are the rows.
 engine_permute <- function(ensemble, predictors, recipe, truth, repeats, local, call) {
   options <- list(truth = truth, repeats = repeats, local = local)
   with_engine(function(session) {
@@ -67,61 +42,30 @@ engine_permute <- function(ensemble, predictors, recipe, truth, repeats, local, 
   }, call)
 }
 
-#' Each tree's predictions, with classes as their codes
-#'
-#' @inheritParams engine_tally
-#' @return Double matrix, rows by trees.
-#' @noRd
 engine_each_tree <- function(ensemble, predictors, call) {
   with_engine(function(session) rust_forest_each(ensemble, predictors, session), call)
 }
 
-#' The leaves that rows reach, numbered breadth first
-#'
-#' @inheritParams engine_tally
-#' @return Integer matrix, rows by trees.
-#' @noRd
 engine_leaves <- function(ensemble, predictors, call) {
   with_engine(function(session) rust_forest_leaves(ensemble, predictors, session), call)
 }
 
-#' Quantiles of the response
-#'
-#' @inheritParams engine_tally
-#' @param probs Doubles from 0 to 1.
-#' @return Double matrix, rows by `probs`.
-#' @noRd
 engine_quantiles <- function(ensemble, predictors, probs, call) {
   with_engine(function(session) rust_forest_quantiles(ensemble, predictors, probs, session), call)
 }
 
-#' The share of trees in which two rows have the same leaf
-#'
-#' @param leaves Integer matrix, rows by trees, with 0 where a tree is not to count a row.
-#' @param n_first Integer: how many of the first rows to compare with all of them.
-#' @param call Call: the user's.
-#' @return Double matrix, the first rows by all rows.
-#' @noRd
+# The share of trees in which two rows have the same leaf.
 engine_proximity <- function(leaves, n_first, call) {
   with_engine(function(session) rust_forest_proximity(leaves, n_first, session), call)
 }
 
-#' The code of the class that wins each row's vote, or `NA` without votes
-#'
-#' @inheritParams engine_tally
-#' @param ensemble List with `cutoff` and `class_sizes`, such as an ensemble.
-#' @param votes Double matrix, rows by classes.
-#' @noRd
+# The code of the class that wins each row's vote, or `NA` without votes.
 engine_winners <- function(ensemble, votes, call) {
   ballot <- list(votes = votes, cutoff = ensemble$cutoff, class_sizes = ensemble$class_sizes)
   with_engine(function(session) rust_forest_winners(ballot), call)
 }
 
-#' The positions of one tree's nodes, level by level
-#'
-#' @inheritParams engine_tally
-#' @param tree Integer: the tree's position.
-#' @noRd
+# The positions of one tree's nodes, level by level.
 engine_breadth_first <- function(ensemble, tree, call) {
   with_engine(function(session) rust_forest_breadth_first(ensemble, tree), call)
 }

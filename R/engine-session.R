@@ -3,14 +3,9 @@
 # The seconds that a job runs before it shows progress.
 progress_delay <- 3
 
-#' Run one engine routine, and give its value or signal its failure
-#'
-#' Nothing may jump out of R code that Rust has called, so conditions there are
-#' caught, and signalled again once Rust has returned and freed its memory.
-#'
-#' @param routine Function of a session (see `new_session()`) that calls Rust.
-#' @param call Call: the user's.
-#' @noRd
+# Run one engine routine, and give its value or signal its failure. Nothing may jump out of R code
+# that Rust has called, so conditions there are caught, and signalled again once Rust has returned
+# and freed its memory.
 with_engine <- function(routine, call) {
   state <- new.env(parent = emptyenv())
   outcome <- routine(new_session(state, call))
@@ -29,14 +24,9 @@ with_engine <- function(routine, call) {
   abort(outcome$failure, sentence(outcome$message), call = call)
 }
 
-#' What the engine needs from R while it runs
-#'
-#' @param state Environment that collects what happens meanwhile.
-#' @param call Call: the user's.
-#' @return A list of `threads` (`NULL` for all cores), `watch` (a function of
-#'   the share of work done, which gives `TRUE` to carry on) and `shield` (which
-#'   makes a function safe for Rust to call).
-#' @noRd
+# What the engine needs from R while it runs.
+# Gives a list of `threads` (`NULL` for all cores), `watch` (a function of the share of work done,
+#   which gives `TRUE` to carry on) and `shield` (which makes a function safe for Rust to call).
 new_session <- function(state, call) {
   watch <- function(done) {
     show_progress(state, done)
@@ -50,10 +40,6 @@ new_session <- function(state, call) {
   )
 }
 
-#' The number of threads, or `NULL` for all cores
-#'
-#' @param call Call: the user's.
-#' @noRd
 engine_threads <- function(call) {
   threads <- getOption("ironbark.threads")
   if (!is.null(threads)) {
@@ -63,11 +49,7 @@ engine_threads <- function(call) {
   if (nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) 2L
 }
 
-#' A function that gives `NULL` where `callback` would not have returned
-#'
-#' @param callback Function.
-#' @param state Environment that receives its conditions.
-#' @noRd
+# A function that gives `NULL` where `callback` would not have returned.
 shielded <- function(callback, state) {
   force(callback)
   stop_by <- function(condition) {
@@ -88,10 +70,7 @@ shielded <- function(callback, state) {
   }
 }
 
-#' Signal again the error or interrupt that stopped a job
-#'
-#' @param condition Condition, or `NULL` for an interrupt that came before it could be caught.
-#' @noRd
+# Signal again the error or interrupt that stopped a job.
 resignal <- function(condition) {
   if (inherits(condition, "error")) {
     stop(condition)
@@ -100,11 +79,6 @@ resignal <- function(condition) {
   invokeRestart("abort")
 }
 
-#' Show a progress bar once an interactive job has run for a while
-#'
-#' @param state Environment that holds the job's start and its bar.
-#' @param done Number: the share of the work that is done.
-#' @noRd
 show_progress <- function(state, done) {
   now <- proc.time()[["elapsed"]]
   if (is.null(state$started)) {
@@ -118,19 +92,11 @@ show_progress <- function(state, done) {
   }
 }
 
-#' One of the engine's messages as a sentence
-#'
-#' @param text String.
-#' @noRd
 sentence <- function(text) {
   paste0(toupper(substr(text, 1L, 1L)), substring(text, 2L), ".")
 }
 
-#' Refuse work whose results could not be allocated
-#'
-#' @param bytes Number.
-#' @param call Call: the user's.
-#' @noRd
+# Refuse work whose results could not be allocated.
 engine_require_memory <- function(bytes, call) {
   with_engine(function(session) rust_require_memory(as.double(bytes)), call)
 }

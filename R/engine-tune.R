@@ -1,14 +1,8 @@
 # The engine's routine for tuning.
 
-#' Score a grid of complexities on each fold
-#'
-#' Each fold's tree is the one that the other rows would give as a data set of their own.
-#'
-#' @inheritParams engine_fit
-#' @param cp Double, in descending order: shares of the risk of each tree's root.
-#' @param offset Double or `NULL`: what was taken from a numeric response.
-#' @return A double array by measure, `cp` and fold, with `NA` where a measure is undefined.
-#' @noRd
+# Score a grid of complexities on each fold. Each fold's tree is the one that the other rows would
+# give as a data set of their own.
+# Gives a double array by measure, `cp` and fold, with `NA` where a measure is undefined.
 engine_score_grid <- function(predictors, response, growth, folds, cp, offset, call) {
   growth$cp <- cp[length(cp)]
   scores <- with_engine(function(session) {
@@ -18,10 +12,7 @@ engine_score_grid <- function(predictors, response, growth, folds, cp, offset, c
   scores
 }
 
-#' The names of the measures that the engine gives for a response
-#'
-#' @inheritParams engine_fit
-#' @noRd
+# The names of the measures that the engine gives for a response.
 grid_measures <- function(response) {
   if (is.null(response$n_classes)) c("RMSE", "Rsquared", "MAE") else c("Accuracy", "Kappa")
 }

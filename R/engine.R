@@ -1,33 +1,27 @@
 # The engine's routines for single trees. Only the engine*.R files call Rust.
 
-#' Grow a tree
-#'
-#' @param predictors List from the data layer: `columns`, `levels`, `ordered`, `n_rows`.
-#' @param response List of `criterion`, `weights` (double or `NULL`) and, by criterion:
-#'   * `"squared_error"`: `y` (double).
-#'   * `"gini"`, `"entropy"`: `y` (integer codes), `n_classes`, `prior` and `loss`
-#'     (double or `NULL`; true classes in rows), `risk` (`"loss"` or `"deviance"`) and
-#'     `class_ties` (`"first"` or `"rarest"`).
-#'   * `"poisson"`: `y`, `exposure` (double), `shrink`, `error` (`"deviance"` or `"sqrt"`).
-#'   * `"custom"`: `n_values`, and the functions `evaluate(rows)`, which gives
-#'     `c(risk, value)`; `split(rows, x, continuous)`, which gives
-#'     `list(goodness, direction)`; and optionally `error(rows, value)`.
-#' @param growth List of the settings that `settings.rs` in the engine describes:
-#'   `min_split_rows`, `min_split_weight`, `min_leaf_rows`, `min_level_weight`,
-#'   `max_depth`, `costs`, `competitors`, `surrogates`, `use_surrogates`,
-#'   `charge_missing`, `unplaced` (`"stay"` or `"heavier"`), `surrogate_base`
-#'   (`"primary"` or `"both"`), `ordered_as` (`"numbers"` or `"levels"`), `sides`
-#'   (`"lower_mean_left"` or `"first_left"`), and the stopping rule: `cp` or `min_gain`.
-#' @param folds Integer labels from 1, one per row, or `NULL`.
-#' @param call Call: the user's.
-#' @return A list of
-#'   * `tree`, the routing table. Per node, in preorder: `number`, `column` (0 at a
-#'     leaf), `weight`, `n_competitors`, `n_surrogates`. Per split: `split_column` and a
-#'     row of `splits`, which with `level_sides` is laid out as rpart's `splits` and
-#'     `csplit`. For `"squared_error"`, gains are shares of their node's risk.
-#'   * Per node: `rows`, `risk`, `complexity` and a row of `value`.
-#'   * `where`, each row's node; `table`, rpart's `cptable`; and the flag `depth_limited`.
-#' @noRd
+# Grow a tree.
+# `response`: List of `criterion`, `weights` (double or `NULL`) and, by criterion:
+#   * `"squared_error"`: `y` (double).
+#   * `"gini"`, `"entropy"`: `y` (integer codes), `n_classes`, `prior` and `loss`
+#     (double or `NULL`; true classes in rows), `risk` (`"loss"` or `"deviance"`) and
+#     `class_ties` (`"first"` or `"rarest"`).
+#   * `"poisson"`: `y`, `exposure` (double), `shrink`, `error` (`"deviance"` or `"sqrt"`).
+#   * `"custom"`: `n_values`, and the functions `evaluate(rows)`, which gives
+#     `c(risk, value)`; `split(rows, x, continuous)`, which gives
+#     `list(goodness, direction)`; and optionally `error(rows, value)`.
+# `growth`: List of the settings that `settings.rs` in the engine describes: `min_split_rows`,
+#   `min_split_weight`, `min_leaf_rows`, `min_level_weight`, `max_depth`, `costs`, `competitors`,
+#   `surrogates`, `use_surrogates`, `charge_missing`, `unplaced` (`"stay"` or `"heavier"`),
+#   `surrogate_base` (`"primary"` or `"both"`), `ordered_as` (`"numbers"` or `"levels"`), `sides`
+#   (`"lower_mean_left"` or `"first_left"`), and the stopping rule: `cp` or `min_gain`.
+# Gives a list of
+#   * `tree`, the routing table. Per node, in preorder: `number`, `column` (0 at a
+#     leaf), `weight`, `n_competitors`, `n_surrogates`. Per split: `split_column` and a
+#     row of `splits`, which with `level_sides` is laid out as rpart's `splits` and
+#     `csplit`. For `"squared_error"`, gains are shares of their node's risk.
+#   * Per node: `rows`, `risk`, `complexity` and a row of `value`.
+#   * `where`, each row's node; `table`, rpart's `cptable`; and the flag `depth_limited`.
 engine_fit <- function(predictors, response, growth, folds = NULL, call) {
   fit <- with_engine(function(session) {
     rust_fit(predictors, shield_callbacks(response, session), growth, folds, session)
@@ -40,13 +34,8 @@ engine_fit <- function(predictors, response, growth, folds = NULL, call) {
   fit
 }
 
-#' Predict each row from the tree of the other folds, at several sizes
-#'
-#' @inheritParams engine_fit
-#' @param cp Numeric: the complexities to prune at, as shares of the root's risk.
-#' @param all_values Flag: give each node's whole value, on a third axis?
-#' @return A double array with a row per row and a column per `cp`.
-#' @noRd
+# Predict each row from the tree of the other folds, at several sizes.
+# Gives a double array with a row per row and a column per `cp`.
 engine_cross_predict <- function(predictors, response, growth, folds, cp, all_values, call) {
   with_engine(function(session) {
     response <- shield_callbacks(response, session)
@@ -54,11 +43,7 @@ engine_cross_predict <- function(predictors, response, growth, folds, cp, all_va
   }, call)
 }
 
-#' Make the functions of a custom criterion safe for Rust to call
-#'
-#' @inheritParams engine_fit
-#' @param session List from `new_session()`.
-#' @noRd
+# Make the functions of a custom criterion safe for Rust to call.
 shield_callbacks <- function(response, session) {
   if (response$criterion == "custom") {
     callbacks <- vapply(response, is.function, logical(1))
@@ -67,66 +52,36 @@ shield_callbacks <- function(response, session) {
   response
 }
 
-#' The position of the node at which each row ends
-#'
-#' @param tree List: a routing table (see `engine_fit()`). It is checked in full.
-#' @param predictors List from the data layer. Columns that no split uses may be `NULL`.
-#' @param use_surrogates Flag.
-#' @param unplaced String: `"stay"` or `"heavier"`.
-#' @param call Call: the user's.
-#' @noRd
+# The position of the node at which each row ends.
 engine_route <- function(tree, predictors, use_surrogates, unplaced, call) {
   options <- list(use_surrogates = use_surrogates, unplaced = unplaced)
   with_engine(function(session) rust_route(tree, predictors, options, session), call)
 }
 
-#' Per node, the position of the child that takes the rows which no split places, or `NA`
-#'
-#' @inheritParams engine_route
-#' @noRd
+# Per node, the position of the child that takes the rows which no split places, or `NA`.
 engine_fallbacks <- function(tree, unplaced, call) {
   with_engine(function(session) rust_fallbacks(tree, list(unplaced = unplaced)), call)
 }
 
-#' What remains of a tree once some nodes become leaves
-#'
-#' @inheritParams engine_route
-#' @param collapse Logical, one per node.
-#' @return A list of the `nodes` and `splits` that remain, by position, and each old
-#'   node's `destination`: its new position, or that of the leaf that took it in.
-#' @noRd
+# What remains of a tree once some nodes become leaves.
+# Gives a list of the `nodes` and `splits` that remain, by position, and each old node's
+#   `destination`: its new position, or that of the leaf that took it in.
 engine_snip <- function(tree, collapse, call) {
   with_engine(function(session) rust_snip(tree, collapse), call)
 }
 
-#' Each column's importance, or `NA` if no split or surrogate uses it
-#'
-#' @inheritParams engine_route
-#' @param scale Numeric, one or one per node: multiplies the node's gain.
-#' @param n_columns Count of predictors.
-#' @noRd
 engine_importance <- function(tree, scale, n_columns, call) {
   with_engine(function(session) {
     rust_importance(tree, as.double(scale), as.integer(n_columns))
   }, call)
 }
 
-#' The hazard that each row accumulates while at risk, under a piecewise-exponential fit
-#'
-#' @param spells List of doubles, one per row: `start`, `stop` and `status` (1 for an event).
-#' @param call Call: the user's.
-#' @noRd
+# The hazard that each row accumulates while at risk, under a piecewise-exponential fit.
 engine_cumulative_hazard <- function(spells, call) {
   with_engine(function(session) rust_cumulative_hazard(spells, session), call)
 }
 
-#' The rows that lack any value
-#'
-#' @param columns List of vectors and matrices, of numbers, logical values or text.
-#' @param n_rows Integer.
-#' @param call Call: the user's.
-#' @return Integer vector, ascending.
-#' @noRd
+# The rows that lack any value.
 engine_incomplete_rows <- function(columns, n_rows, call) {
   for (j in seq_along(columns)) {
     # Rust reads no text, but a missing string has a missing length.
@@ -135,14 +90,8 @@ engine_incomplete_rows <- function(columns, n_rows, call) {
   with_engine(function(session) rust_incomplete_rows(columns, n_rows), call)
 }
 
-#' Random folds of equal size
-#'
-#' The result and the numbers drawn are those of `sample(rep_len(seq_len(k), n_rows))`, which
-#' would take a tenth of a large fit's time.
-#'
-#' @param n_rows,k Numbers of at least 1.
-#' @param call Call: the user's.
-#' @noRd
+# Random folds of equal size. The result and the numbers drawn are those of
+# `sample(rep_len(seq_len(k), n_rows))`, which would take a tenth of a large fit's time.
 engine_deal_folds <- function(n_rows, k, call) {
   sample.int(0L) # Any complaint about `.Random.seed` must come before Rust is entered.
   with_engine(function(session) rust_deal_folds(as.integer(n_rows), as.integer(k)), call)

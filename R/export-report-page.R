@@ -1,10 +1,6 @@
 # The report as HTML. All text goes through htmltools, which escapes it.
 
-#' The whole page
-#'
-#' @param report List, from `report_rtree()`.
-#' @return String.
-#' @noRd
+# The whole page.
 report_page <- function(report) {
   tags <- htmltools::tags
   fit <- report$model
@@ -24,10 +20,7 @@ report_page <- function(report) {
   paste0("<!DOCTYPE html>\n", htmltools::doRenderTags(page, indent = FALSE))
 }
 
-#' The size and the error of the pruned tree, in words
-#'
-#' @inheritParams report_page
-#' @noRd
+# The size and the error of the pruned tree, in words.
 report_summary <- function(report) {
   rows <- format(report$frame$n[1], big.mark = ",")
   chosen <- report$cp[nrow(report$cp), ]
@@ -43,10 +36,7 @@ report_summary <- function(report) {
   )
 }
 
-#' The pictures and tables of the page
-#'
-#' @inheritParams report_page
-#' @noRd
+# The pictures and tables of the page.
 report_sections <- function(report) {
   tags <- htmltools::tags
   rules <- tree_rules(report$model, digits = 10)
@@ -74,12 +64,7 @@ report_sections <- function(report) {
   )
 }
 
-#' A picture, embedded as PNG at twice the size it is shown at
-#'
-#' @param plot A ggplot.
-#' @param description String, for readers who cannot see it.
-#' @param height Number, in inches.
-#' @noRd
+# A picture, embedded as PNG at twice the size it is shown at.
 html_plot <- function(plot, description, height) {
   path <- tempfile(fileext = ".png")
   on.exit(unlink(path))
@@ -87,10 +72,7 @@ html_plot <- function(plot, description, height) {
   htmltools::tags$img(src = base64enc::dataURI(file = path, mime = "image/png"), alt = description)
 }
 
-#' A table, built a column at a time since a tag for each cell is slow for large trees
-#'
-#' @param table Data frame of vectors.
-#' @noRd
+# A table, built a column at a time since a tag for each cell is slow for large trees.
 html_table <- function(table) {
   if (nrow(table) == 0) {
     return(htmltools::tags$p("None."))

@@ -51,11 +51,6 @@ report_rtree <- function(model, file = NULL) {
   invisible(report)
 }
 
-#' Check that a report can be written to a path
-#'
-#' @param file Any value.
-#' @param call Call: the user's.
-#' @noRd
 check_report_file <- function(file, call) {
   if (!is.character(file) || length(file) != 1 || is.na(file) || !nzchar(file)) {
     abort_argument(file, "file", "`NULL` or the path of one file", call)
@@ -65,10 +60,7 @@ check_report_file <- function(file, call) {
   }
 }
 
-#' The parts of a fit as data frames
-#'
-#' @param fit An `rpart()` fit.
-#' @noRd
+# The parts of a fit as data frames.
 report_tables <- function(fit) {
   splits <- fit$splits
   if (is.null(splits)) {
@@ -88,10 +80,6 @@ report_tables <- function(fit) {
   )
 }
 
-#' A call as text, cut short if `do.call()` has put whole data into it
-#'
-#' @param call Call.
-#' @noRd
 call_text <- function(call) {
   lines <- deparse(call, width.cutoff = 80, nlines = 21)
   paste(c(utils::head(lines, 20), if (length(lines) > 20) "    ..."), collapse = "\n")

@@ -58,12 +58,8 @@ tree_rules <- function(fit, digits = NULL) {
   rules
 }
 
-#' For each leaf, the last branch on each predictor, which sums up the earlier ones
-#'
-#' @param nodes Data frame, from `read_tree()`.
-#' @param earlier Integer vector, from `node_conditions()`.
-#' @return List of node positions, in the order in which the predictors are first split.
-#' @noRd
+# For each leaf, the last branch on each predictor, which sums up the earlier ones.
+# Gives list of node positions, in the order in which the predictors are first split.
 deciding_branches <- function(nodes, earlier) {
   steps <- vector("list", nrow(nodes))
   for (node in seq_along(steps)[-1]) {
@@ -73,11 +69,7 @@ deciding_branches <- function(nodes, earlier) {
   steps[nodes$is_leaf]
 }
 
-#' What a missing value does to each node's condition
-#'
-#' @param tree List, from `read_tree()`.
-#' @param reach List, from `node_conditions()`.
-#' @noRd
+# What a missing value does to each node's condition.
 missing_outcome <- function(tree, reach) {
   nodes <- tree$nodes
   outcomes <- c("passes", "surrogates", "fails")
@@ -97,11 +89,6 @@ missing_outcome <- function(tree, reach) {
   outcomes[outcome]
 }
 
-#' Each node's condition as R code
-#'
-#' @param predictors Data frame, from `describe_predictors()`.
-#' @inheritParams missing_outcome
-#' @noRd
 condition_code <- function(predictors, reach) {
   exact <- c("keepNA", "niceNames", "showAttributes", "digits17")
   code <- character(length(reach$column))
@@ -121,24 +108,12 @@ condition_code <- function(predictors, reach) {
   code
 }
 
-#' Code that tests for sets of levels
-#'
-#' @param name String: code for the predictor.
-#' @param levels Character vector.
-#' @param sets List of integer vectors: codes of levels.
-#' @noRd
 level_code <- function(name, levels, sets) {
   quoted <- encodeString(levels, quote = "\"")
   listed <- vapply(sets, function(codes) toString(quoted[codes]), "")
   paste(name, "%in%", ifelse(lengths(sets) == 1, listed, paste0("c(", listed, ")")))
 }
 
-#' Code that tests for ranges
-#'
-#' @param name String: code for the predictor.
-#' @param kind String: its kind, as in `describe_predictors()`.
-#' @param lower,upper Double vectors, `NA` for no bound.
-#' @noRd
 range_code <- function(name, kind, lower, upper) {
   bound <- function(operator, cut) {
     known <- !is.na(cut)
@@ -147,11 +122,6 @@ range_code <- function(name, kind, lower, upper) {
   paste0(bound(">=", lower), ifelse(is.na(lower) | is.na(upper), "", " & "), bound("<", upper))
 }
 
-#' Code for cuts: dates and times as text where text is exact
-#'
-#' @param cut Double vector.
-#' @param kind String, as in `describe_predictors()`.
-#' @noRd
 cut_code <- function(cut, kind) {
   code <- number_code(cut)
   legible <- abs(cut) < switch(kind, date = 3e5, time = 3e10, 0) & 2 * cut == round(2 * cut)
@@ -166,10 +136,7 @@ cut_code <- function(cut, kind) {
   code
 }
 
-#' The shortest text that R reads back as the same number
-#'
-#' @param x Double vector.
-#' @noRd
+# The shortest text that R reads back as the same number.
 number_code <- function(x) {
   code <- sprintf("%.15g", x)
   for (format in c("%.16g", "%.17g", "%a")) {

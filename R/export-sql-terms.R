@@ -1,31 +1,17 @@
 # Numbers, levels and the terms of a formula, in SQL that gives exactly what R gives.
 
-#' Numbers as floating-point literals that read back exactly
-#'
-#' DBI's own literals keep only 15 digits.
-#'
-#' @param x Double vector.
-#' @noRd
+# Numbers as floating-point literals that read back exactly. DBI's own literals keep only 15 digits.
 sql_number <- function(x) {
   text <- sub("^(-?[0-9]+)$", "\\1.0", sprintf("%.17g", x))
   text[is.infinite(x)] <- sub("Inf", "9e999", text[is.infinite(x)])
   replace(text, is.na(x), "NULL")
 }
 
-#' Text as literals
-#'
-#' @param x Character vector.
-#' @param con A DBI connection.
-#' @noRd
+# Text as literals.
 sql_text <- function(x, con) {
   as.character(DBI::dbQuoteString(con, enc2utf8(x)))
 }
 
-#' Refuse a term of the formula
-#'
-#' @param term Name or call.
-#' @param call Call: the user's.
-#' @noRd
 abort_sql_term <- function(term, call) {
   abort(
     "fit", "`", shorten(deparse1(term), 120), "` cannot be written in SQL with the same result ",
@@ -34,33 +20,18 @@ abort_sql_term <- function(term, call) {
   )
 }
 
-#' Write into a term the numbers that the formula took from outside the data
-#'
-#' @param term Name or call.
-#' @param terms A `terms` object.
-#' @noRd
+# Write into a term the numbers that the formula took from outside the data.
 with_constants <- function(term, terms) {
   if (is.name(term)) term else do.call(substitute, list(term, as.list(attr(terms, "constants"))))
 }
 
-#' Whether an expression calls one of some functions, with one argument
-#'
-#' @param x Any expression.
-#' @param functions Character vector.
-#' @noRd
+# Whether an expression calls one of some functions, with one argument.
 is_call_to <- function(x, functions) {
   is.call(x) && length(x) == 2 && call_name(x) %in% functions
 }
 
-#' Translate arithmetic on columns
-#'
-#' Division is left out: where R gives `Inf`, databases give `NULL` or an error.
-#'
-#' @param x Expression: a part of `term`.
-#' @param term Expression: the whole term, for errors.
-#' @inheritParams sql_text
-#' @inheritParams abort_sql_term
-#' @noRd
+# Translate arithmetic on columns. Division is left out: where R gives `Inf`, databases give `NULL`
+# or an error.
 sql_arithmetic <- function(x, term, con, call) {
   if (is.name(x)) {
     return(as.character(DBI::dbQuoteIdentifier(con, as.character(x))))
@@ -81,12 +52,7 @@ sql_arithmetic <- function(x, term, con, call) {
   do.call(sprintf, c(template, lapply(unname(as.list(x)[-1]), sql_arithmetic, term, con, call)))
 }
 
-#' Conditions that a factor's value is in each of some sets of levels
-#'
-#' @param predictor One row of `describe_predictors()`.
-#' @param sets List of integer vectors: codes of levels.
-#' @inheritParams sql_arithmetic
-#' @noRd
+# Conditions that a factor's value is in each of some sets of levels.
 sql_level_tests <- function(predictor, sets, con, call) {
   term <- source <- predictor$expression[[1]]
   levels <- predictor$levels[[1]]
@@ -117,11 +83,7 @@ sql_level_tests <- function(predictor, sets, con, call) {
   }, "")
 }
 
-#' Conditions that a number is `below` each of some cuts, and `above` or on it
-#'
-#' @inheritParams sql_level_tests
-#' @param cut Double vector.
-#' @noRd
+# Conditions that a number is `below` each of some cuts, and `above` or on it.
 sql_cut_tests <- function(predictor, cut, con, call) {
   term <- source <- predictor$expression[[1]]
   least <- c(log = 0, log2 = 0, log10 = 0, log1p = -1, sqrt = 0, exp = -Inf)
@@ -147,12 +109,7 @@ sql_cut_tests <- function(predictor, cut, con, call) {
   list(below = below, above = paste(value, ifelse(top, ">", ">="), literal))
 }
 
-#' A column as the number that R holds for it
-#'
-#' @param column String: SQL.
-#' @param kind String, as in `describe_predictors()`.
-#' @inheritParams sql_text
-#' @noRd
+# A column as the number that R holds for it.
 sql_as_number <- function(column, kind, con) {
   template <- if (inherits(con, "SQLiteConnection")) {
     days <- "(JULIANDAY(%1$s) - 2440587.5)"
@@ -168,12 +125,7 @@ sql_as_number <- function(column, kind, con) {
   if (is.null(template)) column else sprintf(template, column)
 }
 
-#' For each cut, the least double at which an increasing function reaches it
-#'
-#' @param f Function.
-#' @param cut Double vector.
-#' @param least Number: where the function's domain starts.
-#' @noRd
+# For each cut, the least double at which an increasing function reaches it.
 invert_cuts <- function(f, cut, least) {
   powers <- c(2^(-1074:1023), .Machine$double.xmax, Inf)
   grid <- c(-rev(powers), 0, powers)

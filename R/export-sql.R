@@ -62,13 +62,7 @@ tree_sql <- function(fit, con, probability = NULL) {
   DBI::SQL(sql)
 }
 
-#' Each node's prediction as a literal
-#'
-#' @param tree List, from `read_tree()`.
-#' @param probability `NULL` or a string.
-#' @param con A DBI connection.
-#' @param call Call: the user's.
-#' @noRd
+# Each node's prediction as a literal.
 sql_predictions <- function(tree, probability, con, call) {
   if (is.null(probability)) {
     value <- tree$nodes$value
@@ -82,12 +76,9 @@ sql_predictions <- function(tree, probability, con, call) {
   sql_number(tree$shares[, match(probability, tree$classes)])
 }
 
-#' The tests that pick a side at each node
-#'
-#' @inheritParams sql_predictions
-#' @return Data frame with a row for each of `tree$splits`: its `node`, and the conditions for going
-#'   `left` and `right`. Neither is true of a row that the split cannot place.
-#' @noRd
+# The tests that pick a side at each node.
+# Gives data frame with a row for each of `tree$splits`: its `node`, and the conditions for going
+#   `left` and `right`. Neither is true of a row that the split cannot place.
 sql_turns <- function(tree, con, call) {
   splits <- tree$splits
   left <- right <- character(nrow(splits))
@@ -105,15 +96,9 @@ sql_turns <- function(tree, con, call) {
   data.frame(node = splits$node, left, right)
 }
 
-#' Assemble the expression
-#'
-#' One `CASE` runs along a path, always into the larger subtree, with a `WHEN` for each smaller
-#' subtree that branches off. A nested `CASE` so has at most half the leaves of the one around it.
-#'
-#' @param nodes Data frame, from `read_tree()`.
-#' @param turns Data frame, from `sql_turns()`.
-#' @param values Character vector: each node's prediction.
-#' @noRd
+# Assemble the expression. One `CASE` runs along a path, always into the larger subtree, with a
+# `WHEN` for each smaller subtree that branches off. A nested `CASE` so has at most half the leaves
+# of the one around it.
 sql_cases <- function(nodes, turns, values) {
   paths <- heavy_paths(nodes)
   indent <- strrep("  ", paths$nesting)
@@ -131,12 +116,9 @@ sql_cases <- function(nodes, turns, values) {
   paste(text[order(paths$position)], collapse = "")
 }
 
-#' Cut a tree into paths that follow the larger subtree
-#'
-#' @inheritParams sql_cases
-#' @return List of vectors by node: the smaller child as `branch`, whether the node `starts` a path,
-#'   the `nesting` of its path, and its `position` in a preorder that takes the branch first.
-#' @noRd
+# Cut a tree into paths that follow the larger subtree.
+# Gives list of vectors by node: the smaller child as `branch`, whether the node `starts` a path,
+#   the `nesting` of its path, and its `position` in a preorder that takes the branch first.
 heavy_paths <- function(nodes) {
   inner <- inner_by_depth(nodes)
   size <- position <- rep(1, nrow(nodes))
@@ -156,11 +138,7 @@ heavy_paths <- function(nodes) {
   list(branch = branch, starts = starts, nesting = nesting, position = position)
 }
 
-#' For each inner node, the conditions on which a row `stays` there, or `branches` off its path
-#'
-#' @inheritParams sql_cases
-#' @param branch Integer vector, from `heavy_paths()`.
-#' @noRd
+# For each inner node, the conditions on which a row `stays` there, or `branches` off its path.
 sql_exits <- function(nodes, turns, branch) {
   branches_left <- (branch == nodes$left)[turns$node]
   off <- ifelse(branches_left, turns$left, turns$right)

@@ -1,48 +1,25 @@
 # Checks of the parts that fits have in common. Users and packages edit fits, so a part is checked
 # before it is relied on. The engine checks the trees themselves.
 
-#' Stop unless a part of a fit is as it was left
-#'
-#' @param holds Any: `TRUE` if the part is sound.
-#' @param part String: its name.
-#' @param call Call: the user's.
-#' @noRd
+# Stop unless a part of a fit is as it was left.
 require_part <- function(holds, part, call) {
   if (!isTRUE(holds)) abort_damaged(part, call)
 }
 
-#' Stop because a part of a fit is not as it was left
-#'
-#' @inheritParams require_part
-#' @noRd
 abort_damaged <- function(part, call) {
   abort("fit", "The fit is damaged: `", part, "` is missing or invalid.", call = call)
 }
 
-#' Whether something is a numeric vector or matrix of a given size
-#'
-#' @param x Any.
-#' @param size Numeric: a vector's length, or a matrix's two extents.
-#' @noRd
+# Whether something is a numeric vector or matrix of a given size.
 has_numbers <- function(x, size) {
   actual <- if (is.null(dim(x))) length(x) else dim(x)
   is.numeric(x) && length(actual) == length(size) && all(actual == size)
 }
 
-#' Whether something holds only positions from 1 to `n`
-#'
-#' @param x Any.
-#' @param n Count.
-#' @noRd
 are_positions <- function(x, n) {
   is.numeric(x) && isTRUE(min(x, 1L) >= 1L && max(x, 0L) <= n)
 }
 
-#' Whether something is a factor with these levels, whose values are among them or missing
-#'
-#' @param x Any.
-#' @param levels Character.
-#' @noRd
 is_factor_of <- function(x, levels) {
   if (!is.factor(x) || !is.character(levels) || !identical(attr(x, "levels"), levels)) {
     return(FALSE)
@@ -51,23 +28,13 @@ is_factor_of <- function(x, levels) {
   min(codes, 1L, na.rm = TRUE) == 1L && max(codes, 1L, na.rm = TRUE) <= length(levels)
 }
 
-#' The position of each training row's node
-#'
-#' @param fit A fit that passed `check_rpart()` or `check_tree()`.
-#' @param call Call: the user's.
-#' @noRd
 training_nodes <- function(fit, call) {
   where <- fit$where
   require_part(are_positions(where, .row_names_info(fit$frame, 2L)), "where", call)
   where
 }
 
-#' The record of the rows that a fit left out, or `NULL`
-#'
-#' @param fit List.
-#' @param n_rows Count of the rows that it kept.
-#' @param call Call: the user's.
-#' @noRd
+# The record of the rows that a fit left out, or `NULL`.
 dropped_rows <- function(fit, n_rows, call) {
   dropped <- fit[["na.action"]]
   is_sound <- is.null(dropped) || is.integer(dropped) && anyDuplicated(dropped) == 0L &&

@@ -1,22 +1,12 @@
 # Grows a forest's trees on the workers of a cluster.
 
-#' Check for a cluster of the parallel package, or `NULL`
-#'
-#' @param cluster Any: the value given.
-#' @param call Call: the user's.
-#' @noRd
 check_cluster <- function(cluster, call) {
   if (!is.null(cluster) && (!inherits(cluster, "cluster") || length(cluster) == 0L)) {
     abort_argument(cluster, "cluster", "a cluster, as from `parallel::makeCluster()`", call)
   }
 }
 
-#' Grow an equal share of the trees on each worker
-#'
-#' @param cluster A cluster.
-#' @inheritParams engine_plant
-#' @return List of trees.
-#' @noRd
+# Grow an equal share of the trees on each worker.
 plant_on_cluster <- function(cluster, predictors, response, recipe, call) {
   fail <- function(...) abort("cluster", "The cluster did not grow its trees: ", ..., call = call)
   n_workers <- live_workers(cluster)
@@ -37,12 +27,8 @@ plant_on_cluster <- function(cluster, predictors, response, recipe, call) {
   unlist(lapply(replies, `[[`, "trees"), recursive = FALSE)
 }
 
-#' The number of workers to give a share to
-#'
-#' A dead socket worker is an error at once, but mirai would wait for ever for another to connect.
-#'
-#' @param cluster A cluster.
-#' @noRd
+# The number of workers to give a share to. A dead socket worker is an error at once, but mirai
+# would wait for ever for another to connect.
 live_workers <- function(cluster) {
   if (!inherits(cluster, "miraiCluster")) {
     return(length(cluster))
@@ -50,12 +36,8 @@ live_workers <- function(cluster) {
   min(length(cluster), mirai::status(cluster)$connections)
 }
 
-#' What a worker runs. It is sent without the namespace, which the worker may lack.
-#'
-#' @inheritParams engine_plant
-#' @param version String: the version of ironbark that sent it.
-#' @return A list of the `recipe`, and the `trees` or else a `failure`.
-#' @noRd
+# What a worker runs. It is sent without the namespace, which the worker may lack..
+# Gives a list of the `recipe`, and the `trees` or else a `failure`.
 plant_share <- function(recipe, predictors, response, version) {
   outcome <- tryCatch(
     if (identical(getNamespaceVersion("ironbark"), version)) {
@@ -68,12 +50,7 @@ plant_share <- function(recipe, predictors, response, version) {
   c(outcome, list(recipe = recipe))
 }
 
-#' What is wrong with a worker's reply
-#'
-#' @param reply Any: from `plant_share()`, if all went well.
-#' @param recipe List: the recipe that the worker was sent.
-#' @return String, or `NULL` if nothing is.
-#' @noRd
+# What is wrong with a worker's reply.
 reply_problem <- function(reply, recipe) {
   if (!is.list(reply)) {
     "gave no trees. It may have died."

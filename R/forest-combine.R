@@ -17,11 +17,7 @@ combine <- function(...) {
   combined
 }
 
-#' Join two forests
-#'
-#' @param a,b Forests.
-#' @param call Call: the user's.
-#' @noRd
+# Join two forests.
 combine_two <- function(a, b, call) {
   check_combinable(a, b, call)
   has_same_rows <- !is.null(a$oob.times) && identical(a$y, b$y) &&
@@ -44,10 +40,6 @@ combine_two <- function(a, b, call) {
   fit
 }
 
-#' Check that two forests read the same data and predict the same thing
-#'
-#' @inheritParams combine_two
-#' @noRd
 check_combinable <- function(a, b, call) {
   aspects <- function(fit) {
     terms <- fit_terms(fit, call)
@@ -71,11 +63,7 @@ check_combinable <- function(a, b, call) {
   }
 }
 
-#' Join two ensembles
-#'
-#' @param a,b Lists: ensembles.
-#' @param has_same_rows Flag: were they trained on the same rows?
-#' @noRd
+# Join two ensembles.
 combine_ensembles <- function(a, b, has_same_rows) {
   flags <- forest_report_flags[!forest_report_flags %in% c("norm.votes", "oob.prox")]
   a$options[flags] <- Map(`&&`, a$options[flags], b$options[flags])
@@ -96,11 +84,7 @@ combine_ensembles <- function(a, b, has_same_rows) {
   a
 }
 
-#' The mean of two forests' figures, each weighed by its number of trees
-#'
-#' @param x,y Numeric vectors or matrices.
-#' @param n_x,n_y Numbers, one or one per figure. A figure of no trees does not count.
-#' @noRd
+# The mean of two forests' figures, each weighed by its number of trees.
 pooled <- function(x, y, n_x, n_y) {
   x[rep_len(n_x == 0, length(x))] <- 0
   y[rep_len(n_y == 0, length(y))] <- 0
@@ -108,10 +92,7 @@ pooled <- function(x, y, n_x, n_y) {
   x * (n_x / total) + y * (n_y / total)
 }
 
-#' The `importance` and `importanceSD` of two forests together
-#'
-#' @inheritParams combine_two
-#' @noRd
+# The `importance` and `importanceSD` of two forests together.
 combine_importance <- function(a, b) {
   n_shared <- min(ncol(a$importance), ncol(b$importance))
   shared <- function(fit) {
@@ -128,11 +109,7 @@ combine_importance <- function(a, b) {
   list(means, sqrt(pooled(variance(a), variance(b), a$ntree, b$ntree) / (a$ntree + b$ntree)))
 }
 
-#' The figures per training row of two forests with the same rows
-#'
-#' @inheritParams combine_two
-#' @param ensemble List: their joint ensemble.
-#' @noRd
+# The figures per training row of two forests with the same rows.
 combine_rows <- function(a, b, ensemble, call) {
   options <- ensemble$options
   figures <- combine_tallies(a, b, list(a$oob.times, b$oob.times), a, ensemble, "OOB", call)
@@ -151,11 +128,7 @@ combine_rows <- function(a, b, ensemble, call) {
   ))
 }
 
-#' The number of trees behind each of a forest's proximities
-#'
-#' @param fit A forest.
-#' @param call Call: the user's.
-#' @noRd
+# The number of trees behind each of a forest's proximities.
 pair_trees <- function(fit, call) {
   if (!fit$ensemble$options$oob.prox) {
     return(fit$ntree)
@@ -164,10 +137,7 @@ pair_trees <- function(fit, call) {
   tcrossprod(do.call(cbind, bags) == 0L)
 }
 
-#' The `test` of two forests together, or `NULL` unless they have the same test set
-#'
-#' @inheritParams combine_rows
-#' @noRd
+# The `test` of two forests together, or `NULL` unless they have the same test set.
 combine_tests <- function(a, b, ensemble, call) {
   is_same <- !is.null(a$test) && identical(names(a$test$predicted), names(b$test$predicted)) &&
     identical(a$ensemble$test_y, b$ensemble$test_y)
@@ -183,14 +153,7 @@ combine_tests <- function(a, b, ensemble, call) {
   c(figures, list(proximity = proximity))
 }
 
-#' The predictions and errors of two forests together
-#'
-#' @param a,b Forests, or their `test`.
-#' @param times List of two vectors: each row's number of trees in each.
-#' @param set List of the rows' `y`, and the forests' `classes` and `type`.
-#' @inheritParams tally_figures
-#' @return List like that of `tally_figures()`.
-#' @noRd
+# The predictions and errors of two forests together.
 combine_tallies <- function(a, b, times, set, ensemble, label, call) {
   y <- set[["y"]]
   if (is.null(set$classes)) {

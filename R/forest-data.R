@@ -1,11 +1,7 @@
 # A forest's training data and test set.
 
-#' The training data of a call with a formula, which may lack a response
-#'
-#' @inheritParams formula_data
-#' @param formula Formula: the value of the call's.
-#' @return List like that of `formula_data()`, whose `response` is `NULL` if there is none.
-#' @noRd
+# The training data of a call with a formula, which may lack a response.
+# Gives list like that of `formula_data()`, whose `response` is `NULL` if there is none.
 forest_formula_data <- function(call, formula, env) {
   if (length(formula) == 3L) {
     return(formula_data(call, env, "keep_partial"))
@@ -21,11 +17,7 @@ forest_formula_data <- function(call, formula, env) {
   without_response(formula_data(call, env, "keep_partial"))
 }
 
-#' The training data of a call with predictors, and perhaps a response
-#'
-#' @inheritParams xy_data
-#' @return List like that of `forest_formula_data()`.
-#' @noRd
+# The training data of a call with predictors, and perhaps a response.
 forest_xy_data <- function(x, y, weights, call) {
   if (!is.null(y)) {
     return(xy_data(x, y, weights, call))
@@ -34,21 +26,13 @@ forest_xy_data <- function(x, y, weights, call) {
   without_response(xy_data(x, integer(if (length(x) > 0L) NROW(x[[1L]]) else 0L), weights, call))
 }
 
-#' Drop the placeholder that stood in for a response
-#'
-#' @param training List from the data layer.
-#' @noRd
+# Drop the placeholder that stood in for a response.
 without_response <- function(training) {
   training["response"] <- list(NULL)
   training
 }
 
-#' Evaluate `strata` in the data, and keep the rows that are fitted
-#'
-#' @inheritParams formula_data
-#' @param training List from `forest_formula_data()`.
-#' @return Vector or `NULL`.
-#' @noRd
+# Evaluate `strata` in the data, and keep the rows that are fitted.
 formula_strata <- function(call, training, env) {
   data <- data_argument(call[["data"]], env, call)
   strata <- evaluate(call[["strata"]], data, env, "`strata`", call)
@@ -62,15 +46,10 @@ formula_strata <- function(call, training, env) {
   strata[rows]
 }
 
-#' What a forest is to learn
-#'
-#' @param training List from `forest_formula_data()`.
-#' @param xtest,ytest The user's test set, or `NULL`.
-#' @param call Call: the user's.
-#' @return `training` with the forest's `type`, its `classes`, the response `y` as it is reported,
-#'   the `truth` that the trees predict, and `test`: `NULL`, or a list of `predictors`, `row_names`,
-#'   `offset`, `y` and `truth`.
-#' @noRd
+# What a forest is to learn.
+# Gives `training` with the forest's `type`, its `classes`, the response `y` as it is reported, the
+#   `truth` that the trees predict, and `test`: `NULL`, or a list of `predictors`, `row_names`,
+#   `offset`, `y` and `truth`.
 forest_problem <- function(training, xtest, ytest, call) {
   y <- training$response
   type <- if (is.null(y)) "unsupervised" else if (is.factor(y)) "classification" else "regression"
@@ -91,22 +70,11 @@ forest_problem <- function(training, xtest, ytest, call) {
   problem
 }
 
-#' A response as the engine compares it with the trees' predictions
-#'
-#' @param y Factor, doubles or `NULL`.
-#' @param offset Doubles or `NULL`.
-#' @return Doubles or `NULL`.
-#' @noRd
+# A response as the engine compares it with the trees' predictions.
 forest_truth <- function(y, offset) {
   if (!is.null(y)) subtract_offset(as.double(y), offset)
 }
 
-#' Read the test set
-#'
-#' @inheritParams forest_problem
-#' @param problem List: what `forest_problem()` has so far.
-#' @return The `test` of `forest_problem()`.
-#' @noRd
 forest_test_set <- function(problem, xtest, ytest, call) {
   if (is.null(xtest)) {
     if (!is.null(ytest)) abort("argument", "`ytest` needs `xtest`.", call = call)
@@ -124,13 +92,6 @@ forest_test_set <- function(problem, xtest, ytest, call) {
   )
 }
 
-#' Check the test set's response, and code it as the training response is
-#'
-#' @param ytest Any: the user's.
-#' @param y Factor or doubles: the training response.
-#' @param n_rows Integer: the size of the test set.
-#' @param call Call: the user's.
-#' @noRd
 test_response <- function(ytest, y, n_rows, call) {
   ytest <- decode_columns(list(ytest))[[1L]]
   is_text <- is.factor(ytest) || is.character(ytest)
@@ -148,13 +109,8 @@ test_response <- function(ytest, y, n_rows, call) {
   if (is.factor(y)) structure(coded, levels = levels(y), class = class(y)) else coded
 }
 
-#' Give an unsupervised problem its second class: rows whose columns are drawn independently
-#'
-#' @param problem List from `forest_problem()`.
-#' @param recipe List: a recipe. The columns' seeds come before its first.
-#' @param call Call: the user's.
-#' @return `problem` with `learnt`: the predictors that the trees are grown on, the real rows first.
-#' @noRd
+# Give an unsupervised problem its second class: rows whose columns are drawn independently.
+# Gives `problem` with `learnt`: the predictors that the trees are grown on, the real rows first.
 with_synthetic_rows <- function(problem, recipe, call) {
   learnt <- problem$predictors
   if (problem$type == "unsupervised") {

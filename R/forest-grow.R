@@ -47,11 +47,7 @@ grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   grown
 }
 
-#' One recipe for all of a forest's trees
-#'
-#' @param recipes List of recipes, or `NULL` if the forests' data differed.
-#' @param call Call: the user's.
-#' @noRd
+# One recipe for all of a forest's trees.
 joint_recipe <- function(recipes, call) {
   settings <- lapply(recipes, some_trees, integer())
   if (length(recipes) == 0L || !all(vapply(settings, is_equal, NA, settings[[1L]]))) {
@@ -64,22 +60,11 @@ joint_recipe <- function(recipes, call) {
   recipe
 }
 
-#' Whether two objects are equal but for rounding and the type of their numbers
-#'
-#' @param x,y Any.
-#' @noRd
 is_equal <- function(x, y) {
   isTRUE(all.equal(x, y, tolerance = 1e-10))
 }
 
-#' Read a forest's data again
-#'
-#' @param fit A forest.
-#' @param given List: the `...` of `grow()`.
-#' @param env Environment: the caller's.
-#' @param call Call: the user's.
-#' @return List like that of `forest_problem()`.
-#' @noRd
+# Read a forest's data again.
 recovered_problem <- function(fit, given, env, call) {
   argument <- function(name, given_as) {
     if (!is.null(given[[given_as]])) {
@@ -104,10 +89,6 @@ recovered_problem <- function(fit, given, env, call) {
   problem
 }
 
-#' A forest's response, with `NA` again in the rows that were dropped
-#'
-#' @inheritParams recovered_problem
-#' @noRd
 with_dropped_rows <- function(fit) {
   if (is.null(fit$na.action)) {
     return(fit$y)
@@ -116,20 +97,13 @@ with_dropped_rows <- function(fit) {
   unname(fit$y)[match(rows, rows[-fit$na.action])]
 }
 
-#' Whether the old trees still make the out-of-bag errors that they made
-#'
-#' @param old,grown Forests.
-#' @noRd
+# Whether the old trees still make the out-of-bag errors that they made.
 has_same_history <- function(old, grown) {
   errors <- forest_errors(old)
   known <- setdiff(which(!is.na(errors)), if (!is.null(old$coefs)) old$ntree)
   is_equal(errors[known], forest_errors(grown)[known])
 }
 
-#' Stop because the data are not those of the fit
-#'
-#' @param call Call: the user's.
-#' @noRd
 abort_changed_data <- function(call) {
   abort("data", "The training data have changed since the forest was fitted.", call = call)
 }

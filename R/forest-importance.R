@@ -58,12 +58,6 @@ varImpPlot <- function(x, sort = TRUE, n.var = min(30, nrow(x$importance)), # no
   invisible(measures)
 }
 
-#' Pick and scale the measures of importance
-#'
-#' @param fit Any: a forest of ours or of randomForest, if it is valid.
-#' @inheritParams importance
-#' @param call Call: the user's.
-#' @noRd
 importance_measures <- function(fit, type, class, scale, call) {
   if (!inherits(fit, "randomForest") || !is.matrix(fit[["importance"]])) {
     abort_argument(fit, "x", "a forest from `randomForest()`", call)
@@ -89,12 +83,6 @@ importance_measures <- function(fit, type, class, scale, call) {
   measures[, column, drop = FALSE]
 }
 
-#' The position of one of a forest's classes
-#'
-#' @param class Any: a class's name or number, if it is valid.
-#' @param fit A forest.
-#' @inheritParams abort_argument
-#' @noRd
 class_position <- function(class, fit, name, call) {
   classes <- fit[["classes"]]
   if (is.null(classes)) {
@@ -110,11 +98,6 @@ class_position <- function(class, fit, name, call) {
   match(check_choice(class, name, classes, call), classes)
 }
 
-#' The components `importance`, `importanceSD` and `localImportance`
-#'
-#' @inheritParams as_forest
-#' @param oob_times Integer vector: per row, the number of trees that did not draw it.
-#' @noRd
 forest_importance <- function(problem, ensemble, recipe, oob_times, call) {
   options <- ensemble$options
   variables <- names(problem$predictors$columns)
@@ -147,20 +130,12 @@ forest_importance <- function(problem, ensemble, recipe, oob_times, call) {
   )
 }
 
-#' Turn each row's sums over the trees that did not draw it into means
-#'
-#' @param sums Double matrix with a column per row.
-#' @inheritParams forest_importance
-#' @noRd
+# Turn each row's sums over the trees that did not draw it into means.
 per_oob_tree <- function(sums, oob_times) {
   sums / rep(pmax(oob_times, 1L), each = nrow(sums))
 }
 
-#' Each predictor's gains, averaged over the trees
-#'
-#' @param trees List of trees.
-#' @param n_columns Integer.
-#' @noRd
+# Each predictor's gains, averaged over the trees.
 mean_gains <- function(trees, n_columns) {
   sums <- numeric(n_columns)
   for (tree in trees) {

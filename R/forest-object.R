@@ -1,11 +1,5 @@
 # Judges a forest's trees, and lays the results out as randomForest does.
 
-#' Make a forest of grown trees
-#'
-#' @inheritParams plant_forest
-#' @param ensemble List: an ensemble with its trees.
-#' @param recipe List: the recipe of all of them.
-#' @noRd
 as_forest <- function(problem, ensemble, recipe, call) {
   options <- ensemble$options
   tally <- engine_tally(ensemble, problem$learnt, recipe, problem$truth, call)
@@ -46,10 +40,7 @@ as_forest <- function(problem, ensemble, recipe, call) {
   if (options$corr.bias) with_bias_corrected(fit) else fit
 }
 
-#' A forest's components in order, all `NULL`
-#'
-#' @param type String: the forest's type.
-#' @noRd
+# A forest's components in order, all `NULL`.
 forest_template <- function(type) {
   is_regression <- type == "regression"
   names <- c(
@@ -62,31 +53,19 @@ forest_template <- function(type) {
   stats::setNames(vector("list", length(names)), names)
 }
 
-#' How often each tree drew each row, without any synthetic rows
-#'
-#' @inheritParams engine_bags
-#' @param row_names Character vector.
-#' @noRd
+# How often each tree drew each row, without any synthetic rows.
 training_bags <- function(recipe, row_names, call) {
   bags <- engine_bags(recipe, call)[seq_along(row_names), , drop = FALSE]
   rownames(bags) <- row_names
   bags
 }
 
-#' The proximities of some rows
-#'
-#' @inheritParams engine_proximity
-#' @param set List with the rows' `row_names`.
-#' @noRd
+# The proximities of some rows.
 row_proximity <- function(leaves, set, call) {
   name_axes(engine_proximity(leaves, nrow(leaves), call), set$row_names, set$row_names)
 }
 
-#' The `test` component
-#'
-#' @inheritParams as_forest
-#' @param leaves Integer matrix: the leaves of the training rows, or `NULL` for no proximities.
-#' @noRd
+# The `test` component.
 test_figures <- function(problem, ensemble, leaves, call) {
   test <- problem$test
   if (is.null(test)) {
@@ -103,16 +82,8 @@ test_figures <- function(problem, ensemble, leaves, call) {
   c(figures, list(proximity = proximity))
 }
 
-#' The predictions and errors in a tally
-#'
-#' @param tally List from `engine_tally()`. Rows beyond those of `set` are left out.
-#' @param set List of the rows' `row_names`, and their `y` and `offset` or `NULL`.
-#' @param classes Character vector, or `NULL` for regression.
-#' @param ensemble List: an ensemble.
-#' @param label String: the name of the overall error rate.
-#' @param call Call: the user's.
-#' @return List of `predicted`, and `mse` and `rsq` or else `err.rate`, `confusion` and `votes`.
-#' @noRd
+# The predictions and errors in a tally.
+# Gives list of `predicted`, and `mse` and `rsq` or else `err.rate`, `confusion` and `votes`.
 tally_figures <- function(tally, set, classes, ensemble, label, call) {
   y <- set[["y"]]
   if (is.null(classes)) {
@@ -130,23 +101,15 @@ tally_figures <- function(tally, set, classes, ensemble, label, call) {
   )
 }
 
-#' The mean predictions in a tally
-#'
-#' @inheritParams tally_figures
-#' @return Named doubles, `NA` for a row that no tree predicted.
-#' @noRd
+# The mean predictions in a tally.
+# Gives named doubles, `NA` for a row that no tree predicted.
 tally_means <- function(tally, set) {
   means <- tally$totals[, 1L]
   means[tally$times == 0L] <- NA
   stats::setNames(add_offset(means, set$offset), set$row_names)
 }
 
-#' The class that wins each row's vote
-#'
-#' @param votes Double matrix, with the names of the rows and the classes.
-#' @inheritParams engine_winners
-#' @return Named factor.
-#' @noRd
+# The class that wins each row's vote.
 winning_classes <- function(votes, ensemble, call) {
   structure(engine_winners(ensemble, votes, call),
     names = rownames(votes), levels = colnames(votes),
@@ -154,10 +117,7 @@ winning_classes <- function(votes, ensemble, call) {
   )
 }
 
-#' Counts of observed classes (rows) by predicted ones, and each class's error
-#'
-#' @param y,predicted Factors with the same levels.
-#' @noRd
+# Counts of observed classes (rows) by predicted ones, and each class's error.
 confusion_matrix <- function(y, predicted) {
   n <- nlevels(y)
   cells <- bare(y) + n * (bare(predicted) - 1L)
@@ -165,53 +125,31 @@ confusion_matrix <- function(y, predicted) {
   cbind(counts, class.error = 1 - diag(counts) / rowSums(counts))
 }
 
-#' The variance with the number of values as its divisor
-#'
-#' @param y Doubles.
-#' @noRd
+# The variance with the number of values as its divisor.
 spread <- function(y) {
   mean((y - mean(y))^2)
 }
 
-#' The share of the variance that is explained
-#'
-#' @param mse,y Doubles, or `NULL` if the response is not known.
-#' @noRd
 explained <- function(mse, y) {
   if (!is.null(y)) 1 - mse / spread(y)
 }
 
-#' A forest's overall out-of-bag error after each tree, or `NULL` if it has none
-#'
-#' @param fit A forest.
-#' @noRd
 forest_errors <- function(fit) {
   if (fit$type == "regression") fit$mse else unname(fit$err.rate[, 1L])
 }
 
-#' The names of a forest's training rows
-#'
-#' @param fit A forest.
-#' @noRd
 forest_row_names <- function(fit) {
   if (fit$type == "regression") names(fit$y) else rownames(fit$votes)
 }
 
-#' Work out the last entry of `mse` and `rsq` from the predictions
-#'
-#' @param figures A regression forest, or its `test`.
-#' @param y Doubles: the response.
-#' @noRd
+# Work out the last entry of `mse` and `rsq` from the predictions.
 with_final_mse <- function(figures, y) {
   figures$mse[length(figures$mse)] <- mean((figures$predicted - y)^2, na.rm = TRUE)
   figures$rsq <- explained(figures$mse, y)
   figures
 }
 
-#' Fit a line of the response on the out-of-bag predictions, and apply it to all predictions
-#'
-#' @param fit A regression forest.
-#' @noRd
+# Fit a line of the response on the out-of-bag predictions, and apply it to all predictions.
 with_bias_corrected <- function(fit) {
   known <- !is.na(fit$predicted)
   x <- fit$predicted[known]
@@ -228,11 +166,7 @@ with_bias_corrected <- function(fit) {
   fit
 }
 
-#' Apply the line of `corr.bias`
-#'
-#' @param predictions Doubles.
-#' @param coefs The intercept and the slope, or `NULL`.
-#' @noRd
+# Apply the line of `corr.bias`.
 bias_corrected <- function(predictions, coefs) {
   if (is.null(coefs)) predictions else coefs[[1L]] + coefs[[2L]] * predictions
 }

@@ -55,12 +55,7 @@ partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nol
   invisible(result)
 }
 
-#' The values at which to hold a predictor
-#'
-#' @param values Vector: the predictor.
-#' @param n_points Any: the value given, or `NULL`.
-#' @param call Call: the user's.
-#' @noRd
+# The values at which to hold a predictor.
 partial_grid <- function(values, n_points, call) {
   known <- values[!is.na(values) & !is.infinite(values)]
   if (length(known) == 0L || is.matrix(values)) {
@@ -78,12 +73,7 @@ partial_grid <- function(values, n_points, call) {
   min(known) + (max(known) - min(known)) * seq(0, 1, length.out = n_points)
 }
 
-#' Check the rows' weights
-#'
-#' @param weights Any: the value given.
-#' @param n_rows Integer.
-#' @param call Call: the user's.
-#' @noRd
+# Check the rows' weights.
 partial_weights <- function(weights, n_rows, call) {
   if (!is.null(weights) && length(weights) != n_rows) {
     abort_argument(weights, "w", "one number for each row", call)
@@ -91,12 +81,7 @@ partial_weights <- function(weights, n_rows, call) {
   weights_or_ones(check_weights(weights, call), n_rows)
 }
 
-#' A function that gives, for some data, each row's figure to average
-#'
-#' @param fit A forest.
-#' @param class Any: the value given for `which.class`.
-#' @param call Call: the user's.
-#' @noRd
+# A function that gives, for some data, each row's figure to average.
 partial_score <- function(fit, class, call) {
   predict_as <- function(data, type) {
     tally_predictions(fit, fit$ensemble, forest_predictors(fit, data, call), type, call)
@@ -111,12 +96,6 @@ partial_score <- function(fit, class, call) {
   }
 }
 
-#' Draw partial dependence: bars for levels, and a line for numbers
-#'
-#' @param result List of `x` and `y`.
-#' @param deciles Doubles to mark on the axis, or `NULL`.
-#' @inheritParams partialPlot
-#' @noRd
 draw_partial <- function(result, deciles, add, xlab, ylab, main, ...) {
   is_levels <- is.character(result$x)
   if (add) {

@@ -1,11 +1,5 @@
 # Checks a forest's parts: those that predict, those that report, and those that let it grow.
 
-#' A forest's ensemble, checked as far as R relies on it. The engine checks the trees.
-#'
-#' @param fit Any: a forest, if it is valid.
-#' @inheritParams abort_argument
-#' @param needs_trees Flag.
-#' @noRd
 forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
   if (!inherits(fit, "ironbark_forest") || !is.list(fit)) {
     abort_argument(fit, name, "a forest from `ironbark::randomForest()`", call)
@@ -36,11 +30,6 @@ forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
   ensemble
 }
 
-#' Check what a forest says of itself
-#'
-#' @param fit List.
-#' @param call Call: the user's.
-#' @noRd
 check_forest_kind <- function(fit, call) {
   type <- fit[["type"]]
   types <- c("regression", "classification", "unsupervised")
@@ -52,11 +41,6 @@ check_forest_kind <- function(fit, call) {
   require_part(is.null(fit[["coefs"]]) || has_numbers(fit[["coefs"]], 2L), "coefs", call)
 }
 
-#' Check the vectors of some trees that R reads itself
-#'
-#' @param ensemble List from `forest_ensemble()`.
-#' @inheritParams check_forest_kind
-#' @noRd
 check_tree_vectors <- function(ensemble, call) {
   n_columns <- length(ensemble[["nominal"]])
   is_sound <- function(tree) {
@@ -67,10 +51,6 @@ check_tree_vectors <- function(ensemble, call) {
   require_part(all(vapply(ensemble[["trees"]], is_sound, NA)), "ensemble$trees", call)
 }
 
-#' Check a forest's out-of-bag and test figures. A combined forest may have neither.
-#'
-#' @inheritParams check_forest_kind
-#' @noRd
 check_forest_figures <- function(fit, call) {
   fit <- unclass(fit)
   check_forest_kind(fit, call)
@@ -87,13 +67,6 @@ check_forest_figures <- function(fit, call) {
   }
 }
 
-#' Check the figures of one set of rows
-#'
-#' @param figures List or `NULL`.
-#' @param n_rows Count: 0 if the set has no figures.
-#' @param prefix String: where in the fit they are.
-#' @inheritParams check_forest_kind
-#' @noRd
 check_set_figures <- function(figures, fit, n_rows, prefix, call) {
   n_classes <- length(fit$classes)
   curve <- if (!is.null(figures[["mse"]])) fit$ntree
@@ -108,10 +81,6 @@ check_set_figures <- function(figures, fit, n_rows, prefix, call) {
   require_part(is_labelled, paste0(prefix, "votes"), call)
 }
 
-#' Check a forest's importance and its standard errors
-#'
-#' @inheritParams check_forest_kind
-#' @noRd
 check_forest_importance <- function(fit, call) {
   measures <- fit[["importance"]]
   widths <- c(1L, length(fit[["classes"]]) + 2L)
@@ -124,11 +93,6 @@ check_forest_importance <- function(fit, call) {
   }
 }
 
-#' Check all of a forest, before it is grown or combined
-#'
-#' @inheritParams forest_ensemble
-#' @return Its ensemble.
-#' @noRd
 check_whole_forest <- function(fit, name, call) {
   ensemble <- forest_ensemble(fit, name, call, needs_trees = FALSE)
   fit <- unclass(fit)
@@ -153,12 +117,6 @@ check_whole_forest <- function(fit, name, call) {
   ensemble
 }
 
-#' Check the response of one set of rows, which has errors if and only if it has a response
-#'
-#' @param y Any.
-#' @inheritParams check_set_figures
-#' @inheritParams require_part
-#' @noRd
 check_set_response <- function(y, figures, fit, part, call) {
   has_errors <- !is.null(figures[[if (fit$type == "regression") "mse" else "err.rate"]])
   is_response <- if (fit$type == "regression") is.numeric(y) else is_factor_of(y, fit$classes)
@@ -166,10 +124,6 @@ check_set_response <- function(y, figures, fit, part, call) {
   require_part(is_sound, part, call)
 }
 
-#' Check what a forest holds about its training rows
-#'
-#' @inheritParams check_forest_kind
-#' @noRd
 check_training_figures <- function(fit, call) {
   n_rows <- length(fit$oob.times)
   check_set_response(fit[["y"]], fit, fit, "y", call)

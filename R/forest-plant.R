@@ -1,14 +1,6 @@
 # Where and when a forest's trees are grown: here or on a cluster, at once or with a trace.
 
-#' Grow the trees that an ensemble lacks
-#'
-#' @param problem List from `with_synthetic_rows()`.
-#' @param ensemble List from `new_ensemble()`, with none or the first of the recipe's trees.
-#' @param recipe List: a recipe.
-#' @param settings List with `cluster` and `do.trace`.
-#' @param call Call: the user's.
-#' @return List of all the recipe's trees.
-#' @noRd
+# Grow the trees that an ensemble lacks.
 plant_forest <- function(problem, ensemble, recipe, settings, call) {
   check_forest_limits(problem, ensemble$options, length(recipe$seeds), call)
   response <- forest_response(problem, recipe)
@@ -32,30 +24,16 @@ plant_forest <- function(problem, ensemble, recipe, settings, call) {
   ensemble$trees
 }
 
-#' Cut a vector into runs of nearly equal length, none of them empty
-#'
-#' @param x Vector.
-#' @param most Integer: the most runs.
-#' @return List.
-#' @noRd
+# Cut a vector into runs of nearly equal length, none of them empty.
 equal_shares <- function(x, most) {
   unname(split(x, as.integer(ceiling(seq_along(x) * as.double(most) / length(x)))))
 }
 
-#' The recipe of some of a recipe's trees
-#'
-#' @param recipe List: a recipe.
-#' @param positions Integer vector.
-#' @noRd
 some_trees <- function(recipe, positions) {
   recipe$seeds <- recipe$seeds[positions]
   recipe
 }
 
-#' The response as `engine_fit()` describes it
-#'
-#' @inheritParams plant_forest
-#' @noRd
 forest_response <- function(problem, recipe) {
   if (problem$type == "regression") {
     return(list(criterion = "squared_error", y = problem$truth))
@@ -66,12 +44,7 @@ forest_response <- function(problem, recipe) {
   )
 }
 
-#' Print the out-of-bag and test errors after some trees
-#'
-#' @inheritParams plant_forest
-#' @param shown Integer vector: the trees.
-#' @param with_header Flag.
-#' @noRd
+# Print the out-of-bag and test errors after some trees.
 print_trace <- function(problem, ensemble, recipe, shown, with_header, call) {
   columns <- function(label, predictors, recipe, set) {
     errors <- engine_tally(ensemble, predictors, recipe, set$truth, call)$errors

@@ -68,12 +68,6 @@ predict.ironbark_forest <- function(object, newdata, type = "response",
   with_tree_details(predicted, object, new, extras, call)
 }
 
-#' Read the predictors that a forest's trees split
-#'
-#' @param fit A forest with trees.
-#' @inheritParams new_predictors
-#' @return List from `new_predictors()`.
-#' @noRd
 forest_predictors <- function(fit, newdata, call) {
   # `x[1, ]` of a matrix is a vector.
   if (is.vector(newdata) && is.atomic(newdata)) newdata <- t(newdata)
@@ -81,14 +75,8 @@ forest_predictors <- function(fit, newdata, call) {
   new_predictors(fit, newdata, seq_along(predictor_names(fit, call)) %in% used, call)
 }
 
-#' Check the type of prediction
-#'
-#' @param fit A forest.
-#' @param type Any: the value given.
-#' @param as_shares Flag: are votes to be shares?
-#' @param call Call: the user's.
-#' @return String: "response", "prob", "vote" (for counts) or "quantile".
-#' @noRd
+# Check the type of prediction.
+# Gives string: "response", "prob", "vote" (for counts) or "quantile".
 forest_prediction_type <- function(fit, type, as_shares, call) {
   if (is.character(type)) type <- sub("^votes$", "vote", tolower(type))
   others <- if (fit$type == "regression") "quantile" else c("prob", "vote")
@@ -100,11 +88,7 @@ forest_prediction_type <- function(fit, type, as_shares, call) {
   )
 }
 
-#' The predictions of the training rows by the trees that did not draw them
-#'
-#' @inheritParams tally_predictions
-#' @param extras Named logical: `each`, `proximity` and `nodes`.
-#' @noRd
+# The predictions of the training rows by the trees that did not draw them.
 out_of_bag_predictions <- function(fit, ensemble, type, extras, call) {
   if (type == "quantile" || extras[["each"]] || extras[["nodes"]]) {
     abort("argument", "Quantiles, `predict.all` and `nodes` need `newdata`.", call = call)
@@ -128,24 +112,13 @@ out_of_bag_predictions <- function(fit, ensemble, type, extras, call) {
   list(predicted = predicted, proximity = fit$proximity)
 }
 
-#' Stored votes as counts
-#'
-#' @param votes Double matrix of counts or shares.
-#' @param times Numbers: each row's total count.
-#' @noRd
 vote_counts <- function(votes, times) {
   counts <- floor(votes * (times / rowSums(votes)) + 0.5) # `round()` takes several times as long.
   counts[is.na(counts)] <- 0
   counts
 }
 
-#' The trees' mean or their votes for new rows
-#'
-#' @inheritParams forest_prediction_type
-#' @param ensemble List: the fit's ensemble, with the cutoff to use.
-#' @param new List from `new_predictors()`.
-#' @param type String from `forest_prediction_type()`.
-#' @noRd
+# The trees' mean or their votes for new rows.
 tally_predictions <- function(fit, ensemble, new, type, call) {
   tally <- engine_tally(ensemble, new, call = call)
   if (fit$type == "regression") {
@@ -155,11 +128,7 @@ tally_predictions <- function(fit, ensemble, new, type, call) {
   vote_predictions(votes, ensemble, type, call)
 }
 
-#' Votes as classes, shares or counts
-#'
-#' @param votes Double matrix of counts, with the names of the rows and the classes.
-#' @inheritParams tally_predictions
-#' @noRd
+# Votes as classes, shares or counts.
 vote_predictions <- function(votes, ensemble, type, call) {
   switch(type,
     response = winning_classes(votes, ensemble, call),
@@ -168,11 +137,7 @@ vote_predictions <- function(votes, ensemble, type, call) {
   )
 }
 
-#' Quantiles of the response for new rows
-#'
-#' @inheritParams tally_predictions
-#' @param probs Any: the value given.
-#' @noRd
+# Quantiles of the response for new rows.
 quantile_predictions <- function(ensemble, new, probs, call) {
   if (!is.numeric(probs) || length(probs) == 0L || !isTRUE(all(probs >= 0 & probs <= 1))) {
     abort_argument(probs, "probs", "numbers from 0 to 1", call)
@@ -182,12 +147,7 @@ quantile_predictions <- function(ensemble, new, probs, call) {
   add_offset(quantiles, new$offset)
 }
 
-#' Add each tree's predictions, the proximities and the leaves, where they are wanted
-#'
-#' @param predicted Vector or matrix.
-#' @inheritParams out_of_bag_predictions
-#' @inheritParams tally_predictions
-#' @noRd
+# Add each tree's predictions, the proximities and the leaves, where they are wanted.
 with_tree_details <- function(predicted, fit, new, extras, call) {
   if (extras[["each"]]) {
     individual <- engine_each_tree(fit$ensemble, new, call)

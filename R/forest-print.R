@@ -23,22 +23,12 @@ print.ironbark_forest <- function(x, ...) {
   invisible(x)
 }
 
-#' Print a value after a label that is aligned at its end
-#'
-#' @param label String.
-#' @param value String or number.
-#' @param width Integer.
-#' @noRd
+# Print a value after a label that is aligned at its end.
 print_figure <- function(label, value, width = 35L) {
   cat(sprintf("%*s: ", width, label), value, "\n", sep = "")
 }
 
-#' Print a regression's final error, if it is known
-#'
-#' @param figures A forest or its `test`, or `NULL`.
-#' @param label String.
-#' @param shown Function that rounds the error.
-#' @noRd
+# Print a regression's final error, if it is known.
 print_squared_error <- function(figures, label, shown) {
   last <- length(figures$mse)
   if (last > 0L) {
@@ -47,10 +37,7 @@ print_squared_error <- function(figures, label, shown) {
   }
 }
 
-#' Print a classification's final error, if it is known
-#'
-#' @inheritParams print_squared_error
-#' @noRd
+# Print a classification's final error, if it is known.
 print_error_rate <- function(figures, label) {
   rates <- figures$err.rate
   if (!is.null(rates)) {

@@ -21,10 +21,7 @@ na.roughfix <- function(object, ...) { # nolint: object_name_linter.
   replace_columns(object, gappy, lapply(gappy, fill))
 }
 
-#' Fill in a vector, or each column of a matrix
-#'
-#' @inheritParams abort_argument
-#' @noRd
+# Fill in a vector, or each column of a matrix.
 roughly_filled <- function(x, name, call) {
   if (!is.atomic(x) || is.null(x)) {
     abort_argument(x, name, "a data frame, a matrix or a vector", call)

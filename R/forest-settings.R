@@ -9,19 +9,13 @@ forest_report_flags <- c(
   "keep.inbag"
 )
 
-#' The names of the settings that both methods of `randomForest()` take
-#'
-#' @noRd
 forest_setting_names <- function() {
   names <- names(formals(randomForest.default))
   names[!names %in% c("x", "y", "weights", "...")]
 }
 
-#' Fill in the defaults, and check the settings that do not depend on the data
-#'
-#' @inheritParams new_forest
-#' @return Named list. `sampsize`, `strata` and `cutoff` are `NULL` by default.
-#' @noRd
+# Fill in the defaults, and check the settings that do not depend on the data.
+# Gives named list. `sampsize`, `strata` and `cutoff` are `NULL` by default.
 forest_settings <- function(given, training, call) {
   y <- training$response
   is_regression <- !is.null(y) && !is.factor(y)
@@ -47,12 +41,6 @@ forest_settings <- function(given, training, call) {
   settings
 }
 
-#' Round `mtry`, and bring it within the number of predictors
-#'
-#' @param mtry Any: the value given.
-#' @param n_columns Integer.
-#' @param call Call: the user's.
-#' @noRd
 check_mtry <- function(mtry, n_columns, call) {
   check_number(mtry, "mtry", 0, call = call)
   valid <- min(max(round(mtry), 1), n_columns)
@@ -64,22 +52,11 @@ check_mtry <- function(mtry, n_columns, call) {
   valid
 }
 
-#' The number of trees between lines of the trace, or 0 for none
-#'
-#' @param trace Any: the value given.
-#' @param call Call: the user's.
-#' @noRd
 check_trace <- function(trace, call) {
   if (is.logical(trace)) trace <- as.integer(check_flag(trace, "do.trace", call))
   check_count(trace, "do.trace", call = call)
 }
 
-#' Refuse settings that mean nothing for this type of forest
-#'
-#' @param settings List from `forest_settings()`.
-#' @param is_regression Flag.
-#' @param call Call: the user's.
-#' @noRd
 check_forest_type <- function(settings, is_regression, call) {
   for (name in c("classwt", "cutoff")) {
     if (is_regression && !is.null(settings[[name]])) {
@@ -91,11 +68,6 @@ check_forest_type <- function(settings, is_regression, call) {
   }
 }
 
-#' The recipe of a new forest. Its first seed is the forest's only use of R's generator.
-#'
-#' @inheritParams check_forest_type
-#' @param problem List from `forest_problem()`.
-#' @noRd
 forest_recipe <- function(settings, problem, call) {
   copies <- if (problem$type == "unsupervised") 2L else 1L
   n_rows <- problem$predictors$n_rows * copies
@@ -119,12 +91,6 @@ forest_recipe <- function(settings, problem, call) {
   )
 }
 
-#' Check that `sampsize` holds numbers of draws
-#'
-#' @param sampsize Any: the value given.
-#' @param n_rows Integer.
-#' @param call Call: the user's.
-#' @noRd
 check_sampsize <- function(sampsize, n_rows, call) {
   if (!is.numeric(sampsize) || anyNA(sampsize) || any(sampsize < 0) || all(sampsize < 1)) {
     abort_argument(sampsize, "sampsize", "a positive number of rows, or one per stratum", call)
@@ -135,20 +101,11 @@ check_sampsize <- function(sampsize, n_rows, call) {
   }
 }
 
-#' The most rows that one tree may draw
-#'
-#' @param n_rows Count of the rows to draw from.
-#' @noRd
 most_draws <- function(n_rows) {
   min(max(100 * n_rows, 1e6), .Machine$integer.max)
 }
 
-#' Each training row's stratum
-#'
-#' @param strata Any: the value given, for the rows before or after incomplete ones were dropped.
-#' @inheritParams forest_recipe
-#' @return Factor.
-#' @noRd
+# Each training row's stratum.
 forest_strata <- function(strata, problem, call) {
   if (is.null(strata)) {
     if (problem$type != "classification") {
@@ -166,14 +123,6 @@ forest_strata <- function(strata, problem, call) {
   if (is.character(strata)) text_to_factor(strata) else as.factor(strata)
 }
 
-#' The number of draws from each stratum
-#'
-#' @param sampsize Whole numbers: one, or one per stratum.
-#' @param strata Factor, or `NULL` for one stratum.
-#' @param drawable Logical: per row, whether its weight is positive.
-#' @param replace Flag.
-#' @param call Call: the user's.
-#' @noRd
 stratum_draws <- function(sampsize, strata, drawable, replace, call) {
   draws <- as.double(sampsize)
   sizes <- sum(drawable)
@@ -192,15 +141,6 @@ stratum_draws <- function(sampsize, strata, drawable, replace, call) {
   draws
 }
 
-#' Put one number per level in the levels' order, by name if they have names
-#'
-#' @param x Numeric vector: the value given. It may leave out the levels that are not in use.
-#' @param levels Character vector.
-#' @param in_use Logical, per level.
-#' @param otherwise Number: the value of a level that is left out.
-#' @inheritParams abort_argument
-#' @return Doubles.
-#' @noRd
 per_level <- function(x, levels, in_use, otherwise, name, call) {
   covered <- in_use | length(x) == length(levels)
   if (length(x) != sum(covered)) {
@@ -211,13 +151,8 @@ per_level <- function(x, levels, in_use, otherwise, name, call) {
   values
 }
 
-#' Check for one positive number per class
-#'
-#' @inheritParams abort_argument
-#' @param classes Character vector.
-#' @param sizes Numbers: each class's count of training rows.
-#' @return Doubles in the classes' order, as shares of the largest.
-#' @noRd
+# Check for one positive number per class.
+# Gives doubles in the classes' order, as shares of the largest.
 check_class_amounts <- function(x, name, classes, sizes, call) {
   if (!is.numeric(x) || length(x) == 0L || !all(is.finite(x) & x > 0 & x / max(x) > 1e-100)) {
     abort_argument(x, name, "one positive number for each class", call)
@@ -225,15 +160,9 @@ check_class_amounts <- function(x, name, classes, sizes, call) {
   per_level(x / max(x), classes, sizes > 0, 1, name, call)
 }
 
-#' An ensemble that has no trees yet
-#'
-#' Beside what the engine reads, it keeps what `grow()` and `combine()` need: the `recipes`, the
-#' test set's response `test_y`, the `options` that say what to report, and whether the classes are
-#' `ordered`.
-#'
-#' @inheritParams forest_recipe
-#' @param recipe List: a recipe.
-#' @noRd
+# An ensemble that has no trees yet. Beside what the engine reads, it keeps what `grow()` and
+# `combine()` need: the `recipes`, the test set's response `test_y`, the `options` that say what to
+# report, and whether the classes are `ordered`.
 new_ensemble <- function(problem, recipe, settings, call) {
   predictors <- problem$predictors
   common <- list(
@@ -252,19 +181,11 @@ new_ensemble <- function(problem, recipe, settings, call) {
   ))
 }
 
-#' Each class's count of training rows
-#'
-#' @inheritParams forest_recipe
-#' @noRd
+# Each class's count of training rows.
 class_sizes <- function(problem) {
   if (is.null(problem[["y"]])) c(1L, 1L) else tabulate(problem[["y"]], length(problem$classes))
 }
 
-#' A setting with one amount per class, as shares, or `NULL` if it was not given
-#'
-#' @inheritParams forest_recipe
-#' @param name String: the setting's name.
-#' @noRd
 class_shares <- function(settings, name, problem, call) {
   if (!is.null(settings[[name]])) {
     sizes <- class_sizes(problem)

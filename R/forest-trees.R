@@ -58,13 +58,8 @@ getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_lint
   structure(table, left.levels = if (anyNA(splits$point)) splits$left_levels[nodes])
 }
 
-#' Each node's split point, and the levels that it sends left
-#'
-#' @param tree List: a stored tree, which the engine has checked.
-#' @param nominal Logical, per predictor.
-#' @param levels List, per predictor.
-#' @return List of `point` (doubles) and `left_levels` (a list), in preorder.
-#' @noRd
+# Each node's split point, and the levels that it sends left.
+# Gives list of `point` (doubles) and `left_levels` (a list), in preorder.
 split_points <- function(tree, nominal, levels) {
   point <- tree$value
   left_levels <- vector("list", length(point))

@@ -58,13 +58,7 @@ tuneRF <- function(x, y, mtryStart = NULL, ntreeTry = 50, stepFactor = 2, # noli
   new_forest(training, given, best_forest_call(call, given$mtry))
 }
 
-#' Step away from the first value in each direction, while that improves on the best so far
-#'
-#' @param error_at Function of `mtry`.
-#' @param start,n_columns Counts: the first value and the highest.
-#' @param step,improve Numbers: `stepFactor` and `improve`.
-#' @return Matrix of `mtry`, ascending, and `OOBError`.
-#' @noRd
+# Step away from the first value in each direction, while that improves on the best so far.
 search_mtry <- function(error_at, start, n_columns, step, improve) {
   best <- error_at(start)
   trials <- cbind(mtry = start, OOBError = best)
@@ -84,11 +78,6 @@ search_mtry <- function(error_at, start, n_columns, step, improve) {
   trials[order(trials[, "mtry"]), , drop = FALSE]
 }
 
-#' The call that would fit the forest of `doBest`
-#'
-#' @param call Call: the matched call of `tuneRF()`.
-#' @param mtry Count.
-#' @noRd
 best_forest_call <- function(call, mtry) {
   own <- setdiff(names(formals(tuneRF)), c("x", "y", "weights"))
   call <- call[!names(call) %in% own]

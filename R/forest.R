@@ -119,22 +119,12 @@ randomForest.default <- function(x, y = NULL, xtest = NULL, ytest = NULL, ntree 
 
 # nolint end
 
-#' A method's matched call, as a call of the generic
-#'
-#' @param call Call.
-#' @noRd
 forest_call <- function(call) {
   call[[1L]] <- quote(randomForest)
   call
 }
 
-#' Check the settings, grow the trees and judge them
-#'
-#' @param training List from `forest_formula_data()` or `forest_xy_data()`.
-#' @param given Named list: the settings that the user gave.
-#' @param call Call: the user's.
-#' @return A forest.
-#' @noRd
+# Check the settings, grow the trees and judge them.
 new_forest <- function(training, given, call) {
   settings <- forest_settings(given, training, call)
   problem <- forest_problem(training, settings$xtest, settings$ytest, call)

@@ -38,9 +38,7 @@ caret_model <- function(method = c("rpart", "rf")) {
 # caret calls these functions with arguments of its own naming.
 # nolint start: object_name_linter.
 
-#' The parts of the specification that are particular to a tree
-#'
-#' @noRd
+# The parts of the specification that are particular to a tree.
 caret_tree <- function() {
   list(
     label = "CART (ironbark)",
@@ -67,9 +65,7 @@ caret_tree <- function() {
   )
 }
 
-#' The parts of the specification that are particular to a forest
-#'
-#' @noRd
+# The parts of the specification that are particular to a forest.
 caret_forest <- function() {
   list(
     label = "Random Forest (ironbark)",
@@ -153,24 +149,12 @@ varImp.ironbark_forest <- function(object, ...) {
 
 # nolint end
 
-#' Whether each row of a fit's `splits` is a primary split, a competitor or a surrogate
-#'
-#' @param fit A fit from `rpart()`.
-#' @return Character.
-#' @noRd
+# Whether each row of a fit's `splits` is a primary split, a competitor or a surrogate.
 split_roles <- function(fit) {
   counts <- rbind(fit$frame$var != leaf_label, fit$frame$ncompete, fit$frame$nsurrogate)
   rep.int(c("primary", "competitor", "surrogate")[row(counts)], counts)
 }
 
-#' Fit a tree to caret's predictors and response
-#'
-#' @param x Data frame or matrix.
-#' @param y Factor or numeric.
-#' @param weights Numeric or `NULL`.
-#' @param arguments Named list, for `rpart()`.
-#' @param keep_frame Flag: keep the data in the fit, where rpart.plot and partykit look for it?
-#' @noRd
 caret_rpart <- function(x, y, weights, arguments, keep_frame) {
   data <- as.data.frame(x)
   data$.outcome <- y
@@ -182,12 +166,7 @@ caret_rpart <- function(x, y, weights, arguments, keep_frame) {
   eval(as.call(c(quote(ironbark::rpart), arguments)), scope)
 }
 
-#' A default grid: the complexities at which a full tree changes
-#'
-#' @inheritParams caret_rpart
-#' @param len Count of values.
-#' @param search String: `"grid"` takes the largest values, and anything else draws them.
-#' @noRd
+# A default grid: the complexities at which a full tree changes.
 caret_cp_grid <- function(x, y, len = NULL, search = "grid") {
   steps <- caret_rpart(x, y, NULL, list(cp = 0, xval = 0), FALSE)$cptable[, "CP"]
   cp <- if (search != "grid") {
@@ -200,14 +179,8 @@ caret_cp_grid <- function(x, y, len = NULL, search = "grid") {
   data.frame(cp = unique(unname(cp)))
 }
 
-#' Predict from a tree and, if caret asks for them, from its prunings
-#'
-#' @param fit A fit from `rpart()`.
-#' @param newdata Data frame or matrix.
-#' @param submodels Data frame with the column `cp`, or `NULL`.
-#' @param predictor Function of a fit and a data frame.
-#' @return What `predictor` gives or, with `submodels`, a list of that.
-#' @noRd
+# Predict from a tree and, if caret asks for them, from its prunings.
+# Gives what `predictor` gives or, with `submodels`, a list of that.
 for_each_pruning <- function(fit, newdata, submodels, predictor) {
   newdata <- as.data.frame(newdata)
   if (is.null(submodels)) {
@@ -216,19 +189,11 @@ for_each_pruning <- function(fit, newdata, submodels, predictor) {
   lapply(c(list(fit), lapply(submodels$cp, prune, tree = fit)), predictor, newdata)
 }
 
-#' Class probabilities as a data frame
-#'
-#' @param fit A tree or a forest.
-#' @param newdata Data frame or matrix.
-#' @noRd
+# Class probabilities as a data frame.
 class_probability_frame <- function(fit, newdata) {
   as.data.frame(unclass(predict(fit, newdata, type = "prob")))
 }
 
-#' A forest's out-of-bag scores, for `trainControl(method = "oob")`
-#'
-#' @param x A fit from `randomForest()`.
-#' @noRd
 out_of_bag_scores <- function(x) {
   if (x$type == "regression") {
     c(RMSE = sqrt(x$mse[x$ntree]), Rsquared = x$rsq[x$ntree])

@@ -50,9 +50,7 @@ parsnip_models <- list(
   )
 )
 
-#' Tell parsnip of both models, unless an earlier load of ironbark has
-#'
-#' @noRd
+# Tell parsnip of both models, unless an earlier load of ironbark has.
 register_parsnip <- function() {
   for (model in names(parsnip_models)) {
     if ("ironbark" %in% parsnip::get_from_env(model)$engine) next
@@ -69,10 +67,7 @@ register_parsnip <- function() {
   }
 }
 
-#' Tell parsnip how to fit and predict in one mode
-#'
-#' @param model,mode Strings: parsnip's names for them.
-#' @noRd
+# Tell parsnip how to fit and predict in one mode.
 register_parsnip_mode <- function(model, mode) {
   details <- parsnip_models[[model]]
   parsnip::set_model_engine(model, mode, "ironbark")

@@ -1,11 +1,7 @@
 # method = "class": priors, losses and class probabilities.
 
-#' The method for classification
-#'
-#' Unless `parms` gives a prior, the method has none until `with_default_prior()`.
-#'
-#' @inheritParams rpart_method
-#' @noRd
+# The method for classification. Unless `parms` gives a prior, the method has none until
+# `with_default_prior()`.
 class_method <- function(training, parms, call) {
   if (!is.null(training$offset)) {
     abort("data", "Classification cannot use an offset.", call = call)
@@ -31,10 +27,7 @@ class_method <- function(training, parms, call) {
   )
 }
 
-#' A response as a factor, without turning every number into text
-#'
-#' @param y Vector or factor.
-#' @noRd
+# A response as a factor, without turning every number into text.
 as_classes <- function(y) {
   if (is.factor(y)) {
     return(y)
@@ -43,13 +36,6 @@ as_classes <- function(y) {
   factor(distinct)[match(y, distinct)]
 }
 
-#' Check a prior, and put it in the order of the classes
-#'
-#' @param prior Any.
-#' @param classes Character: the response's levels.
-#' @param last_used Integer: the last class that has rows. Later ones may be left out.
-#' @param call Call: the user's.
-#' @noRd
 check_prior <- function(prior, classes, last_used, call) {
   n_classes <- length(classes)
   if (!is.numeric(prior) || !length(prior) %in% last_used:n_classes ||
@@ -64,11 +50,6 @@ check_prior <- function(prior, classes, last_used, call) {
   if (length(prior) == n_classes) prior else c(unname(prior), numeric(n_classes - length(prior)))
 }
 
-#' Check a loss matrix, and put it in the order of the classes
-#'
-#' @param loss Any; `NULL` means that every mistake costs 1.
-#' @inheritParams check_prior
-#' @noRd
 check_loss <- function(loss, classes, last_used, call) {
   n_classes <- length(classes)
   if (is.null(loss)) {
@@ -89,11 +70,7 @@ check_loss <- function(loss, classes, last_used, call) {
   if (size == n_classes) loss else pad_loss(loss, n_classes)
 }
 
-#' Extend a loss matrix to unused classes, which are then never worth predicting
-#'
-#' @param loss Square matrix.
-#' @param n_classes Count, above its size.
-#' @noRd
+# Extend a loss matrix to unused classes, which are then never worth predicting.
 pad_loss <- function(loss, n_classes) {
   padded <- matrix(max(loss, 1), n_classes, n_classes)
   diag(padded) <- 0
@@ -101,10 +78,6 @@ pad_loss <- function(loss, n_classes) {
   padded
 }
 
-#' The engine's response for classes, less the weights
-#'
-#' @inheritParams rpart_response
-#' @noRd
 class_response <- function(method) {
   parms <- method$parms
   storage.mode(parms$loss) <- "double"
@@ -115,11 +88,7 @@ class_response <- function(method) {
   )
 }
 
-#' Give a method that has no prior the classes' shares of the weight
-#'
-#' @param method A method for classes.
-#' @param totals Double: each class's weight.
-#' @noRd
+# Give a method that has no prior the classes' shares of the weight.
 with_default_prior <- function(method, totals) {
   if (is.null(method$parms$prior)) {
     # rpart names them by code. Where that would read as other classes, use the classes' names.
@@ -132,11 +101,7 @@ with_default_prior <- function(method, totals) {
   method
 }
 
-#' The `yval2` matrix: class, weight per class, probability per class, and the node's probability
-#'
-#' @param value Matrix with a row per node, the root first: class, weight per class.
-#' @param prior Numeric, one per class.
-#' @noRd
+# The `yval2` matrix: class, weight per class, probability per class, and the node's probability.
 class_values <- function(value, prior) {
   weights <- value[, -1L, drop = FALSE]
   joint <- weights * rep(prior_per_weight(prior, weights[1L, ]), each = nrow(value))
@@ -150,21 +115,13 @@ class_values <- function(value, prior) {
   cbind(value, probabilities, nodeprob = pmin.int(node, 1), deparse.level = 0L)
 }
 
-#' The probability that a unit of weight stands for, in each class
-#'
-#' @param prior,totals Numeric: each class's prior, and its weight in the training data.
-#' @noRd
+# The probability that a unit of weight stands for, in each class.
 prior_per_weight <- function(prior, totals) {
   per_weight <- as.double(prior) / totals
   per_weight[totals == 0] <- 0
   per_weight
 }
 
-#' The columns of `yval2` that hold the classes' weights or probabilities
-#'
-#' @param yval2 Matrix from `class_values()`.
-#' @param part String: `"weights"` or `"probabilities"`.
-#' @noRd
 class_columns <- function(yval2, part) {
   n_classes <- (ncol(yval2) - 1L) %/% 2L
   yval2[, 1L + (part == "probabilities") * n_classes + seq_len(n_classes), drop = FALSE]

@@ -42,12 +42,6 @@ rpart_defaults <- list(
   surrogatestyle = 0L, maxdepth = 30L, xval = 10L
 )
 
-#' Check some settings, and fill in the others
-#'
-#' @param given Named list. Of two settings with one name, the later counts.
-#' @param call Call: the user's.
-#' @return A list like `rpart_defaults`.
-#' @noRd
 rpart_settings <- function(given, call) {
   settings <- rpart_defaults
   if (length(given) == 0L) {
@@ -65,13 +59,6 @@ rpart_settings <- function(given, call) {
   settings
 }
 
-#' Check one setting
-#'
-#' @param value Any.
-#' @param name String: one of the nine.
-#' @param call Call: the user's.
-#' @return The value to use.
-#' @noRd
 check_rpart_setting <- function(value, name, call) {
   # caret's `bestTune` is a data frame of one cell.
   if (is.data.frame(value) && all(dim(value) == 1L)) value <- value[[1L]]
@@ -85,11 +72,6 @@ check_rpart_setting <- function(value, name, call) {
   )
 }
 
-#' Check a setting that is a code from 0. As in rpart, one that is too high means the default
-#'
-#' @inheritParams check_rpart_setting
-#' @param highest Integer: the highest code.
-#' @noRd
 check_rpart_code <- function(value, name, highest, call) {
   if (is.logical(value)) {
     check_flag(value, name, call)
@@ -100,12 +82,6 @@ check_rpart_code <- function(value, name, highest, call) {
   value
 }
 
-#' The engine's growth settings
-#'
-#' @param control List from `rpart_settings()`.
-#' @param cost Double, one per predictor, or `NULL`.
-#' @return A list: see `engine_fit()`.
-#' @noRd
 rpart_growth <- function(control, cost = NULL) {
   c(
     list(
@@ -119,22 +95,11 @@ rpart_growth <- function(control, cost = NULL) {
   )
 }
 
-#' What the engine does with a row that lacks a split's predictor
-#'
-#' @param usesurrogate 0, 1 or 2.
-#' @return A list of `use_surrogates` and `unplaced`.
-#' @noRd
+# What the engine does with a row that lacks a split's predictor.
 rpart_routing <- function(usesurrogate) {
   list(use_surrogates = usesurrogate > 0, unplaced = if (usesurrogate == 2) "heavier" else "stay")
 }
 
-#' Check the predictors' costs
-#'
-#' @param cost Any: one positive number per predictor, or `NULL`.
-#' @param n_columns Count of predictors.
-#' @param call Call: the user's.
-#' @return Double or `NULL`.
-#' @noRd
 check_rpart_cost <- function(cost, n_columns, call) {
   if (is.null(cost)) {
     return(NULL)
@@ -146,16 +111,8 @@ check_rpart_cost <- function(cost, n_columns, call) {
   as.double(cost)
 }
 
-#' Each row's fold
-#'
-#' A count draws the folds exactly as rpart does, so one seed gives one table in both packages.
-#'
-#' @param xval A count, or a label per row, with or without the rows that `na.action` dropped.
-#' @param n_rows Count of rows.
-#' @param dropped Integer positions of the dropped rows, or `NULL`.
-#' @param call Call: the user's.
-#' @return Integers from 1, or `NULL` for fewer than two folds.
-#' @noRd
+# Each row's fold. A count draws the folds exactly as rpart does, so one seed gives one table in
+# both packages.
 rpart_folds <- function(xval, n_rows, dropped, call) {
   if (length(xval) > 1L) {
     return(as_folds(xval, n_rows, "xval", call, dropped))

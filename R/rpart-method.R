@@ -4,14 +4,6 @@
 
 rpart_method_names <- c("anova", "poisson", "class", "exp")
 
-#' Set up a method for some data
-#'
-#' @param method Any: a method's name, a list of functions, or `NULL` to go by the response.
-#' @param training List from the data layer.
-#' @param parms Any: the method's parameters, or `NULL`.
-#' @param call Call: the user's.
-#' @return A method.
-#' @noRd
 rpart_method <- function(method, training, parms, call) {
   if (is.list(method)) {
     return(user_method(method, training, parms, call))
@@ -35,10 +27,7 @@ rpart_method <- function(method, training, parms, call) {
   )
 }
 
-#' The name of the method that suits a response
-#'
-#' @param y Vector, factor or matrix.
-#' @noRd
+# The name of the method that suits a response.
 default_rpart_method <- function(y) {
   if (is.factor(y)) {
     "class"
@@ -51,10 +40,7 @@ default_rpart_method <- function(y) {
   }
 }
 
-#' The method for regression
-#'
-#' @inheritParams rpart_method
-#' @noRd
+# The method for regression.
 anova_method <- function(training, call) {
   if (attr(training$terms, "dataClasses")[[1L]] == "character") {
     abort("data", "Method \"anova\" needs a numeric response, not text.", call = call)
@@ -67,12 +53,6 @@ anova_method <- function(training, call) {
   list(method = "anova", y = y, parms = NULL, numresp = 1L, functions = functions)
 }
 
-#' The engine's response
-#'
-#' @param method A method, or a fit that holds `y`.
-#' @param weights Double or `NULL`.
-#' @return A list: see `engine_fit()`.
-#' @noRd
 rpart_response <- function(method, weights) {
   response <- switch(method$method,
     anova = list(criterion = "squared_error", y = as.double(bare(method$y))),
@@ -84,13 +64,7 @@ rpart_response <- function(method, weights) {
   c(response, list(weights = weights))
 }
 
-#' A method's parameters, under their full names
-#'
-#' @param parms Any: a named list or vector, whose names may be shortened, or `NULL`.
-#' @param known Character: the parameters' names.
-#' @param call Call: the user's.
-#' @return A list.
-#' @noRd
+# A method's parameters, under their full names.
 name_parms <- function(parms, known, call) {
   if (length(parms) == 0L) {
     return(list())
@@ -101,14 +75,6 @@ name_parms <- function(parms, known, call) {
   complete_names(as.list(parms), known, call)
 }
 
-#' The number of a rule, given by name or, as a fit holds it, by number
-#'
-#' @param rule Any; `NULL` means the first.
-#' @param name String: the parameter's name.
-#' @param rules Character: the rules' names.
-#' @param call Call: the user's.
-#' @return Integer.
-#' @noRd
 rule_number <- function(rule, name, rules, call) {
   if (is.null(rule)) {
     1L

@@ -1,15 +1,5 @@
 # Lays the engine's result out as rpart's object. R/rpart-routing.R reads it back.
 
-#' A fit of class `ironbark_rpart`
-#'
-#' @param grown List from `engine_fit()`.
-#' @param training List from the data layer.
-#' @param method List from `rpart_method()`.
-#' @param control List from `rpart_settings()`.
-#' @param cost Double or `NULL`.
-#' @param keep Named flags: keep `model`, `x` and `y`?
-#' @param call Call: the user's, matched.
-#' @noRd
 as_rpart <- function(grown, training, method, control, cost, keep, call) {
   predictors <- training$predictors
   variables <- as.character(names(predictors$columns))
@@ -42,10 +32,7 @@ as_rpart <- function(grown, training, method, control, cost, keep, call) {
   fit
 }
 
-#' The terms, carrying what later calls need and rpart's object has no place for
-#'
-#' @inheritParams as_rpart
-#' @noRd
+# The terms, carrying what later calls need and rpart's object has no place for.
 with_extras <- function(training, method, cost) {
   terms <- training$terms
   attr(terms, "ironbark_cost") <- cost
@@ -53,11 +40,7 @@ with_extras <- function(training, method, cost) {
   terms
 }
 
-#' The table of nodes
-#'
-#' @inheritParams as_rpart
-#' @param variables Character: the predictors' names.
-#' @noRd
+# The table of nodes.
 rpart_frame <- function(grown, method, variables) {
   tree <- grown$tree
   columns <- list(
@@ -73,11 +56,6 @@ rpart_frame <- function(grown, method, variables) {
   new_node_frame(columns, tree$number)
 }
 
-#' The components `splits` and, if any split is on a factor, `csplit`
-#'
-#' @param tree List: the engine's routing table.
-#' @param predictors List from the data layer.
-#' @noRd
 rpart_splits <- function(tree, predictors) {
   splits <- tree$splits
   dimnames(splits)[[1L]] <- names(predictors$columns)[tree$split_column]
@@ -102,12 +80,7 @@ rpart_splits <- function(tree, predictors) {
   list(splits = splits, csplit = csplit)
 }
 
-#' Cuts in ordered factors' codes as rows of `csplit`: 1 for left, 3 for right, 2 for no level
-#'
-#' @param cuts Matrix: rows of `splits`.
-#' @param n_levels Integer: each cut's count of levels.
-#' @param width Count of columns.
-#' @noRd
+# Cuts in ordered factors' codes as rows of `csplit`: 1 for left, 3 for right, 2 for no level.
 ordered_sides <- function(cuts, n_levels, width) {
   code <- .col(c(nrow(cuts), width))
   goes_left <- (code <= cuts[, "index"]) == (cuts[, "ncat"] < 0)
@@ -116,13 +89,6 @@ ordered_sides <- function(cuts, n_levels, width) {
   sides
 }
 
-#' The importance of the predictors that earn any, in descending order
-#'
-#' @param fit List with `frame` and `method`.
-#' @param tree List: its routing table.
-#' @param variables Character: the names of the table's columns.
-#' @param call Call: the user's.
-#' @noRd
 rpart_importance <- function(fit, tree, variables, call) {
   scale <- if (identical(fit$method, "anova")) node_column(fit, "dev", call) else 1
   if (are_deviances_lost(scale)) {
@@ -137,10 +103,7 @@ rpart_importance <- function(fit, tree, variables, call) {
   importance[order(importance, decreasing = TRUE, method = "radix")]
 }
 
-#' The components `model`, `y`, `x` and `wt`, as far as they are wanted
-#'
-#' @inheritParams as_rpart
-#' @noRd
+# The components `model`, `y`, `x` and `wt`, as far as they are wanted.
 kept_data <- function(training, method, keep) {
   kept <- list()
   if (keep[["model"]]) {
@@ -156,10 +119,7 @@ kept_data <- function(training, method, keep) {
   kept
 }
 
-#' The component `y`
-#'
-#' @inheritParams as_rpart
-#' @noRd
+# The component `y`.
 kept_response <- function(method, training) {
   if (method$method %in% c("class", "user")) method$y else name_rows(method$y, training$row_names)
 }

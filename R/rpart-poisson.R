@@ -1,9 +1,6 @@
 # method = "poisson" and "exp". Both hold the response as two columns: exposure and events.
 
-#' The method for rates
-#'
-#' @inheritParams rpart_method
-#' @noRd
+# The method for rates.
 poisson_method <- function(training, parms, call) {
   y <- training$response
   if (inherits(y, "Surv")) {
@@ -19,22 +16,13 @@ poisson_method <- function(training, parms, call) {
   rate_method("poisson", y, training$offset, parms, call)
 }
 
-#' The method for survival times
-#'
-#' @inheritParams rpart_method
-#' @noRd
 survival_method <- function(training, parms, call) {
   spells <- survival_spells(training$response, call)
   hazard <- engine_cumulative_hazard(spells, call)
   rate_method("exp", cbind(newy = hazard, spells$status), training$offset, parms, call)
 }
 
-#' When each row was at risk, and whether that ended in an event
-#'
-#' @param y Any: the response.
-#' @param call Call: the user's.
-#' @return A list of doubles: `start`, `stop` and `status`.
-#' @noRd
+# When each row was at risk, and whether that ended in an event.
 survival_spells <- function(y, call) {
   if (!inherits(y, "Surv") || !isTRUE(attr(y, "type") %in% c("right", "counting"))) {
     abort("data", "The response must be `Surv(time, status)` or `Surv(start, stop, status)`.",
@@ -48,24 +36,13 @@ survival_spells <- function(y, call) {
   list(start = start, stop = y[, last - 1L], status = y[, last])
 }
 
-#' Check that every row was observed for some time
-#'
-#' @param time Numeric.
-#' @param call Call: the user's.
-#' @noRd
 check_exposure <- function(time, call) {
   if (!isTRUE(min(time) > 0 && max(time) < Inf)) {
     abort("data", "Every observation time must be finite and above 0.", call = call)
   }
 }
 
-#' What the two methods share
-#'
-#' @param name String: the method's name.
-#' @param y Matrix of exposure and events.
-#' @param offset Double (a log of exposure) or `NULL`.
-#' @inheritParams rpart_method
-#' @noRd
+# What the two methods share.
 rate_method <- function(name, y, offset, parms, call) {
   if (!is.null(offset)) {
     y[, 1L] <- y[, 1L] * exp(offset)
@@ -86,10 +63,7 @@ rate_method <- function(name, y, offset, parms, call) {
 
 poisson_errors <- c("deviance", "sqrt")
 
-#' The engine's response for rates, less the weights
-#'
-#' @inheritParams rpart_response
-#' @noRd
+# The engine's response for rates, less the weights.
 poisson_response <- function(method) {
   list(
     criterion = "poisson", y = as.double(method$y[, 2L]), exposure = as.double(method$y[, 1L]),

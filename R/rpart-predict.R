@@ -55,15 +55,8 @@ predict.ironbark_rpart <- function(object, newdata,
   rpart_predictions(object, rows$nodes, rows$names, rows$offset, type, call)
 }
 
-#' Send new rows down the tree
-#'
-#' @param fit A fit.
-#' @param newdata Data frame.
-#' @param na_action A value of `as_na_action()`.
-#' @param with_offset Flag: read the offset too?
-#' @param call Call: the user's.
-#' @return A list of the rows' `nodes` (by position), `names` and `offset`.
-#' @noRd
+# Send new rows down the tree.
+# Gives a list of the rows' `nodes` (by position), `names` and `offset`.
 locate_rows <- function(fit, newdata, na_action, with_offset, call) {
   tree <- rpart_tree(fit, call)
   routing <- fit_routing(fit, call)
@@ -81,12 +74,7 @@ locate_rows <- function(fit, newdata, na_action, with_offset, call) {
   )
 }
 
-#' Let an `na.action` drop rows of new data, or fill in their values
-#'
-#' @param predictors List from `new_predictors()`, with every column.
-#' @inheritParams locate_rows
-#' @return A list like `predictors`.
-#' @noRd
+# Let an `na.action` drop rows of new data, or fill in their values.
 treat_missing_predictors <- function(predictors, na_action, call) {
   as_column <- function(values, levels) {
     values <- as.vector(unclass(values))
@@ -109,27 +97,13 @@ treat_missing_predictors <- function(predictors, na_action, call) {
   predictors
 }
 
-#' Which columns a row may be asked for on its way down
-#'
-#' @param tree List: a routing table.
-#' @param use_surrogates Flag.
-#' @param n_columns Count of predictors.
-#' @return Logical, one per predictor.
-#' @noRd
+# Which columns a row may be asked for on its way down.
 routing_columns <- function(tree, use_surrogates, n_columns) {
   # Surrogates, and they alone, have an adjusted agreement.
   surrogates <- if (use_surrogates) tree$split_column[tree$splits[, 5L] > 0]
   tabulate(c(tree$column, surrogates), n_columns) > 0L
 }
 
-#' The predictions at some nodes
-#'
-#' @inheritParams locate_rows
-#' @param nodes Integer: positions in the frame.
-#' @param names Character or `NULL`: a name for each.
-#' @param offset Double or `NULL`: an amount to add to each.
-#' @param type String.
-#' @noRd
 rpart_predictions <- function(fit, nodes, names, offset, type, call) {
   if (type == "matrix" && is.null(.subset2(fit$frame, "yval2"))) {
     type <- "vector"
@@ -143,10 +117,7 @@ rpart_predictions <- function(fit, nodes, names, offset, type, call) {
   name_rows(predictions, names)
 }
 
-#' The classes, or their probabilities, at some nodes
-#'
-#' @inheritParams rpart_predictions
-#' @noRd
+# The classes, or their probabilities, at some nodes.
 class_predictions <- function(fit, nodes, type, call) {
   classes <- attr(fit, "ylevels")
   if (is.null(classes)) {

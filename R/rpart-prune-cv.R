@@ -23,12 +23,7 @@ prune_cv <- function(fit, rule = c("1se", "min")) {
   prune_by_rule(fit, check_choice(rule, "rule", c("1se", "min"), call), call)
 }
 
-#' A fit pruned to the row of its table that a rule chooses
-#'
-#' @param fit A fit.
-#' @param rule String: `"1se"` or `"min"`.
-#' @param call Call: the user's.
-#' @noRd
+# A fit pruned to the row of its table that a rule chooses.
 prune_by_rule <- function(fit, rule, call) {
   table <- fit_cptable(fit, call)
   if (!all(c("xerror", "xstd") %in% colnames(table))) {
@@ -37,23 +32,14 @@ prune_by_rule <- function(fit, rule, call) {
   prune_at(fit, table[choose_by_rule(table[, "xerror"], table[, "xstd"], rule), 1L], call)
 }
 
-#' The position of the model that a rule chooses
-#'
-#' @param error,standard_error Doubles, from the simplest model on.
-#' @param rule String: `"1se"` allows a standard error above the lowest error, and others nothing.
-#' @noRd
+# The position of the model that a rule chooses.
 choose_by_rule <- function(error, standard_error, rule) {
   best <- order(error)[1L]
   margin <- if (rule == "1se") standard_error[best] else 0
   match(TRUE, error <= error[best] + margin, nomatch = best)
 }
 
-#' The complexity that gives the largest pruning with at most some leaves
-#'
-#' @param fit Any: should be a fit.
-#' @param leaves Any: should be a count.
-#' @param call Call: the user's.
-#' @noRd
+# The complexity that gives the largest pruning with at most some leaves.
 cp_for_leaves <- function(fit, leaves, call) {
   check_rpart(fit, "tree", call)
   check_count(leaves, "leaves", min = 1, call = call)

@@ -35,12 +35,6 @@ prune.ironbark_rpart <- function(tree, cp, ..., leaves = NULL) {
   prune_to(tree, if (!missing(cp)) cp, leaves, ...names(), call)
 }
 
-#' A fit pruned to a complexity or to a size
-#'
-#' @inheritParams prune_at
-#' @param leaves Any: should be a count if `cp` is `NULL`, and otherwise `NULL`.
-#' @param ignored Character vector or `NULL`: the names in the user's `...`.
-#' @noRd
 prune_to <- function(fit, cp, leaves, ignored, call) {
   if (is.null(cp) == is.null(leaves)) {
     check_known(ignored, c("cp", "leaves"), call)
@@ -49,12 +43,7 @@ prune_to <- function(fit, cp, leaves, ignored, call) {
   prune_at(fit, if (is.null(cp)) cp_for_leaves(fit, leaves, call) else cp, call)
 }
 
-#' A fit without the splits of complexity up to `cp`
-#'
-#' @param fit Any: should be a fit.
-#' @param cp Any: should be a number.
-#' @param call Call: the user's.
-#' @noRd
+# A fit without the splits of complexity up to `cp`.
 prune_at <- function(fit, cp, call) {
   check_rpart(fit, "tree", call)
   check_number(cp, "cp", call = call)
@@ -75,19 +64,12 @@ prune_at <- function(fit, cp, call) {
   fit
 }
 
-#' The names of the predictors that a fit's splits use
-#'
-#' @param fit A fit.
-#' @noRd
+# The names of the predictors that a fit's splits use.
 split_variables <- function(fit) {
   unique.default(as.character(dimnames(fit[["splits"]])[[1L]]))
 }
 
-#' The rows of a `cptable` down to the one that `cp` picks, which then shows `cp`
-#'
-#' @param cptable Matrix.
-#' @param cp Number.
-#' @noRd
+# The rows of a `cptable` down to the one that `cp` picks, which then shows `cp`.
 cut_cptable <- function(cptable, cp) {
   last <- match(TRUE, cptable[, 1L] <= as.vector(cp), nomatch = nrow(cptable))
   cptable <- cptable[seq_len(last), , drop = FALSE]
@@ -128,24 +110,14 @@ snip.rpart <- function(x, toss) { # nolint: object_name_linter.
   if (any(collapse)) apply_snip(x, snip, collapse, call) else x
 }
 
-#' The numbers of the leaves that are left once the user has clicked on a plot of the tree
-#'
-#' rpart drew the plot and keeps its layout to itself, so it runs the dialogue too.
-#'
-#' @param fit A fit.
-#' @noRd
+# The numbers of the leaves that are left once the user has clicked on a plot of the tree. rpart
+# drew the plot and keeps its layout to itself, so it runs the dialogue too.
 clicked_leaves <- function(fit) {
   frame <- rpart::snip.rpart(fit)$frame
   attr(frame, "row.names")[frame$var == leaf_label]
 }
 
-#' Cut a fit's `frame`, `splits`, `csplit` and `where` down to what remains
-#'
-#' @param fit A fit.
-#' @param snip List from `engine_snip()`.
-#' @param collapse Logical, per node: does it become a leaf?
-#' @param call Call: the user's.
-#' @noRd
+# Cut a fit's `frame`, `splits`, `csplit` and `where` down to what remains.
 apply_snip <- function(fit, snip, collapse, call) {
   fit$where <- snip$destination[training_nodes(fit, call)]
   kept <- snip$nodes

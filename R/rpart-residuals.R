@@ -31,14 +31,6 @@ residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "devia
   stats::naresid(dropped_rows(object, length(nodes), call), residuals)
 }
 
-#' Residuals of classes
-#'
-#' @param fit A fit.
-#' @param observed,predicted Numeric: each row's class codes.
-#' @param nodes Integer: each row's node.
-#' @param type String.
-#' @param call Call: the user's.
-#' @noRd
 class_residuals <- function(fit, observed, predicted, nodes, type, call) {
   require_part(are_positions(predicted, nrow(fit$parms$loss)), "frame$yval", call)
   if (type == "usual") {
@@ -48,20 +40,11 @@ class_residuals <- function(fit, observed, predicted, nodes, type, call) {
   probability_residuals(p, type)
 }
 
-#' Residuals from the probability that each row's own class was given
-#'
-#' @param p Doubles.
-#' @param type String: `"pearson"` or `"deviance"`.
-#' @noRd
 probability_residuals <- function(p, type) {
   if (type == "pearson") (1 - p) / p else -2 * log(p)
 }
 
-#' Residuals of counts
-#'
-#' @param observed,expected Double: each row's events.
-#' @param type String.
-#' @noRd
+# Residuals of counts.
 poisson_residuals <- function(observed, expected, type) {
   excess <- observed - expected
   switch(type,

@@ -1,12 +1,6 @@
 # Reads an rpart fit back for the engine. Users and packages edit fits, so the list is the model:
 # nothing is cached, and nothing in it is trusted.
 
-#' Check that an argument is a fit, from this package or the original
-#'
-#' @param fit Any.
-#' @param name String: the argument's name.
-#' @param call Call: the user's.
-#' @noRd
 check_rpart <- function(fit, name, call) {
   if (!inherits(fit, "rpart") || !is.list(fit)) {
     abort_argument(fit, name, "a fit from `rpart()`", call)
@@ -14,13 +8,6 @@ check_rpart <- function(fit, name, call) {
   require_part(is.data.frame(fit$frame) && .row_names_info(fit$frame, 2L) > 0L, "frame", call)
 }
 
-#' A fit's routing table, whose contents the engine checks
-#'
-#' @param fit A fit that passed `check_rpart()`.
-#' @param call Call: the user's.
-#' @param variables Character: the names by which the table's columns are numbered.
-#' @return A list: see `engine_fit()`.
-#' @noRd
 rpart_tree <- function(fit, call, variables = names(fit$ordered)) {
   frame <- unclass(fit$frame)
   splits <- fit[["splits"]]
@@ -37,11 +24,7 @@ rpart_tree <- function(fit, call, variables = names(fit$ordered)) {
   )
 }
 
-#' How a fit treats rows that lack a predictor
-#'
-#' @inheritParams rpart_tree
-#' @return A list from `rpart_routing()`.
-#' @noRd
+# How a fit treats rows that lack a predictor.
 fit_routing <- function(fit, call) {
   usesurrogate <- if (is.list(fit$control)) fit$control$usesurrogate
   if (!is.atomic(usesurrogate) || !isTRUE(usesurrogate %in% 0:2)) {
@@ -50,12 +33,8 @@ fit_routing <- function(fit, call) {
   rpart_routing(as.integer(usesurrogate))
 }
 
-#' A numeric column of a fit's frame
-#'
-#' @inheritParams rpart_tree
-#' @param name String.
-#' @return A vector with an element per node or, for `"yval2"`, a matrix with a row per node.
-#' @noRd
+# A numeric column of a fit's frame.
+# Gives a vector with an element per node or, for `"yval2"`, a matrix with a row per node.
 node_column <- function(fit, name, call) {
   column <- .subset2(fit$frame, name)
   n_nodes <- .row_names_info(fit$frame, 2L)
@@ -65,10 +44,7 @@ node_column <- function(fit, name, call) {
   column
 }
 
-#' A fit's table of complexities
-#'
-#' @inheritParams rpart_tree
-#' @noRd
+# A fit's table of complexities.
 fit_cptable <- function(fit, call) {
   cptable <- fit$cptable
   is_sound <- is.matrix(cptable) && is.numeric(cptable) && all(dim(cptable) >= c(1L, 3L))

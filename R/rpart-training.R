@@ -1,11 +1,7 @@
 # Recovers from a fit what it was grown on, for the functions that need more than its tree.
 
-#' The data that a fit was grown on
-#'
-#' @param fit A fit, ours or the original's.
-#' @param call Call: the user's.
-#' @return A list as from the data layer. It has no `response` if the fit holds `x` and `y`.
-#' @noRd
+# The data that a fit was grown on.
+# Gives a list as from the data layer. It has no `response` if the fit holds `x` and `y`.
 rpart_training <- function(fit, call) {
   training <- if (is.null(fit[["x"]]) || is.null(fit[["y"]])) {
     frame_data(training_frame(fit, rpart_row_names(fit), call), call)
@@ -21,19 +17,12 @@ rpart_training <- function(fit, call) {
   training
 }
 
-#' The names of the training rows, or `NULL`. Pruning takes them from `where`, as rpart's does.
-#'
-#' @inheritParams rpart_training
-#' @noRd
 rpart_row_names <- function(fit) {
   y <- fit[["y"]]
   if (!is.null(names(fit$where))) names(fit$where) else if (is.matrix(y)) rownames(y) else names(y)
 }
 
-#' The predictors and weights that `x = TRUE` kept
-#'
-#' @inheritParams rpart_training
-#' @noRd
+# The predictors and weights that `x = TRUE` kept.
 stored_training <- function(fit, call) {
   if (!is.matrix(fit$x) || !is.numeric(fit$x)) abort_damaged("x", call)
   if (!is.numeric(fit$wt) || length(fit$wt) != nrow(fit$x)) abort_damaged("wt", call)
@@ -50,10 +39,6 @@ stored_training <- function(fit, call) {
   )
 }
 
-#' The name of a fit's method
-#'
-#' @inheritParams rpart_training
-#' @noRd
 fit_method_name <- function(fit, call) {
   if (!is.character(fit$method) || !isTRUE(fit$method %in% c(rpart_method_names, "user"))) {
     abort_damaged("method", call)
@@ -61,12 +46,6 @@ fit_method_name <- function(fit, call) {
   fit$method
 }
 
-#' A fit's method, with its response
-#'
-#' @inheritParams rpart_training
-#' @param training List from `rpart_training()`. It is evaluated only if the fit lacks `y`.
-#' @return A list as from `rpart_method()`.
-#' @noRd
 fit_method <- function(fit, training, call) {
   fit <- unclass(fit)
   name <- fit_method_name(fit, call)
@@ -89,11 +68,6 @@ fit_method <- function(fit, training, call) {
   fit[c("method", "y", "parms", "numresp", "functions")]
 }
 
-#' The predictors' costs in a fit
-#'
-#' @inheritParams rpart_training
-#' @return Double or `NULL`.
-#' @noRd
 fit_cost <- function(fit, call) {
   cost <- if (inherits(fit, "ironbark_rpart")) {
     attr(fit$terms, "ironbark_cost")
@@ -103,10 +77,6 @@ fit_cost <- function(fit, call) {
   check_rpart_cost(cost, length(fit$ordered), call)
 }
 
-#' Check the `parms` of a classification tree
-#'
-#' @inheritParams rpart_tree
-#' @noRd
 check_class_parms <- function(fit, call) {
   parms <- fit$parms
   n_classes <- if (is.list(parms)) length(parms$prior)

@@ -1,10 +1,5 @@
 # A method written by the user as three R functions: init, eval and split.
 
-#' The method that a user's `init` function sets up
-#'
-#' @param callbacks List that should hold the three functions.
-#' @inheritParams rpart_method
-#' @noRd
 user_method <- function(callbacks, training, parms, call) {
   for (name in c("init", "eval", "split")) {
     if (!is.function(callbacks[[name]])) {
@@ -27,12 +22,6 @@ user_method <- function(callbacks, training, parms, call) {
   )
 }
 
-#' Check what a user's `init` function returned
-#'
-#' @param setup Any.
-#' @param n_rows Count of rows.
-#' @param call Call: the user's.
-#' @noRd
 check_user_setup <- function(setup, n_rows, call) {
   if (!is.list(setup)) {
     abort("argument", "The `init` function must return a list.", call = call)
@@ -47,10 +36,6 @@ check_user_setup <- function(setup, n_rows, call) {
   }
 }
 
-#' The engine's response for a user's method, less the weights
-#'
-#' @inheritParams rpart_response
-#' @noRd
 user_response <- function(method, weights) {
   y <- matrix(as.double(unclass(method$y)), NROW(method$y))
   weights <- weights_or_ones(weights, nrow(y))

@@ -48,10 +48,7 @@ xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE) { # nolint: obj
   name_axes(values, training$row_names, format(cp))
 }
 
-#' For each row of a `cptable`, a complexity inside the range that gives its tree
-#'
-#' @param cptable Matrix.
-#' @noRd
+# For each row of a `cptable`, a complexity inside the range that gives its tree.
 typical_cp <- function(cptable) {
   bounds <- stats::setNames(cptable[, 1L], rownames(cptable))
   floored <- pmax(bounds, 0)
@@ -60,12 +57,7 @@ typical_cp <- function(cptable) {
   typical
 }
 
-#' Add to classes' values the weight that their node has under the prior
-#'
-#' @param values Array whose third axis holds the class, then the weight of each class.
-#' @param fit A fit.
-#' @param call Call: the user's.
-#' @noRd
+# Add to classes' values the weight that their node has under the prior.
 with_node_weights <- function(values, fit, call) {
   totals <- class_columns(node_column(fit, "yval2", call), "weights")[1L, ]
   per_weight <- prior_per_weight(fit$parms$prior, totals) * sum(totals)

@@ -89,11 +89,6 @@ rpart <- function(formula, data, weights, subset,
   grow_rpart(training, method, control, cost, folds, keep, call)
 }
 
-#' Grow a tree from checked arguments
-#'
-#' @inheritParams as_rpart
-#' @param folds Integer: each row's fold, or `NULL`.
-#' @noRd
 grow_rpart <- function(training, method, control, cost, folds, keep, call) {
   response <- rpart_response(method, training$weights)
   grown <- engine_fit(training$predictors, response, rpart_growth(control, cost), folds, call)
@@ -102,12 +97,7 @@ grow_rpart <- function(training, method, control, cost, folds, keep, call) {
   as_rpart(grown, training, method, control, cost, keep, call)
 }
 
-#' The settings in force, given those in `control` and the loose ones
-#'
-#' @param control Any: a named list or vector, or `NULL`.
-#' @param loose Named list.
-#' @param call Call: the user's.
-#' @noRd
+# The settings in force, given those in `control` and the loose ones.
 merge_rpart_control <- function(control, loose, call) {
   if (length(control) > 0L && is.null(names(control))) {
     abort_argument(control, "control", "a named list, as from `rpart.control()`", call)

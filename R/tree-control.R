@@ -34,13 +34,7 @@ tree.control <- function(nobs, mincut = 5, minsize = 10, mindev = 0.01, # nolint
   c(settings, list(nmax = check_number(nmax, "nmax", min = 0, call = call), nobs = nobs))
 }
 
-#' The three settings that stop growth, checked and made to agree
-#'
-#' @param given List of the settings that were named one by one, under their full names.
-#' @param control List of those that they override.
-#' @param call Call: the user's.
-#' @return A list of `mincut`, `minsize` and `mindev`.
-#' @noRd
+# The three settings that stop growth, checked and made to agree.
 tree_limits <- function(given, control, call) {
   if (!is.list(control)) {
     abort_argument(control, "control", "a list, such as `tree.control()` gives", call)
@@ -63,10 +57,7 @@ tree_limits <- function(given, control, call) {
   list(mincut = max(1, chosen$mincut), minsize = max(2, chosen$minsize), mindev = chosen$mindev)
 }
 
-#' The engine's settings for a `tree()`
-#'
-#' @param recipe List of `limits`, from `tree_limits()`, and `split`, a string.
-#' @noRd
+# The engine's settings for a `tree()`.
 tree_growth <- function(recipe) {
   limits <- recipe$limits
   list(

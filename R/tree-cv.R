@@ -62,12 +62,7 @@ cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: obj
   sequence
 }
 
-#' The arguments that `cv.tree()` has for one of our pruning functions, with their defaults
-#'
-#' @param pruner `prune.tree` or `prune.misclass`.
-#' @param dots List: the `...` of `cv.tree()`.
-#' @param call Call: the user's.
-#' @noRd
+# The arguments that `cv.tree()` has for one of our pruning functions, with their defaults.
 pruner_arguments <- function(pruner, dots, call) {
   formal <- formals(pruner)
   known <- setdiff(names(formal), c("tree", "newdata", "nwts"))
@@ -75,23 +70,13 @@ pruner_arguments <- function(pruner, dots, call) {
   utils::modifyList(list(method = method, eps = formal$eps), complete_names(dots, known, call))
 }
 
-#' The held-out cost at each `k`, from the engine
-#'
-#' @inheritParams grow_tree
-#' @param folds Integer: each row's fold.
-#' @param scoring List: a `tree_charge()`, and `k`.
-#' @noRd
 held_out_costs <- function(training, recipe, folds, scoring, call) {
   response <- tree_response(tree_y(training, call), training$weights, recipe$split, call)
   scoring$y <- response$y
   engine_cross_links(training$predictors, response, tree_growth(recipe), folds, scoring, call)
 }
 
-#' The held-out costs that a function of the user's gives
-#'
-#' @param judge Function of a fit and a model frame, which gives numbers.
-#' @inheritParams held_out_costs
-#' @noRd
+# The held-out costs that a function of the user's gives.
 held_out_costs_by <- function(judge, training, recipe, folds, call) {
   frame <- training$frame
   # Text becomes a factor first, so that every fold knows every level.

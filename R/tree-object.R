@@ -1,15 +1,8 @@
 # The object that `tree()` gives: from the engine's result, and back to a routing table.
 
-#' The characters that stand for a factor's levels in `frame$splits`
-#' @noRd
+# The characters that stand for a factor's levels in `frame$splits`.
 level_letters <- c(letters, 0:5)
 
-#' The `frame` of a `tree()` fit
-#'
-#' @param grown List from `engine_fit()`.
-#' @param xlevels Named list: each predictor's levels, or `NULL`.
-#' @param ylevels Character vector, or `NULL` for regression.
-#' @noRd
 tree_frame <- function(grown, xlevels, ylevels) {
   table <- grown$tree
   frame <- list(
@@ -27,12 +20,8 @@ tree_frame <- function(grown, xlevels, ylevels) {
   new_node_frame(frame, table$number)
 }
 
-#' The short text of each side of each split, as in `frame$splits`
-#'
-#' @param table List: a routing table without competitors or surrogates.
-#' @inheritParams tree_frame
-#' @return A character matrix with a row per node, empty at the leaves.
-#' @noRd
+# The short text of each side of each split, as in `frame$splits`.
+# Gives a character matrix with a row per node, empty at the leaves.
 cut_labels <- function(table, xlevels) {
   spell <- function(codes, column) {
     if (length(xlevels[[column]]) <= length(level_letters)) {
@@ -46,14 +35,10 @@ cut_labels <- function(table, xlevels) {
   labels
 }
 
-#' Describe each side of each split
-#'
-#' @inheritParams cut_labels
-#' @param of_cuts Function of a sign (string) and the cuts (numeric), which gives a string per cut.
-#' @param of_levels Function of a side's level codes and its predictor's position (integers),
-#'   which gives a string.
-#' @return A character matrix with a row per node and a column per side, empty at the leaves.
-#' @noRd
+# Describe each side of each split.
+# `of_levels`: Function of a side's level codes and its predictor's position (integers), which gives
+#   a string.
+# Gives a character matrix with a row per node and a column per side, empty at the leaves.
 side_labels <- function(table, of_cuts, of_levels) {
   inner <- which(table$column > 0L)
   index <- table$splits[, "index"]
@@ -68,34 +53,22 @@ side_labels <- function(table, of_cuts, of_levels) {
   labels
 }
 
-#' Give a fit the class that suits its size
-#'
-#' @param fit List with a `frame`.
-#' @noRd
 as_tree <- function(fit) {
   class(fit) <- c("ironbark_tree", if (nrow(fit$frame) == 1L) "singlenode", "tree")
   fit
 }
 
-#' What a fit must keep of its splits, whose text in `frame` is rounded
-#'
-#' They are filed by node number, so they stay valid whatever is pruned from the frame.
-#'
-#' @inheritParams cut_labels
-#' @noRd
+# What a fit must keep of its splits, whose text in `frame` is rounded. They are filed by node
+# number, so they stay valid whatever is pruned from the frame.
 exact_splits <- function(table) {
   list(
     number = table$number[table$column > 0L], splits = table$splits, level_sides = table$level_sides
   )
 }
 
-#' The routing table of a `tree()` fit
-#'
-#' @param fit A `tree()` fit.
-#' @param call Call: the user's.
-#' @return A list, as `engine_route()` and `engine_node_costs()` take it. Rows are routed with
-#'   `use_surrogates = FALSE` and `unplaced = "stay"`.
-#' @noRd
+# The routing table of a `tree()` fit.
+# Gives a list, as `engine_route()` and `engine_node_costs()` take it. Rows are routed with
+#   `use_surrogates = FALSE` and `unplaced = "stay"`.
 tree_routing <- function(fit, call) {
   exact <- attr(check_tree(fit, call), "exact_splits")
   frame <- unclass(fit$frame)
@@ -117,12 +90,6 @@ tree_routing <- function(fit, call) {
   )
 }
 
-#' Check for a fit from `tree()`
-#'
-#' @param fit Any.
-#' @param call Call: the user's.
-#' @return `fit`.
-#' @noRd
 check_tree <- function(fit, call) {
   if (!inherits(fit, "ironbark_tree") || is.null(attr(fit, "exact_splits"))) {
     abort("argument", "This needs a fit from ironbark's `tree()`, not ", describe_value(fit), ".",
@@ -136,12 +103,6 @@ check_tree <- function(fit, call) {
   fit
 }
 
-#' Check the kind and size of each column of a `tree()` fit's frame
-#'
-#' @param frame Data frame.
-#' @param classes Any: the fit's `ylevels`.
-#' @param call Call: the user's.
-#' @noRd
 check_tree_frame <- function(frame, classes, call) {
   n_nodes <- .row_names_info(frame, 2L)
   frame <- unclass(frame)
@@ -160,20 +121,13 @@ check_tree_frame <- function(frame, classes, call) {
   require_part(all(is_sound), paste0("frame$", names(which.min(is_sound))), call)
 }
 
-#' The call that grew a fit, which finds its training data
-#'
-#' @param fit A `tree()` fit.
-#' @noRd
+# The call that grew a fit, which finds its training data.
 growing_call <- function(fit) {
   earlier <- attr(fit, "recipe")$call
   if (is.null(earlier)) fit$call else earlier
 }
 
-#' Give a fit the call that changed it, and keep the one that grew it
-#'
-#' @inheritParams growing_call
-#' @param call Call.
-#' @noRd
+# Give a fit the call that changed it, and keep the one that grew it.
 replace_tree_call <- function(fit, call) {
   attr(fit, "recipe")$call <- growing_call(fit)
   fit$call <- call

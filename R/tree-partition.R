@@ -38,13 +38,7 @@ partition.tree <- function(tree, label = "yval", add = FALSE, ordvars, ...) { # 
   invisible()
 }
 
-#' The predictors on the axes of a partition, as named positions
-#'
-#' @param fit A `tree()` fit.
-#' @param table List from `tree_routing()`.
-#' @param wanted Any: what the user gave as `ordvars`, or `NULL`.
-#' @param call Call: the user's.
-#' @noRd
+# The predictors on the axes of a partition, as named positions.
 partition_columns <- function(fit, table, wanted, call) {
   xlevels <- attr(fit, "xlevels")
   used <- unique(table$split_column)
@@ -63,13 +57,8 @@ partition_columns <- function(fit, table, wanted, call) {
   stats::setNames(columns, names(xlevels)[columns])
 }
 
-#' The stretch of one predictor that each leaf covers
-#'
-#' @param column Integer: the predictor's position.
-#' @param range Numeric: the two ends of its axis.
-#' @inheritParams partition_columns
-#' @return A matrix with a row per leaf, and columns for its low and its high edge.
-#' @noRd
+# The stretch of one predictor that each leaf covers.
+# Gives a matrix with a row per leaf, and columns for its low and its high edge.
 leaf_edges <- function(column, range, table) {
   shape <- tree_shape(table)
   cuts <- rep(NA, length(table$column))
@@ -85,14 +74,7 @@ leaf_edges <- function(column, range, table) {
   edges[shape$is_leaf, , drop = FALSE]
 }
 
-#' Draw the prediction of a tree with one predictor
-#'
-#' @inheritParams partition_columns
-#' @param leaves Integer: their positions.
-#' @param edges Named list of one matrix from `leaf_edges()`.
-#' @param add Flag.
-#' @param xlab,ylab,... Graphical parameters.
-#' @noRd
+# Draw the prediction of a tree with one predictor.
 draw_steps <- function(fit, leaves, edges, add, xlab = names(edges), ylab = NULL, ...) {
   shares <- fit$frame$yprob
   y <- if (is.null(shares)) fit$frame$yval[leaves] else shares[leaves, 1L]
@@ -109,12 +91,7 @@ draw_steps <- function(fit, leaves, edges, add, xlab = names(edges), ylab = NULL
   steps
 }
 
-#' Draw the leaves of a tree with two predictors
-#'
-#' @param edges Named list of two matrices from `leaf_edges()`.
-#' @param labels Character: one per leaf.
-#' @inheritParams draw_steps
-#' @noRd
+# Draw the leaves of a tree with two predictors.
 draw_rectangles <- function(edges, labels, add, xlab = names(edges)[1L], ylab = names(edges)[2L],
                             ...) {
   x <- edges[[1L]]

@@ -62,16 +62,9 @@ text.ironbark_tree <- function(x, splits = TRUE, label = "yval", all = FALSE, pr
   invisible()
 }
 
-#' Per graphics device, whether the last tree on it had uniform branches
-#' @noRd
 uniform_devices <- new.env(parent = emptyenv())
 
-#' Where each node is drawn
-#'
-#' @param table List from `tree_routing()`.
-#' @param is_uniform Flag.
-#' @return A list of `x` and `y`.
-#' @noRd
+# Where each node is drawn.
 tree_layout <- function(table, is_uniform) {
   shape <- tree_shape(table)
   tiers <- inner_by_depth(shape)
@@ -92,11 +85,7 @@ tree_layout <- function(table, is_uniform) {
   list(x = x, y = y)
 }
 
-#' Where each node was drawn on the current device
-#'
-#' @inheritParams tree_layout
-#' @param call Call: the user's.
-#' @noRd
+# Where each node was drawn on the current device.
 plotted_layout <- function(table, call) {
   if (grDevices::dev.cur() == 1L) {
     abort("argument", "The tree must be plotted first.", call = call)
@@ -104,13 +93,7 @@ plotted_layout <- function(table, call) {
   tree_layout(table, isTRUE(uniform_devices[[as.character(grDevices::dev.cur())]]))
 }
 
-#' Draw the lines from some nodes up to their parents
-#'
-#' @inheritParams tree_layout
-#' @param layout List from `tree_layout()`.
-#' @param nodes Integer index of nodes, which must leave out the root.
-#' @param ... Graphical parameters.
-#' @noRd
+# Draw the lines from some nodes up to their parents.
 draw_branches <- function(table, layout, nodes, ...) {
   parent <- tree_shape(table)$parent[nodes]
   x <- layout$x[nodes]
@@ -121,14 +104,7 @@ draw_branches <- function(table, layout, nodes, ...) {
   )
 }
 
-#' The text for some nodes, from a column of the frame
-#'
-#' @param frame Data frame: a fit's.
-#' @param label Any: what the user gave as the column's name.
-#' @param nodes Integer: rows of the frame.
-#' @param digits Count of significant digits.
-#' @param call Call: the user's.
-#' @noRd
+# The text for some nodes, from a column of the frame.
 node_labels <- function(frame, label, nodes, digits, call) {
   column <- frame[[check_choice(label, "label", names(frame), call)]]
   if (!is.matrix(column)) {
@@ -139,12 +115,7 @@ node_labels <- function(frame, label, nodes, digits, call) {
   apply(lines, 1L, paste, collapse = "\n")
 }
 
-#' Write labels above and below nodes, clear of the branches
-#'
-#' @param labels List of equally long `x`, `y`, `text` and `is_above`.
-#' @param adj Numeric, or `NULL` to centre level text and to start turned text at its node.
-#' @param cex,srt,font,... Graphical parameters.
-#' @noRd
+# Write labels above and below nodes, clear of the branches.
 draw_node_labels <- function(labels, adj, cex = NULL, srt = graphics::par("srt"), font = NULL,
                              ...) {
   if (srt != 0) {
@@ -165,10 +136,7 @@ draw_node_labels <- function(labels, adj, cex = NULL, srt = graphics::par("srt")
   graphics::text(labels$x, middle, labels$text, adj = c(adj, 0.5), cex = size, font = font, ...)
 }
 
-#' The `left`, `bottom`, `right` and `top` edges of labels
-#'
-#' @inheritParams draw_node_labels
-#' @noRd
+# The `left`, `bottom`, `right` and `top` edges of labels.
 label_boxes <- function(labels, adj, cex, font) {
   line <- graphics::strheight("M", cex = cex[1L], font = font)
   width <- graphics::strwidth(labels$text, cex = cex[1L], font = font)
@@ -178,10 +146,6 @@ label_boxes <- function(labels, adj, cex, font) {
   list(left = left, bottom = bottom, right = left + width, top = bottom + height)
 }
 
-#' Whether any two boxes overlap, as more than a page can hold are taken to do
-#'
-#' @param boxes List from `label_boxes()`.
-#' @noRd
 any_overlap <- function(boxes) {
   if (length(boxes$left) > 500L) {
     return(TRUE)
@@ -195,8 +159,7 @@ any_overlap <- function(boxes) {
   any(boxes$bottom[first] < boxes$top[second] & boxes$top[first] > boxes$bottom[second])
 }
 
-#' The colour that hides what is drawn on the current device
-#' @noRd
+# The colour that hides what is drawn on the current device.
 paper_colour <- function() {
   background <- graphics::par("bg")
   if (background == "transparent") "white" else background

@@ -61,13 +61,6 @@ predict.ironbark_tree <- function(object, newdata = list(),
   node_predictions(object, where, new$offset, type)
 }
 
-#' The predictions for rows that end at some nodes
-#'
-#' @param fit A `tree()` fit.
-#' @param where Named integer: each row's node.
-#' @param offset Doubles or `NULL`.
-#' @param type String, as for `predict()`.
-#' @noRd
 node_predictions <- function(fit, where, offset, type) {
   frame <- fit$frame
   switch(type,
@@ -84,13 +77,7 @@ node_predictions <- function(fit, where, offset, type) {
   )
 }
 
-#' The predictions of `split = TRUE`
-#'
-#' @inheritParams node_predictions
-#' @param table List from `tree_routing()`.
-#' @param new List from `new_predictors()`.
-#' @param call Call: the user's.
-#' @noRd
+# The predictions of `split = TRUE`.
 blended_predictions <- function(fit, table, new, type, call) {
   blends <- engine_blend(table, new, call)
   classes <- attr(fit, "ylevels")
@@ -105,14 +92,7 @@ blended_predictions <- function(fit, table, new, type, call) {
   new_factor(engine_winners(vote, shares, call), classes)
 }
 
-#' New rows with their response, as `engine_node_costs()` takes them
-#'
-#' @param fit A `tree()` fit.
-#' @param newdata Data frame, list or matrix.
-#' @param weights Any: what the user gave as `nwts`, or `NULL`.
-#' @param needs_response Flag. Otherwise an absent response counts as missing.
-#' @param call Call: the user's.
-#' @noRd
+# New rows with their response, as `engine_node_costs()` takes them.
 tree_observed <- function(fit, newdata, weights, needs_response, call) {
   new <- new_predictors(fit, newdata, unique(tree_routing(fit, call)$split_column), call)
   is_weights <- is.numeric(weights) && length(weights) == new$n_rows
@@ -130,14 +110,8 @@ tree_observed <- function(fit, newdata, weights, needs_response, call) {
   )
 }
 
-#' A new response as numbers less their offset, or as the codes of the training classes
-#'
-#' Any other class gets the next code.
-#'
-#' @inheritParams tree_observed
-#' @param y Vector or factor.
-#' @param offset Doubles or `NULL`.
-#' @noRd
+# A new response as numbers less their offset, or as the codes of the training classes. Any other
+# class gets the next code.
 conform_tree_y <- function(fit, y, offset, call) {
   classes <- attr(fit, "ylevels")
   if (!is.null(classes)) {
@@ -151,11 +125,7 @@ conform_tree_y <- function(fit, y, offset, call) {
   subtract_offset(y, offset)
 }
 
-#' A fit whose nodes are measured on new rows
-#'
-#' @inheritParams tree_observed
-#' @param eps Any: what the user gave.
-#' @noRd
+# A fit whose nodes are measured on new rows.
 rescore_tree <- function(fit, newdata, weights, eps, call) {
   table <- tree_routing(fit, call)
   observed <- tree_observed(fit, newdata, weights, needs_response = FALSE, call)

@@ -53,33 +53,16 @@ labels.ironbark_tree <- function(object, pretty = TRUE, collapse = TRUE, ...) {
   if (is_per_node) arrival_labels(labels, table, tree_shape(table)) else labels
 }
 
-#' Check a number of significant digits, of which at least one is shown
-#'
-#' @param digits Any: what the user gave.
-#' @param call Call: the user's.
-#' @noRd
 shown_digits <- function(digits, call) {
   max(1, check_number(digits, "digits", max = 22, call = call))
 }
 
-#' A column of a frame as text
-#'
-#' @param values Numeric vector or factor.
-#' @param digits Count of significant digits.
-#' @param trim Flag: leave out the spaces that align numbers?
-#' @noRd
+# A column of a frame as text.
 format_node_values <- function(values, digits, trim = FALSE) {
   if (is.numeric(values)) format(signif(values, digits), trim = trim) else as.character(values)
 }
 
-#' The conditions for the two sides of each node's split
-#'
-#' @param fit A `tree()` fit.
-#' @param table List: its routing table.
-#' @param pretty As for `print.ironbark_tree()`.
-#' @param call Call: the user's.
-#' @return A character matrix with a row per node.
-#' @noRd
+# The conditions for the two sides of each node's split.
 split_labels <- function(fit, table, pretty, call) {
   xlevels <- attr(fit, "xlevels")
   require_part(is.list(xlevels), "xlevels", call)
@@ -103,12 +86,7 @@ split_labels <- function(fit, table, pretty, call) {
   matrix(paste0(fit$frame$var, sides), ncol = 2L)
 }
 
-#' The condition that leads to each node
-#'
-#' @param labels Matrix from `split_labels()`.
-#' @param table List: a routing table.
-#' @param shape List: its `tree_shape()`.
-#' @noRd
+# The condition that leads to each node.
 arrival_labels <- function(labels, table, shape) {
   sides <- cbind(shape$parent, 1L + table$number %% 2L)
   c("root", labels[sides[-1L, , drop = FALSE]])

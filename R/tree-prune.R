@@ -48,13 +48,6 @@ prune.misclass <- function(tree, k = NULL, best = NULL, newdata, nwts, # nolint:
   prune_by(tree, table, charge, k, best, new, substitute(tree), call)
 }
 
-#' Check how a fit's nodes are to be charged
-#'
-#' @param fit A `tree()` fit that has been checked.
-#' @inheritParams prune.tree
-#' @param call Call: the user's.
-#' @return A list, as `engine_node_costs()` takes it.
-#' @noRd
 tree_charge <- function(fit, method = "deviance", loss = NULL, eps = 1e-3, call) {
   method <- check_choice(method, "method", c("deviance", "misclass"), call)
   n_classes <- length(attr(fit, "ylevels"))
@@ -69,14 +62,7 @@ tree_charge <- function(fit, method = "deviance", loss = NULL, eps = 1e-3, call)
   list(method = method, loss = loss, eps = check_number(eps, "eps", 0, 1, call))
 }
 
-#' The work of `prune.tree()` and `prune.misclass()`
-#'
-#' @inheritParams tree_charge
-#' @param table List: the fit's routing table.
-#' @param charge List from `tree_charge()`.
-#' @param new List of the new `data` and its `weights`, each of which may be `NULL`.
-#' @param name Expression that the user gave for the fit.
-#' @noRd
+# The work of `prune.tree()` and `prune.misclass()`.
 prune_by <- function(fit, table, charge, k, best, new, name, call) {
   if (!is.null(k) && (!is.numeric(k) || length(k) == 0L || anyNA(k))) {
     abort_argument(k, "k", "one or more numbers", call)
@@ -105,11 +91,7 @@ prune_by <- function(fit, table, charge, k, best, new, name, call) {
   )
 }
 
-#' The `k` of the smallest subtree that has at least `best` leaves
-#'
-#' @param links List from `engine_weakest_links()`.
-#' @inheritParams prune_by
-#' @noRd
+# The `k` of the smallest subtree that has at least `best` leaves.
 k_for_size <- function(links, best, call) {
   check_number(best, "best", min = 0, call = call)
   if (best > links$size[1L]) {

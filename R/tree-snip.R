@@ -32,12 +32,6 @@ snip.tree <- function(tree, nodes, xy.save = FALSE, # nolint: object_name.
   snipped
 }
 
-#' The positions of numbered nodes, with a warning for those that cannot be snipped
-#'
-#' @param table List from `tree_routing()`.
-#' @param nodes Any: what the user gave.
-#' @param call Call: the user's.
-#' @noRd
 node_positions <- function(table, nodes, call) {
   if (!is.numeric(nodes) && !is.character(nodes)) {
     abort_argument(nodes, "nodes", "node numbers", call)
@@ -51,14 +45,7 @@ node_positions <- function(table, nodes, call) {
   unique(positions[!is.na(positions)])
 }
 
-#' Make leaves of some nodes
-#'
-#' @param fit A `tree()` fit.
-#' @param table List: its routing table.
-#' @param positions Integer: rows of its frame, in the order in which the new call lists them.
-#' @param name Expression that the user gave for the fit.
-#' @param call Call: the user's.
-#' @noRd
+# Make leaves of some nodes.
 snip_nodes <- function(fit, table, positions, name, call) {
   positions <- positions[table$column[positions] > 0L]
   if (length(positions) == 0L) {
@@ -75,13 +62,6 @@ snip_nodes <- function(fit, table, positions, name, call) {
   as_tree(replace_tree_call(fit, call("snip.tree", tree = name, nodes = nodes)))
 }
 
-#' Let the user choose nodes on a plot, by clicking on each twice
-#'
-#' @inheritParams node_positions
-#' @param layout List from `tree_layout()`.
-#' @param digits Count of significant digits.
-#' @return The nodes' positions.
-#' @noRd
 choose_nodes <- function(table, layout, digits, call) {
   remaining <- function(chosen) engine_snip(table, seq_along(layout$x) %in% chosen, call)$nodes
   deviance_without <- function(chosen) {
@@ -107,10 +87,7 @@ choose_nodes <- function(table, layout, digits, call) {
   }
 }
 
-#' Wait for a click, and give the position of the nearest point, or none if the user is done
-#'
-#' @param x,y Numeric: the points.
-#' @noRd
+# Wait for a click, and give the position of the nearest point, or none if the user is done.
 clicked_point <- function(x, y) {
   graphics::identify(x, y, n = 1L, plot = FALSE)
 }

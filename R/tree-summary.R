@@ -103,22 +103,11 @@ residuals.ironbark_tree <- function(object, type = c("usual", "pearson", "devian
   tree_residuals(object, type, call)
 }
 
-#' The weight of misclassified rows at each node
-#'
-#' @param fit A `tree()` fit that has been checked.
-#' @param table List: its routing table.
-#' @param call Call: the user's.
-#' @return A list from `engine_node_costs()`.
-#' @noRd
+# The weight of misclassified rows at each node.
 node_errors <- function(fit, table, call) {
   engine_node_costs(table, tree_charge(fit, "misclass", call = call), attr(fit, "observed"), call)
 }
 
-#' The residuals of a fit
-#'
-#' @inheritParams node_errors
-#' @param type String: `"usual"`, `"pearson"` or `"deviance"`.
-#' @noRd
 tree_residuals <- function(fit, type, call) {
   frame <- unclass(fit$frame)
   where <- training_nodes(fit, call)

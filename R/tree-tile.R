@@ -60,12 +60,7 @@ tree.screens <- function(figs, screen.arg = 0, ...) { # nolint: object_name.
   screens
 }
 
-#' The factor whose levels are counted
-#'
-#' @param values Any: what the user gave.
-#' @param where Integer: each training row's node.
-#' @param call Call: the user's.
-#' @noRd
+# The factor whose levels are counted.
 tile_groups <- function(values, where, call) {
   if (!is.atomic(values) || length(values) != length(where)) {
     expected <- paste("one value for each of the", length(where), "training rows")
@@ -78,12 +73,7 @@ tile_groups <- function(values, where, call) {
   as.factor(values)
 }
 
-#' Draw a bar per level under each leaf
-#'
-#' @param counts Matrix with a row per level and a column per leaf.
-#' @param above List of `usr` and `mai`: the graphical parameters of the tree's plot.
-#' @param axes Flag.
-#' @noRd
+# Draw a bar per level under each leaf.
 draw_tiles <- function(counts, above, axes) {
   graphics::par(mai = c(graphics::par("mai")[1L], above$mai[2L], 0, above$mai[4L]), xpd = NA)
   graphics::plot.new()

@@ -1,10 +1,7 @@
 # Recovers from a `tree()` fit what it was grown on, for the functions that need more than its tree.
 
-#' Where a `tree()` fit's data come from
-#'
-#' @inheritParams tree_training
-#' @return A list that `fit_model_frame()` takes as a fit, with the `na_action` to give it.
-#' @noRd
+# Where a `tree()` fit's data come from.
+# Gives a list that `fit_model_frame()` takes as a fit, with the `na_action` to give it.
 tree_source <- function(fit, call) {
   recipe <- attr(check_tree(fit, call), "recipe")
   list(
@@ -13,22 +10,11 @@ tree_source <- function(fit, call) {
   )
 }
 
-#' The model frame of a `tree()` fit
-#'
-#' @inheritParams tree_training
-#' @inheritParams fit_model_frame
-#' @noRd
 tree_model_frame <- function(fit, call, changes = list()) {
   source <- tree_source(fit, call)
   fit_model_frame(source, call, changes, source$na_action)
 }
 
-#' Read a fit's training data again, and check that they are still the same
-#'
-#' @param fit A `tree()` fit.
-#' @param call Call: the user's.
-#' @return List like that of `formula_data()`.
-#' @noRd
 tree_training <- function(fit, call) {
   source <- tree_source(fit, call)
   frame <- training_frame(source, names(fit$where), call, na_action = source$na_action)
@@ -45,18 +31,12 @@ tree_training <- function(fit, call) {
   training
 }
 
-#' A fit's response, less any offset, whether or not it was kept
-#'
-#' @inheritParams tree_training
-#' @noRd
+# A fit's response, less any offset, whether or not it was kept.
 tree_training_y <- function(fit, call) {
   if (is.null(kept_tree_y(fit, call))) tree_y(tree_training(fit, call), call) else fit[["y"]]
 }
 
-#' The response that a fit keeps, or `NULL`
-#'
-#' @inheritParams tree_routing
-#' @noRd
+# The response that a fit keeps, or `NULL`.
 kept_tree_y <- function(fit, call) {
   y <- fit[["y"]]
   classes <- attr(fit, "ylevels")

@@ -86,14 +86,9 @@ model.frame.ironbark_tree <- function(formula, ...) {
   tree_model_frame(formula, method_call(), list(...))
 }
 
-#' Grow a `tree()` fit
-#'
-#' @param training List from `formula_data()`.
-#' @param recipe List of what it takes to grow the tree again: its `limits` and `split`, the
-#'   default `na_action`, the response's time `unit`, and the `model` frame if one was given.
-#' @param keep Named logical: whether to keep the `model`, `x`, `y` and `weights`.
-#' @param call Call: the user's.
-#' @noRd
+# Grow a `tree()` fit.
+# `recipe`: List of what it takes to grow the tree again: its `limits` and `split`, the default
+#   `na_action`, the response's time `unit`, and the `model` frame if one was given.
 grow_tree <- function(training, recipe, keep, call) {
   predictors <- training$predictors
   y <- tree_y(training, call)
@@ -122,19 +117,12 @@ grow_tree <- function(training, recipe, keep, call) {
   ))
 }
 
-#' The `weights` of a fit: named if they were given, and otherwise ones
-#'
-#' @param weights Doubles or `NULL`.
-#' @param row_names Character vector.
-#' @noRd
+# The `weights` of a fit: named if they were given, and otherwise ones.
 kept_weights <- function(weights, row_names) {
   if (is.null(weights)) rep(1, length(row_names)) else stats::setNames(weights, row_names)
 }
 
-#' What a `tree()` is fitted to: a factor, or numbers less their offset
-#'
-#' @inheritParams grow_tree
-#' @noRd
+# What a `tree()` is fitted to: a factor, or numbers less their offset.
 tree_y <- function(training, call) {
   y <- training$response
   if (is.matrix(y)) {
@@ -150,13 +138,6 @@ tree_y <- function(training, call) {
   subtract_offset(as.vector(unclass(y)), training$offset)
 }
 
-#' The engine's response for a `tree()`
-#'
-#' @param y Factor or numeric vector, from `tree_y()`.
-#' @param weights Doubles or `NULL`.
-#' @param split String: `"deviance"` or `"gini"`.
-#' @param call Call: the user's.
-#' @noRd
 tree_response <- function(y, weights, split, call) {
   if (is.factor(y)) {
     return(list(

@@ -78,12 +78,6 @@ tune_cp <- function(formula, data, cp = signif(0.001 * 500^(0:29 / 29), 2), fold
   structure(c(tuning, about), class = "ironbark_tuning")
 }
 
-#' Check a grid of complexities
-#'
-#' @param cp Any.
-#' @param call Call: the user's.
-#' @return Double: its distinct values, in descending order.
-#' @noRd
 check_cp_grid <- function(cp, call) {
   if (!is.numeric(cp) || length(cp) == 0L || !all(is.finite(cp))) {
     abort_argument(cp, "cp", "a vector of finite numbers", call)
@@ -91,10 +85,7 @@ check_cp_grid <- function(cp, call) {
   sort(unique(as.double(cp)), decreasing = TRUE)
 }
 
-#' Set up a method whose predictions can be scored
-#'
-#' @inheritParams rpart_method
-#' @noRd
+# Set up a method whose predictions can be scored.
 tunable_method <- function(method, training, parms, call) {
   method <- rpart_method(method, training, parms, call)
   if (!method$method %in% c("class", "anova")) {
@@ -106,14 +97,7 @@ tunable_method <- function(method, training, parms, call) {
   method
 }
 
-#' The folds of each repeat
-#'
-#' @param folds,repeats Any: see `tune_cp()`.
-#' @param training List from the data layer.
-#' @param method List from `rpart_method()`.
-#' @param call Call: the user's.
-#' @return A list of integer vectors.
-#' @noRd
+# The folds of each repeat.
 tuning_folds <- function(folds, repeats, training, method, call) {
   check_count(repeats, "repeats", min = 1, max = 10000, call = call)
   n_rows <- training$predictors$n_rows
@@ -134,12 +118,7 @@ tuning_folds <- function(folds, repeats, training, method, call) {
   lapply(given, as_folds, n_rows, "folds", call, training$na_action)
 }
 
-#' Lay the folds' scores out as tables
-#'
-#' @param scores List of arrays from `engine_score_grid()`, one per repeat.
-#' @param grid Double: the complexities, in descending order.
-#' @return A list of `results` and `resamples`.
-#' @noRd
+# Lay the folds' scores out as tables.
 summarise_scores <- function(scores, grid) {
   measures <- stats::setNames(nm = rownames(scores[[1L]]))
   n_folds <- vapply(scores, function(of_repeat) dim(of_repeat)[3L], 1L)
@@ -159,11 +138,7 @@ summarise_scores <- function(scores, grid) {
   )
 }
 
-#' The standard deviation of the values that each row has
-#'
-#' @param x Double matrix.
-#' @param means Double: the rows' means.
-#' @noRd
+# The standard deviation of the values that each row has.
 row_spreads <- function(x, means) {
   # Errors can be too large or too small to square.
   unit <- max(abs(x), .Machine$double.xmin, na.rm = TRUE)
@@ -172,22 +147,12 @@ row_spreads <- function(x, means) {
   unit * sqrt(rowSums(((x - means) / unit)^2, na.rm = TRUE) / freedom)
 }
 
-#' The standard error of a measure's mean, at each `cp`
-#'
-#' @param tuning List with `results` and `resamples`.
-#' @param metric String: the measure.
-#' @noRd
 standard_errors <- function(tuning, metric) {
   defined <- matrix(!is.na(tuning$resamples[[metric]]), nrow(tuning$results))
   tuning$results[[paste0(metric, "SD")]] / sqrt(rowSums(defined))
 }
 
-#' The complexity that a rule chooses
-#'
-#' @inheritParams standard_errors
-#' @param rule String: `"best"` or `"1se"`.
-#' @param call Call: the user's.
-#' @noRd
+# The complexity that a rule chooses.
 choose_cp <- function(tuning, metric, rule, call) {
   error <- tuning$results[[metric]] * if (metric %in% c("RMSE", "MAE")) 1 else -1
   if (all(is.na(error))) {
@@ -196,11 +161,6 @@ choose_cp <- function(tuning, metric, rule, call) {
   rev(tuning$results$cp)[choose_by_rule(rev(error), rev(standard_errors(tuning, metric)), rule)]
 }
 
-#' The call to `rpart()` that gives the final fit
-#'
-#' @param call Call to `tune_cp()`, matched.
-#' @param cp Number: the chosen value.
-#' @noRd
 final_call <- function(call, cp) {
   call <- call[!names(call) %in% c("folds", "repeats", "metric", "rule")]
   is_qualified <- call_name(call[[1L]]) == "::"

@@ -67,13 +67,6 @@ print.ironbark_folds <- function(x, ...) {
   invisible(x)
 }
 
-#' The columns that a formula names, the response's first
-#'
-#' @param formula Any: should be a formula.
-#' @param columns Character: the data's names.
-#' @param env Environment: the caller's.
-#' @param call Call: the user's.
-#' @noRd
 formula_columns <- function(formula, columns, env, call) {
   formula <- as_model_formula(formula, env, call)
   names <- unique(c(free_names(formula[[2L]]), free_names(formula[[3L]])))
@@ -92,14 +85,7 @@ formula_columns <- function(formula, columns, env, call) {
   intersect(c(free_names(formula[[2L]]), if ("." %in% names) columns, names), columns)
 }
 
-#' A value for each row, given as such or as a column's name
-#'
-#' @param x Any.
-#' @param name String: the argument's name.
-#' @param df Data frame.
-#' @param call Call: the user's.
-#' @return Vector, factor or `NULL`.
-#' @noRd
+# A value for each row, given as such or as a column's name.
 row_labels <- function(x, name, df, call) {
   labels <- if (is.character(x) && length(x) == 1L && x %in% names(df)) df[[x]] else x
   if (!is.null(labels) && !(is.atomic(labels) && length(labels) == nrow(df))) {
@@ -109,14 +95,6 @@ row_labels <- function(x, name, df, call) {
   labels
 }
 
-#' Draw a fold for each row
-#'
-#' @param n_rows,k Counts of rows and folds.
-#' @param strata,groups Vectors with a value for each row, or `NULL`.
-#' @param name String: the name of the argument that gave `k`.
-#' @param call Call: the user's.
-#' @return Integers from 1 to `k`, each at least once.
-#' @noRd
 draw_folds <- function(n_rows, k, strata, groups, name, call) {
   n_units <- if (is.null(groups)) n_rows else length(unique(groups))
   if (k > n_units) {
@@ -138,11 +116,7 @@ draw_folds <- function(n_rows, k, strata, groups, name, call) {
   folds
 }
 
-#' Number the strata that some values stand for
-#'
-#' @param values Vector or factor.
-#' @return Integers from 1.
-#' @noRd
+# Number the strata that some values stand for.
 stratum_codes <- function(values) {
   distinct <- unique(values)
   if (is.numeric(unclass(values)) && !is.factor(values) && length(distinct) > 10L) {
@@ -154,12 +128,7 @@ stratum_codes <- function(values) {
   match(values, distinct)
 }
 
-#' Put whole groups into folds: the largest first, each where its strata are scarcest
-#'
-#' @param groups,strata Integers from 1, one per row.
-#' @param k Count of folds, at most that of groups.
-#' @return Integers, one per row.
-#' @noRd
+# Put whole groups into folds: the largest first, each where its strata are scarcest.
 fill_folds <- function(groups, strata, k) {
   members <- split(strata, groups)
   sizes <- lengths(members)

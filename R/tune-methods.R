@@ -69,14 +69,9 @@ autoplot.ironbark_tuning <- function(object, metric = object$metric, ...) { # no
     plot_theme()
 }
 
-#' What the plots of a tuning show
-#'
-#' @param tuning Result of `tune_cp()`.
-#' @param metric Any: should name a measure.
-#' @param call Call: the user's.
-#' @return A list of `band` (a data frame of `x`, `y`, and `ymin` and `ymax` a standard error
-#'   away), the `label` of `y`, and the flag `is_log`: does `x` suit a log scale?
-#' @noRd
+# What the plots of a tuning show.
+# Gives a list of `band` (a data frame of `x`, `y`, and `ymin` and `ymax` a standard error away),
+#   the `label` of `y`, and the flag `is_log`: does `x` suit a log scale?
 tuning_curve <- function(tuning, metric, call) {
   metric <- check_choice(metric, "metric", names(tuning$resamples)[-(1:3)], call)
   cp <- tuning$results$cp

@@ -1,13 +1,10 @@
 # What a row must satisfy to reach each node, for pictures and rules.
 
-#' The condition on the branch into each node, narrowed by earlier splits on the same predictor
-#'
-#' @param tree List, from `read_tree()`.
-#' @return List of vectors with an element per node, `NA` or `NULL` at the root: the `column` that
-#'   the parent splits; for a number its `cut`, whether the node takes the values `below` it, and
-#'   the `lower` (included) and `upper` bounds so far; for a factor the codes of the `levels` still
-#'   possible; and `earlier`, the nearest ancestor whose branch tests the same column.
-#' @noRd
+# The condition on the branch into each node, narrowed by earlier splits on the same predictor.
+# Gives list of vectors with an element per node, `NA` or `NULL` at the root: the `column` that the
+#   parent splits; for a number its `cut`, whether the node takes the values `below` it, and the
+#   `lower` (included) and `upper` bounds so far; for a factor the codes of the `levels` still
+#   possible; and `earlier`, the nearest ancestor whose branch tests the same column.
 node_conditions <- function(tree) {
   nodes <- tree$nodes
   primary <- match(nodes$parent, tree$splits$node)
@@ -33,10 +30,7 @@ node_conditions <- function(tree) {
   )
 }
 
-#' For each node, the nearest ancestor whose branch tests the same column
-#'
-#' @param parent,column Integer vectors: per node, its parent and the column that the parent splits.
-#' @noRd
+# For each node, the nearest ancestor whose branch tests the same column.
 earlier_branch <- function(parent, column) {
   ancestor <- parent
   repeat {

@@ -3,12 +3,9 @@
 # What `frame$var` holds at a leaf.
 leaf_label <- "<leaf>"
 
-#' The links between nodes
-#'
-#' @param table List: a routing table.
-#' @return A list of each node's `depth`, whether it `is_leaf`, and the positions of its `parent`
-#'   and its `left` and `right` child.
-#' @noRd
+# The links between nodes.
+# Gives a list of each node's `depth`, whether it `is_leaf`, and the positions of its `parent` and
+#   its `left` and `right` child.
 tree_shape <- function(table) {
   number <- table$number
   list(
@@ -18,20 +15,13 @@ tree_shape <- function(table) {
   )
 }
 
-#' The positions of the nodes at each depth, from the root down
-#'
-#' @param nodes List from `tree_shape()`, or the data frame from `read_tree()`.
-#' @param at Integer: the positions to include.
-#' @noRd
+# The positions of the nodes at each depth, from the root down.
 by_depth <- function(nodes, at = seq_along(nodes$depth)) {
   level <- nodes$depth[at] + 1L
   unname(split.default(at, new_factor(level, as.character(seq_len(max(level, 0L))))))
 }
 
-#' The positions of the inner nodes at each depth, from the root down
-#'
-#' @inheritParams by_depth
-#' @noRd
+# The positions of the inner nodes at each depth, from the root down.
 inner_by_depth <- function(nodes) {
   by_depth(nodes, which(!nodes$is_leaf))
 }

@@ -1,20 +1,16 @@
 # One view of an `rpart()` or a `tree()` fit, on which pictures, rules and SQL are built.
 
-#' Read a fit's nodes, splits and predictors
-#'
-#' @param fit An `rpart()` or a `tree()` fit.
-#' @param call Call: the user's.
-#' @return List:
-#' * `nodes`, a data frame in preorder: `number`, `depth`, `is_leaf`, the positions of the `parent`,
-#'   the `left` and the `right` child, `size`, `value` (a class code or a number), and `fallback`,
-#'   the child that takes the rows which no split places (`NA` if they stay).
-#' * `splits`, a data frame of the splits that place rows, in the order in which they are tried:
-#'   `node`, `column`, then `cut` and `below_left`, or the codes `left_levels` and `right_levels`.
-#' * `predictors`, from `describe_predictors()`.
-#' * `classes` and their `shares` by node, or `NULL`; `response` and `value_name`, for labels.
-#' * `offsets`: a list of the expressions that are added to predictions.
-#' * `routing`: the arguments for `engine_route()`.
-#' @noRd
+# Read a fit's nodes, splits and predictors.
+# Gives list:
+# * `nodes`, a data frame in preorder: `number`, `depth`, `is_leaf`, the positions of the `parent`,
+#   the `left` and the `right` child, `size`, `value` (a class code or a number), and `fallback`,
+#   the child that takes the rows which no split places (`NA` if they stay).
+# * `splits`, a data frame of the splits that place rows, in the order in which they are tried:
+#   `node`, `column`, then `cut` and `below_left`, or the codes `left_levels` and `right_levels`.
+# * `predictors`, from `describe_predictors()`.
+# * `classes` and their `shares` by node, or `NULL`; `response` and `value_name`, for labels.
+# * `offsets`: a list of the expressions that are added to predictions.
+# * `routing`: the arguments for `engine_route()`.
 read_tree <- function(fit, call) {
   tree <- if (inherits(fit, "ironbark_rpart")) {
     read_rpart_fit(fit, call)
@@ -37,10 +33,7 @@ read_tree <- function(fit, call) {
   tree
 }
 
-#' The parts of `read_tree()` that are particular to `rpart()`
-#'
-#' @inheritParams read_tree
-#' @noRd
+# The parts of `read_tree()` that are particular to `rpart()`.
 read_rpart_fit <- function(fit, call) {
   check_rpart(fit, "fit", call)
   classes <- attr(fit, "ylevels")
@@ -54,10 +47,7 @@ read_rpart_fit <- function(fit, call) {
   )
 }
 
-#' The parts of `read_tree()` that are particular to `tree()`
-#'
-#' @inheritParams read_tree
-#' @noRd
+# The parts of `read_tree()` that are particular to `tree()`.
 read_tree_fit <- function(fit, call) {
   classes <- attr(fit, "ylevels")
   list(
@@ -67,13 +57,9 @@ read_tree_fit <- function(fit, call) {
   )
 }
 
-#' The predictors of a fit, in the order of the engine's columns
-#'
-#' @inheritParams read_tree
-#' @param variables List of expressions: the model's variables.
-#' @return Data frame: `name`, the `expression` that computes it, `levels`, `ordered`, and its
-#'   `kind`: "number", "factor", "logical", "date", "time" or "duration", which has a `unit`.
-#' @noRd
+# The predictors of a fit, in the order of the engine's columns.
+# Gives data frame: `name`, the `expression` that computes it, `levels`, `ordered`, and its `kind`:
+#   "number", "factor", "logical", "date", "time" or "duration", which has a `unit`.
 describe_predictors <- function(fit, variables, call) {
   layout <- predictor_layout(fit$terms)
   classes <- unname(attr(fit$terms, "dataClasses")[layout$variable])
@@ -97,22 +83,14 @@ describe_predictors <- function(fit, variables, call) {
   ))
 }
 
-#' Link the nodes of a routing table
-#'
-#' @param routing List: `tree`, `use_surrogates` and `unplaced`, as `engine_route()` takes them.
-#' @param call Call: the user's.
-#' @noRd
+# Link the nodes of a routing table.
 read_nodes <- function(routing, call) {
   shape <- tree_shape(routing$tree)[c("depth", "is_leaf", "parent", "left", "right")]
   fallback <- engine_fallbacks(routing$tree, routing$unplaced, call)
   data.frame(number = routing$tree$number, shape, fallback)
 }
 
-#' Pick the primary splits, and the surrogates in use, from a routing table
-#'
-#' @inheritParams read_nodes
-#' @param predictors Data frame, from `describe_predictors()`.
-#' @noRd
+# Pick the primary splits, and the surrogates in use, from a routing table.
 read_splits <- function(routing, predictors) {
   table <- routing$tree
   listed <- (table$column > 0) + table$n_competitors + table$n_surrogates
@@ -141,12 +119,6 @@ read_splits <- function(routing, predictors) {
   ))
 }
 
-#' Have the engine check a routing table against its predictors, by routing no rows
-#'
-#' @param routing List: the arguments for `engine_route()`.
-#' @param levels List: per predictor, its levels or `NULL`.
-#' @param call Call: the user's.
-#' @noRd
 check_routing <- function(routing, levels, call) {
   none <- list(
     columns = rep(list(integer()), length(levels)), levels = levels,
