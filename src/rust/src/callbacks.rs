@@ -44,7 +44,7 @@ impl Callbacks for RCallbacks {
         let answer = call(&self.evaluate, pairlist!(row_numbers(rows)?))?;
         match numbers(&answer).as_deref() {
             Some([risk, value @ ..]) if risk.is_finite() && value.len() == self.values => {
-                Ok((*risk, Value::from_slice(value)))
+                Ok((*risk, Value::from_slice_copy(value)))
             }
             _ => Err(complaint(
                 "the eval function must give a finite deviance and a label of length `numresp`",

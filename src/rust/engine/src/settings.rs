@@ -1,7 +1,8 @@
 //! The settings by which one engine grows the trees of different front ends.
 
-use crate::error::require;
-use crate::{Predictors, Result};
+use crate::data::Predictors;
+use crate::runtime::{Result, require};
+use crate::tree::{Midpoint, Unplaced};
 
 /// When a node that could be split is left alone.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -12,17 +13,6 @@ pub enum Stop {
     Gain(f64),
     /// Only when it is pure: a split that gains nothing is taken too.
     Pure,
-}
-
-/// What becomes of a row that neither the primary split nor a surrogate places.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unplaced {
-    /// It stays at the node.
-    Stay,
-    /// It follows the heavier child, and stays if the two weigh the same.
-    Heavier,
-    /// It follows the heavier child, or else the left.
-    HeavierOrLeft,
 }
 
 /// The rows over which a surrogate's agreement is a share.
@@ -44,15 +34,6 @@ pub enum Sides {
     FirstLeft,
     /// Low values. Any of tied sets may win, which spares listing them.
     LowLeft,
-}
-
-/// Where a value exactly midway between two training values belongs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Midpoint {
-    /// With the higher one.
-    Above,
-    /// With the lower one.
-    Below,
 }
 
 /// How to grow a tree.

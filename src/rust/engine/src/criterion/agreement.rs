@@ -4,7 +4,7 @@
 
 use super::scorer::corner_ceiling;
 use super::{ROWS, Scorer, TIE};
-use crate::Side;
+use crate::tree::Side;
 
 const LEFT: usize = 1;
 const RIGHT: usize = 2;

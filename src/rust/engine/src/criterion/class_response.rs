@@ -3,8 +3,7 @@
 use ndarray::Array2;
 
 use super::Impurity;
-use crate::Result;
-use crate::error::require;
+use crate::runtime::{Result, require};
 
 /// What a node's risk measures.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::class_response::ratio;
 use super::impurity::Measure;
 use super::{ClassResponse, ClassRisk, ClassTies, Criterion, Scored, Scorer, TIE, larger};
-use crate::{Fit, Result, Row, Value, Weights};
+use crate::data::{Row, Weights};
+use crate::runtime::Result;
+use crate::tree::{Fit, Value};
 
 fn rarest_first(weights: &[f64]) -> Vec<usize> {
     let mut classes = Vec::from_iter(0..weights.len());
@@ -118,7 +120,7 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
         let weights = &value[1..];
         let (class, weight, risk, pure) = if self.are_weights_whole && self.response.counts_errors()
         {
-            // Sums are exact here, so the errors are what the heaviest class leaves.
+            // NodeHistograms are exact here, so the errors are what the heaviest class leaves.
             let add = |(sum, most), &part| (sum + part, larger(most, part));
             let (sum, most) = weights.iter().fold((0.0, 0.0), add);
             let class = self.preference.iter().find(|&&class| weights[class] == most);
@@ -174,7 +176,7 @@ impl<S: ClassScorer> Criterion for Classes<'_, S> {
     #[inline]
     fn fit_rest(&self, whole: &Fit, part: &Fit) -> Option<Fit> {
         self.are_weights_whole.then(|| {
-            let mut value = Value::from_slice(&whole.value);
+            let mut value = whole.value.clone();
             value.iter_mut().zip(&part.value).for_each(|(weight, taken)| *weight -= taken);
             self.fit_to_weights(value)
         })

@@ -1,7 +1,9 @@
 //! A criterion that the user supplies as functions.
 
 use super::Criterion;
-use crate::{Fit, Result, Row, Value, Weights};
+use crate::data::{Row, Weights};
+use crate::runtime::Result;
+use crate::tree::{Fit, Value};
 
 /// A user's verdict on the splits of one column.
 #[derive(Debug, Clone)]

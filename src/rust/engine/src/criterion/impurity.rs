@@ -5,10 +5,10 @@
 
 use std::sync::LazyLock;
 
-use super::abreast::gini_score;
+use super::column_batch::gini_score;
 use super::{Rounding, TIE};
-use crate::Weights;
-use crate::select::select;
+use crate::data::Weights;
+use crate::data::bitmask::select;
 
 /// A measure of how mixed a node's classes are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,17 +4,17 @@
 
 use std::sync::Arc;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::abreast::{class_moment, gini_score, peaks_of_classes};
 use super::classes::Labelled;
+use super::column_batch::{class_moment, gini_score, peaks_of_classes};
 use super::impurity::{Measure, defer_to_measure};
 use super::squared_error::gain_of_excess;
 use super::{
-    ABREAST, Abreast, Bounds, ClassScorer, Impurity, Moment, ROWS, Scorer, SortedCases, accumulate,
-    larger,
+    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Moment, ROWS, Scorer, SortedCases,
+    accumulate, larger,
 };
-use crate::Value;
+use crate::tree::Value;
 
 /// Tallies of up to this many lanes need no allocation.
 const INLINE: usize = 8;
@@ -41,7 +41,7 @@ impl ClassScorer for ManyClasses {
 
     #[inline(always)]
     fn weigh(&self, cases: impl Iterator<Item = Labelled>) -> Value {
-        let mut value = Value::from_elem(0.0, self.positions.len() + 1);
+        let mut value: Value = smallvec::from_elem(0.0, self.positions.len() + 1);
         let weights = &mut value[1..];
         cases.for_each(|case| weights[case.class as usize] += case.weight);
         value
@@ -85,15 +85,19 @@ fn drifted(gain: f64, whole: f64) -> Bounds {
 }
 
 impl Scorer for ManyClasses {
-    type Tally = SmallVec<[f64; INLINE]>;
+    type Tally = SmallVec<f64, INLINE>;
     const ORDERS_LEVELS: bool = false;
     defer_to_measure!();
 
     #[inline(always)]
     fn empty(&self) -> Self::Tally {
         match self.width() {
-            width @ ..=INLINE => SmallVec::from_buf_and_len([0.0; INLINE], width),
-            width => smallvec![0.0; width],
+            width @ ..=INLINE => {
+                let mut tally = SmallVec::from([0.0; INLINE]);
+                tally.truncate(width);
+                tally
+            }
+            width => smallvec::from_elem(0.0, width),
         }
     }
 
@@ -209,7 +213,7 @@ impl Scorer for ManyClasses {
     #[inline(always)]
     fn peak(&self, total: &[f64], list: &SortedCases<Labelled>) -> Bounds {
         let measure = &self.measure;
-        let mut sides: SmallVec<[[f64; 2]; INLINE]> =
+        let mut sides: SmallVec<[f64; 2], INLINE> =
             measure.class_masses(|i| total[i]).map(|mass| [0.0, mass]).collect();
         let whole = measure.mass(|i| total[i]);
         let all_terms: f64 = sides.iter().map(|side| measure.term(side[1])).sum();
@@ -237,7 +241,7 @@ impl Scorer for ManyClasses {
     }
 
     #[inline(always)]
-    fn peaks(&self, total: &[f64], columns: &Abreast) -> [Bounds; ABREAST] {
+    fn peaks(&self, total: &[f64], columns: &ColumnBatch) -> [Bounds; BATCH_COLUMNS] {
         let masses: Self::Tally = self.measure.class_masses(|i| total[i]).collect();
         let whole = masses.iter().sum();
         let peaks = peaks_of_classes(columns, &masses, self.drift(total, whole));

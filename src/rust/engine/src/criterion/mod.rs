@@ -3,35 +3,41 @@
 //! A [`Criterion`] fits a node. One whose splits can be judged from running sums is [`Scored`],
 //! and its [`Scorer`] is all that the searches know about it.
 
-mod abreast;
 mod agreement;
 mod class_response;
 mod classes;
+mod column_batch;
 mod custom;
+mod hazard;
 mod impurity;
 mod many_classes;
 mod poisson;
+mod response;
 mod scorer;
 mod sorted_cases;
 mod squared_error;
 mod two_classes;
 
-pub(crate) use abreast::{ABREAST, Abreast, Moment};
 pub(crate) use agreement::{Agreement, Placed};
 pub use class_response::{ClassResponse, ClassRisk, ClassTies, Rounding};
 pub(crate) use classes::{ClassScorer, Classes};
+pub(crate) use column_batch::{BATCH_COLUMNS, ColumnBatch, Moment};
 pub(crate) use custom::Custom;
 pub use custom::{Callbacks, Goodness};
+pub use hazard::cumulative_hazard;
 pub use impurity::Impurity;
 pub(crate) use many_classes::ManyClasses;
 pub(crate) use poisson::Poisson;
 pub use poisson::{PoissonError, PoissonResponse};
+pub use response::Response;
 pub(crate) use scorer::{Bounds, ROWS, Scorer, accumulate, larger};
 pub(crate) use sorted_cases::{Key, Keys, LANES, SortedCases};
 pub(crate) use squared_error::SquaredError;
 pub(crate) use two_classes::TwoClasses;
 
-use crate::{Fit, Result, Row, Weights};
+use crate::data::{Row, Weights};
+use crate::runtime::Result;
+use crate::tree::Fit;
 
 /// Gains within this share of a node's scale differ only by rounding.
 const TIE: f64 = 1e-12;

@@ -1,10 +1,9 @@
 //! Event rates: a node predicts a rate, at the cost of its Poisson deviance.
 
-use smallvec::smallvec;
-
 use super::{Criterion, ROWS, Scored, Scorer, TIE, larger};
-use crate::error::require;
-use crate::{Fit, Result, Row, Weights};
+use crate::data::{Row, Weights};
+use crate::runtime::{Result, require};
+use crate::tree::Fit;
 
 /// How a held-out row is judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -121,7 +120,7 @@ impl Criterion for Poisson<'_> {
         let [weight, events, exposure] = totals(cases.clone());
         let rate = (events + self.prior.0) / (exposure + self.prior.1);
         let risk: f64 = cases.map(|case| case.weight * case.deviance(rate)).sum();
-        Ok(Fit { weight, risk: risk.max(0.0), value: smallvec![rate, events], pure: events == 0.0 })
+        Ok(Fit { weight, risk: risk.max(0.0), value: [rate, events].into(), pure: events == 0.0 })
     }
 
     fn losses(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {

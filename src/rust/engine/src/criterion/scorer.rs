@@ -8,7 +8,7 @@
 //! least loss of one prediction for the set, so adding rows never lowers it, and neither does
 //! merging two sets. All ceilings on gains rest on that.
 
-use super::{ABREAST, Abreast, Moment, SortedCases};
+use super::{BATCH_COLUMNS, ColumnBatch, Moment, SortedCases};
 
 /// The lane of every tally that counts rows.
 pub(crate) const ROWS: usize = 0;
@@ -160,8 +160,8 @@ pub(crate) trait Scorer: Clone + Send + Sync {
     }
 
     /// The same as [`Self::peak`], for several columns at once.
-    fn peaks(&self, _total: &[f64], _columns: &Abreast) -> [Bounds; ABREAST] {
-        [Bounds::below(f64::INFINITY); ABREAST]
+    fn peaks(&self, _total: &[f64], _columns: &ColumnBatch) -> [Bounds; BATCH_COLUMNS] {
+        [Bounds::below(f64::INFINITY); BATCH_COLUMNS]
     }
 
     /// Whether near ties go by [`Self::rounded_impurity`], and not to the first candidate.

@@ -26,12 +26,12 @@ impl Key {
 
     #[inline(always)]
     pub fn at(keys: &Keys, lane: usize) -> Key {
-        Key(keys.as_array_ref()[lane % LANES])
+        Key(keys.as_array()[lane % LANES])
     }
 
     #[inline(always)]
     pub fn put(self, keys: &mut Keys, lane: usize) {
-        keys.as_array_mut()[lane % LANES] = self.0;
+        keys.as_mut_array()[lane % LANES] = self.0;
     }
 
     #[inline(always)]

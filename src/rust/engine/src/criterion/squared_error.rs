@@ -1,11 +1,12 @@
 //! Regression: a node predicts its mean, at the cost of its sum of squares.
 
-use smallvec::smallvec;
-
-use super::abreast::peaks_of_numbers;
-use super::{ABREAST, Abreast, Bounds, Criterion, Moment, ROWS, Scored, Scorer, TIE, larger};
-use crate::error::require;
-use crate::{Fit, Result, Row, Weights};
+use super::column_batch::peaks_of_numbers;
+use super::{
+    BATCH_COLUMNS, Bounds, ColumnBatch, Criterion, Moment, ROWS, Scored, Scorer, TIE, larger,
+};
+use crate::data::{Row, Weights};
+use crate::runtime::{Result, require};
+use crate::tree::Fit;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct SquaredError<'a> {
@@ -70,7 +71,7 @@ impl Criterion for SquaredError<'_> {
         }
         let weight = pass.weight;
         let (mean, risk) = if pure { (first, 0.0) } else { (pass.mean, pass.risk) };
-        Ok(Fit { weight, risk, value: smallvec![mean / self.scale], pure })
+        Ok(Fit { weight, risk, value: [mean / self.scale].into(), pure })
     }
 
     fn losses(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
@@ -219,7 +220,7 @@ impl Scorer for Deviations {
     }
 
     #[inline(always)]
-    fn peaks(&self, total: &[f64], columns: &Abreast) -> [Bounds; ABREAST] {
+    fn peaks(&self, total: &[f64], columns: &ColumnBatch) -> [Bounds; BATCH_COLUMNS] {
         peaks_of_numbers(columns, total[WEIGHT]).map(Bounds::about)
     }
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::abreast::peaks_of_numbers;
 use super::classes::Labelled;
+use super::column_batch::peaks_of_numbers;
 use super::impurity::{Measure, defer_to_measure};
 use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
-use super::{ABREAST, Abreast, Bounds, ClassScorer, Impurity, Moment, ROWS, Scorer};
-use crate::Value;
+use super::{BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Moment, ROWS, Scorer};
+use crate::tree::Value;
 
 #[derive(Debug, Clone)]
 pub(crate) struct TwoClasses {
@@ -25,7 +25,7 @@ impl ClassScorer for TwoClasses {
     #[inline(always)]
     fn weigh(&self, cases: impl Iterator<Item = Labelled>) -> Value {
         let [rows, first, second, _] = self.tally(cases);
-        Value::from_buf([rows, first, second])
+        Value::from([rows, first, second])
     }
 }
 
@@ -91,7 +91,7 @@ impl Scorer for TwoClasses {
     }
 
     #[inline(always)]
-    fn peaks(&self, total: &[f64], columns: &Abreast) -> [Bounds; ABREAST] {
+    fn peaks(&self, total: &[f64], columns: &ColumnBatch) -> [Bounds; BATCH_COLUMNS] {
         let [a, b] = self.masses(|i| total[i]);
         peaks_of_numbers(columns, a + b).map(|peak| Bounds::about(2.0 * self.measure.factor * peak))
     }

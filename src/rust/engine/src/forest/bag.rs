@@ -7,9 +7,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 
-use crate::error::require;
-use crate::select::numbers_where;
-use crate::{Error, Job, Result, Row, Weights};
+use crate::data::bitmask::numbers_where;
+use crate::data::{Row, Weights};
+use crate::runtime::{Error, Job, Result, require};
 
 /// The one generator: its output is the same on every platform.
 pub(super) type Random = Xoshiro256PlusPlus;

@@ -26,9 +26,9 @@ pub use proximity::proximity;
 pub use tally::Tally;
 pub use vote::Vote;
 
-use crate::error::require;
-use crate::route::{BLOCK_ROWS, Descent};
-use crate::{Error, Job, Predictors, Result, Row, Tree};
+use crate::data::{Predictors, Row};
+use crate::runtime::{Error, Job, Result, require};
+use crate::tree::{BLOCK_ROWS, Descent, Tree};
 
 /// Results wait for their turn in batches of about this many rows per thread.
 const BATCH_ROWS: usize = 1 << 18;

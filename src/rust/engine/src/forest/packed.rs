@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use super::Vote;
-use crate::{Branch, Error, Model, Predictors, Result, Rule, Side, Split, Tree};
+use crate::data::Predictors;
+use crate::runtime::{Error, Result};
+use crate::tree::{Branch, Model, Rule, Side, Split, Tree};
 
 /// A tree's nodes in preorder, which needs no pointers to children. Everything counts from 1.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -8,8 +8,8 @@ use rand::seq::SliceRandom;
 
 use super::tally::class;
 use super::{Bags, Forest, Member};
-use crate::error::require;
-use crate::{Result, Row, Values, require_memory};
+use crate::data::{Row, Values};
+use crate::runtime::{Result, require, require_memory};
 
 /// The rise in a tree's mean loss: per column of the data, overall and then by true class.
 #[derive(Debug, Clone, PartialEq)]

@@ -4,14 +4,12 @@ use rand::RngExt;
 
 use super::bag::Bag;
 use super::{Bags, Packed, breadth_first};
-use crate::criterion::{Classes, ManyClasses, Scored, SquaredError, TwoClasses};
-use crate::error::require;
-use crate::grow::{Grower, Harvest, Sample};
-use crate::numbering::Numbering;
-use crate::{
-    Error, Growth, Job, Midpoint, Model, Predictors, Response, Result, Row, Summary, Tree, Weights,
-    require_memory,
-};
+use crate::criterion::{Classes, ManyClasses, Response, Scored, SquaredError, TwoClasses};
+use crate::data::{Numbering, Predictors, Row, Weights};
+use crate::grow::{Grower, GrownTree, Sample};
+use crate::runtime::{Error, Job, Result, require, require_memory};
+use crate::settings::Growth;
+use crate::tree::{Midpoint, Model, Summary, Tree};
 
 /// How large and how random each tree is.
 #[derive(Debug, Clone, Copy)]
@@ -115,7 +113,7 @@ impl<'a> Planter<'a> {
     fn grow<C: Scored>(&self, grower: &Grower, criterion: &C, bag: &Bag) -> Result<Planted> {
         let (rows, cases) = (bag.rows(true), grower.cases(criterion));
         grower.job.advance(self.data.rows() - rows.len());
-        let Harvest { model, items } = self.grow_within_limits(&rows, bag, |growth| {
+        let GrownTree { model, items } = self.grow_within_limits(&rows, bag, |growth| {
             let (rows, seed, growth) = (rows.clone(), bag.column_seed, Some(growth));
             grower.grow(criterion, &cases, Sample { rows, seed, growth, ..Sample::default() }, None)
         })?;
@@ -132,8 +130,8 @@ impl<'a> Planter<'a> {
         &self,
         rows: &[Row],
         bag: &Bag,
-        grow: impl Fn(Growth) -> Result<Harvest>,
-    ) -> Result<Harvest> {
+        grow: impl Fn(Growth) -> Result<GrownTree>,
+    ) -> Result<GrownTree> {
         let mut growth = self.growth.clone();
         if rows.len() < growth.min_split_rows || draws(bag).sum(rows) < growth.min_split_weight {
             // The root is split however small it is.
@@ -145,10 +143,10 @@ impl<'a> Planter<'a> {
         // the full one. It is deepened until it has leaves to spare, or is the full one.
         let mut depth = leaves.ilog2() as usize + 2;
         loop {
-            let Harvest { model, items } =
+            let GrownTree { model, items } =
                 grow(Growth { max_depth: depth.min(growth.max_depth), ..growth.clone() })?;
             if model.tree.size().div_ceil(2) >= leaves || height(&model.tree) < depth {
-                return Ok(Harvest { model: keep_leaves(model, leaves), items });
+                return Ok(GrownTree { model: keep_leaves(model, leaves), items });
             }
             depth *= 2;
         }

@@ -2,8 +2,8 @@
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2};
 
-use crate::error::require;
-use crate::{Job, Result, Row, require_memory};
+use crate::data::Row;
+use crate::runtime::{Job, Result, require, require_memory};
 
 /// One tree's rows, as pairs of a leaf and a row in ascending order.
 struct Groups(Vec<(i32, Row)>);

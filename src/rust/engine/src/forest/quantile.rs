@@ -4,8 +4,7 @@ use ndarray::{Array2, ArrayViewMut2, Axis};
 
 use super::packed::damaged;
 use super::{Forest, Member};
-use crate::error::require;
-use crate::{Result, require_memory};
+use crate::runtime::{Result, require, require_memory};
 
 /// Rows are taken in blocks whose examples, over all trees, are about this many.
 const BLOCK_EXAMPLES: usize = 1 << 24;

@@ -3,8 +3,8 @@
 use ndarray::{Array2, ArrayViewMut2};
 
 use super::{Bags, Forest, Member, Vote};
-use crate::error::require;
-use crate::{Result, Row, require_memory};
+use crate::data::Row;
+use crate::runtime::{Result, require, require_memory};
 
 /// What is known once the trees have had their say.
 #[derive(Debug, Clone, PartialEq)]

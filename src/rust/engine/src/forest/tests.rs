@@ -1,8 +1,9 @@
 //! Properties of whole forests. R's tests compare them with the original's.
 
 use super::*;
+use crate::criterion::Response;
+use crate::data::{Scale, Weights};
 use crate::testing::Table;
-use crate::{Response, Scale, Weights};
 
 const ROWS: usize = 300;
 const SHAPE: Shape = Shape { columns_per_node: 3, node_size: 1, max_leaves: None };

@@ -1,7 +1,6 @@
 //! Turns the trees' votes into a class.
 
-use crate::Result;
-use crate::error::require;
+use crate::runtime::{Result, require};
 
 /// Scores within this share of each other tie: 3 / 0.3 and 7 / 0.7 differ only by rounding.
 const TIE: f64 = 1e-12;

@@ -1,21 +1,21 @@
 //! Grows a tree on a sample of rows: picks the strategy, and the order in which nodes are grown.
 
-mod deck;
-mod followers;
+mod column_sampler;
+mod learner;
 mod node;
+mod passive_rows;
+pub(crate) mod pilot;
 
-use followers::Followers;
-use node::{Context, Facts, Grown, Node, Tools};
+pub use learner::Learner;
+use node::{Context, Facts, Grown, Node, Scratch};
+use passive_rows::PassiveRows;
 
 use crate::criterion::{Criterion, Custom, Scored, Scorer};
-use crate::numbering::{Item, Numbering};
-use crate::partition::List;
-use crate::strategy::{
-    Binned, Bins, Coded, Delegated, Histogram, Orders, Presorted, Strategy, Sums,
-};
-use crate::{
-    Error, Growth, Job, Model, Predictors, Result, Row, Scale, Stop, Tree, require_memory,
-};
+use crate::data::{Bins, Coded, Item, Numbering, Predictors, Row, Scale};
+use crate::runtime::{Error, Job, Result, require_memory};
+use crate::settings::{Growth, Stop};
+use crate::strategy::{Binned, Delegated, Histogram, NodeHistograms, Orders, Presorted, Strategy};
+use crate::tree::{List, Model, Tree};
 
 /// Up to this many rows, sorting once for all trees is cheaper than binning.
 const MOST_PRESORTED_ROWS: usize = 1200;
@@ -49,7 +49,7 @@ pub(crate) struct Sample {
 }
 
 /// A grown tree, and the items that it was grown on.
-pub(crate) struct Harvest {
+pub(crate) struct GrownTree {
     pub model: Model,
     /// In preorder of the nodes where they end, but that those which stay follow the subtree.
     pub items: Vec<Item>,
@@ -152,11 +152,11 @@ impl<'a> Grower<'a> {
         cases: &[C::Case],
         sample: Sample,
         histogram: Option<Histogram<C::Scorer>>,
-    ) -> Result<Harvest> {
-        self.plant(criterion, cases, sample, |context, list, facts, grown| {
+    ) -> Result<GrownTree> {
+        self.grow_from_root(criterion, cases, sample, |context, list, facts, grown| {
             let Index::Orders(all) = &self.index else {
                 let mut binned = self.binned(cases).expect("the index is of bins");
-                let root = Node { list, state: histogram.map(Sums::new), facts };
+                let root = Node { list, state: histogram.map(NodeHistograms::new), facts };
                 return context.grow_forking(&mut binned, root, grown);
             };
             let mut presorted = Presorted::new(self.data, cases, all, list.items);
@@ -166,10 +166,10 @@ impl<'a> Grower<'a> {
 
     /// Grows a tree whose splits a user's function judges. The predictors must be binned, and
     /// the rows keep their numbers.
-    pub fn grow_custom(&self, criterion: &Custom, sample: Sample) -> Result<Harvest> {
+    pub fn grow_custom(&self, criterion: &Custom, sample: Sample) -> Result<GrownTree> {
         let cases = &self.cases(criterion);
         let mut delegated = Delegated::new(self.binned(cases).expect("the index is of bins"));
-        self.plant(criterion, cases, sample, |context, list, facts, grown| {
+        self.grow_from_root(criterion, cases, sample, |context, list, facts, grown| {
             context.grow_all(&mut delegated, Node { list, state: (), facts }, grown)
         })
     }
@@ -181,13 +181,13 @@ impl<'a> Grower<'a> {
     }
 
     /// Sets up the root, has `grow` grow it, and assembles the model.
-    fn plant<C: Criterion>(
+    fn grow_from_root<C: Criterion>(
         &self,
         criterion: &C,
         cases: &[C::Case],
         sample: Sample,
         grow: impl FnOnce(&Context<C>, List, Facts, &mut Grown) -> Result<()>,
-    ) -> Result<Harvest> {
+    ) -> Result<GrownTree> {
         let mut items = self.numbering.renumber(sample.rows);
         let fit = criterion.fit(items.iter().map(|&item| cases[item as usize]))?;
         let context = Context {
@@ -205,7 +205,7 @@ impl<'a> Grower<'a> {
         let facts = Facts {
             budget: fit.risk,
             fit,
-            followers: Followers::new(sample.weightless, held_out),
+            passive_rows: PassiveRows::new(sample.weightless, held_out),
             depth: 0,
             seed: sample.seed,
         };
@@ -217,7 +217,7 @@ impl<'a> Grower<'a> {
         grow(&context, list, facts, &mut grown)?;
         let too_large = || Error::TooLarge("the tree has too many nodes".to_owned());
         let tree = Tree::from_preorder(grown.branches).ok_or_else(too_large)?;
-        Ok(Harvest { model: Model { tree, nodes: grown.summaries }, items })
+        Ok(GrownTree { model: Model { tree, nodes: grown.summaries }, items })
     }
 }
 
@@ -230,10 +230,10 @@ impl<C: Criterion> Context<'_, C> {
         grown: &mut Grown,
     ) -> Result<()> {
         let rows = root.list.items.len();
-        let mut tools = Tools::new(self.data);
+        let mut scratch = Scratch::new(self.data);
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
-            self.expand(strategy, &mut tools, node, grown, &mut pending)?;
+            self.expand(strategy, &mut scratch, node, grown, &mut pending)?;
         }
         self.job.advance(rows);
         Ok(())
@@ -245,7 +245,7 @@ impl<C: Scored> Context<'_, C> {
     fn grow_forking(
         &self,
         binned: &mut Binned<C::Case>,
-        node: Node<Option<Box<Sums<C::Scorer>>>>,
+        node: Node<Option<Box<NodeHistograms<C::Scorer>>>>,
         grown: &mut Grown,
     ) -> Result<()> {
         let rows = node.list.items.len();
@@ -255,7 +255,7 @@ impl<C: Scored> Context<'_, C> {
             return self.grow_all(binned, node, grown);
         }
         let mut children = Vec::new();
-        self.expand(binned, &mut Tools::new(self.data), node, grown, &mut children)?;
+        self.expand(binned, &mut Scratch::new(self.data), node, grown, &mut children)?;
         let Ok([right, left]) = <[_; 2]>::try_from(children) else {
             self.job.advance(rows);
             return Ok(());

@@ -1,14 +1,15 @@
 //! The step that turns one node into a leaf or a split: search, place the rows, fit the children.
 
-use super::deck::Deck;
-use super::followers::Followers;
+use super::column_sampler::ColumnSampler;
+use super::passive_rows::PassiveRows;
 use crate::criterion::Criterion;
-use crate::numbering::{Item, Numbering};
-use crate::partition::{List, Partitioner, Placement};
-use crate::search::{Imitation, Request, Splits};
+use crate::data::{Item, Numbering, Predictors, Row};
+use crate::runtime::{Job, Result};
+use crate::search::{Request, Splits, SurrogateRequest};
+use crate::settings::{Growth, Stop};
 use crate::strategy::{Child, Strategy};
-use crate::{
-    Branch, Fit, Growth, Job, Predictors, Report, Result, Row, Stop, Summary, Surrogate, Unplaced,
+use crate::tree::{
+    Branch, Fit, List, Partitioner, Placement, Report, Summary, Surrogate, Unplaced,
 };
 
 /// Under [`Stop::Gain`], a node stays whole if its risk is within this share of the root's risk
@@ -26,7 +27,7 @@ pub(super) struct Node<'r, State> {
 /// What is known of a node, whatever the strategy.
 pub(super) struct Facts {
     pub fit: Fit,
-    pub followers: Followers,
+    pub passive_rows: PassiveRows,
     pub depth: usize,
     /// A ceiling on the complexity of any subtree here.
     pub budget: f64,
@@ -70,14 +71,14 @@ pub(super) struct Context<'a, C: Criterion> {
 }
 
 /// Room to work in, which one node after another reuses.
-pub(super) struct Tools<'a> {
+pub(super) struct Scratch<'a> {
     partitioner: Partitioner<'a>,
-    deck: Deck,
+    column_sampler: ColumnSampler,
 }
 
-impl<'a> Tools<'a> {
+impl<'a> Scratch<'a> {
     pub fn new(data: &'a Predictors<'a>) -> Self {
-        Tools { partitioner: Partitioner::new(data), deck: Deck::default() }
+        Scratch { partitioner: Partitioner::new(data), column_sampler: ColumnSampler::default() }
     }
 }
 
@@ -93,7 +94,7 @@ impl<C: Criterion> Context<'_, C> {
         };
         has_room
             && !fit.pure
-            && rows + facts.followers.weightless().len() >= growth.min_split_rows
+            && rows + facts.passive_rows.weightless().len() >= growth.min_split_rows
             && fit.weight >= growth.min_split_weight
             && (facts.depth < growth.max_depth || growth.probe_max_depth)
     }
@@ -103,7 +104,7 @@ impl<C: Criterion> Context<'_, C> {
     pub fn expand<'r, S: Strategy<C>>(
         &self,
         strategy: &mut S,
-        Tools { partitioner, deck }: &mut Tools,
+        Scratch { partitioner, column_sampler }: &mut Scratch,
         node: Node<'r, S::State>,
         grown: &mut Grown,
         pending: &mut Vec<Node<'r, S::State>>,
@@ -114,12 +115,12 @@ impl<C: Criterion> Context<'_, C> {
         if self.is_open(&facts, list.items.len()) {
             let mut columns = self.all_columns;
             if let Some(count) = self.growth.columns_per_node {
-                (columns, seeds) = deck.deal(self.all_columns, count, facts.seed);
+                (columns, seeds) = column_sampler.sample(self.all_columns, count, facts.seed);
             }
             splits = self.search(strategy, &mut state, list.items, &facts.fit, columns)?;
         }
         let mut summary = Summary {
-            rows: list.items.len() + facts.followers.weightless().len(),
+            rows: list.items.len() + facts.passive_rows.weightless().len(),
             fit: facts.fit,
             gain: 0.0,
             stay_risk: 0.0,
@@ -132,9 +133,9 @@ impl<C: Criterion> Context<'_, C> {
             return Ok(());
         }
 
-        let mut followers = facts.followers;
+        let mut passive_rows = facts.passive_rows;
         let (placement, surrogates) =
-            self.place(strategy, partitioner, &mut state, &splits, &mut list, &mut followers)?;
+            self.place(strategy, partitioner, &mut state, &splits, &mut list, &mut passive_rows)?;
         let [left, right, staying] = placement.parts(list.items);
         let fits = self.fit_children(&summary.fit, [left, right], staying)?;
         summary.gain = splits.candidates[0].gain;
@@ -143,7 +144,7 @@ impl<C: Criterion> Context<'_, C> {
         }
 
         let fallback = self.growth.unplaced.side(fits[0].weight, fits[1].weight);
-        let [left_followers, right_followers] = followers.into_sides(fallback);
+        let [left_passive, right_passive] = passive_rows.into_sides(fallback);
         let budget = match self.growth.stop {
             Stop::Complexity(share) => {
                 summary.fit.risk.min(facts.budget) - share * self.reference_risk
@@ -152,9 +153,9 @@ impl<C: Criterion> Context<'_, C> {
         };
         let depth = facts.depth + 1;
         let [left_fit, right_fit] = fits;
-        let child = |fit, followers, seed| Facts { fit, followers, depth, budget, seed };
-        let left_facts = child(left_fit, left_followers, seeds[0]);
-        let right_facts = child(right_fit, right_followers, seeds[1]);
+        let child = |fit, passive_rows, seed| Facts { fit, passive_rows, depth, budget, seed };
+        let left_facts = child(left_fit, left_passive, seeds[0]);
+        let right_facts = child(right_fit, right_passive, seeds[1]);
         let children = [(&*left, &left_facts), (&*right, &right_facts)].map(|(items, facts)| {
             Child { items, fit: &facts.fit, is_open: self.is_open(facts, items.len()) }
         });
@@ -227,35 +228,39 @@ impl<C: Criterion> Context<'_, C> {
         state: &mut S::State,
         splits: &Splits,
         list: &mut List,
-        followers: &mut Followers,
+        passive_rows: &mut PassiveRows,
     ) -> Result<(Placement, Vec<Surrogate>)> {
         let (growth, primary) = (self.growth, &splits.candidates[0].split);
-        let parted = splits.notch.and_then(|notch| strategy.part_at(state, notch, list));
+        let parted = splits
+            .cut_position
+            .and_then(|cut_position| strategy.part_at(state, cut_position, list));
         let mut placement = parted.unwrap_or_default();
         if parted.is_none() {
             partitioner.place(primary, list, &mut placement, &strategy.source());
         }
-        followers.place(partitioner, primary);
+        passive_rows.place(partitioner, primary);
 
         let unplaced = &list.items[placement.placed()..];
-        let all_placed = unplaced.is_empty() && followers.are_placed();
+        let all_placed = unplaced.is_empty() && passive_rows.are_placed();
         let mut surrogates = Vec::new();
         if growth.surrogates > 0 && (self.reports || (growth.use_surrogates && !all_placed)) {
             let unplaced = unplaced.iter().map(|&item| self.numbering.row(item));
-            let imitation = Imitation {
+            let request = SurrogateRequest {
                 data: self.data,
                 growth,
                 columns: self.all_columns,
                 primary: primary.column,
-                bystanders: &Vec::from_iter(unplaced.chain(followers.weightless().iter().copied())),
+                non_voters: &Vec::from_iter(
+                    unplaced.chain(passive_rows.weightless().iter().copied()),
+                ),
                 job: self.job,
             };
             surrogates =
-                strategy.surrogates(self.criterion, state, list.items, placement, &imitation)?;
+                strategy.surrogates(self.criterion, state, list.items, placement, &request)?;
         }
         for surrogate in surrogates.iter_mut().filter(|_| growth.use_surrogates) {
             let split = &surrogate.split;
-            surrogate.placed = followers.place(partitioner, split)
+            surrogate.placed = passive_rows.place(partitioner, split)
                 + partitioner.place(split, list, &mut placement, &strategy.source());
         }
 

@@ -1,10 +1,10 @@
 //! The tallies of a factor's levels at a node, and the divisions that follow an order of them.
 
-use super::{Contest, SLACK};
-use crate::Sides;
+use super::{BestSplit, SLACK};
 use crate::criterion::{Scorer, accumulate};
+use crate::settings::Sides;
 
-/// Whether each level is in the part whose tally was offered to the contest.
+/// Whether each level is in the part whose tally was offered to the search.
 pub(super) type Part = Vec<bool>;
 
 /// The levels that a node holds, by ascending code.
@@ -67,14 +67,14 @@ impl Levels {
     pub(super) fn best_prefix<S: Scorer>(
         &self,
         order: &[usize],
-        contest: &mut Contest<S>,
+        best_split: &mut BestSplit<S>,
         may_end: impl Fn(usize) -> bool,
     ) -> Option<Part> {
-        let mut prefix = contest.scorer.empty();
+        let mut prefix = best_split.scorer.empty();
         let mut best = None;
         for (position, &level) in order.iter().enumerate() {
             accumulate(prefix.as_mut(), self.tally(level));
-            if position + 1 < order.len() && may_end(position) && contest.offer(&prefix) {
+            if position + 1 < order.len() && may_end(position) && best_split.offer(&prefix) {
                 best = Some(position);
             }
         }
@@ -96,9 +96,9 @@ impl Levels {
     pub(super) fn best_by_mean<S: Scorer>(
         &self,
         sides: Sides,
-        contest: &mut Contest<S>,
+        best_split: &mut BestSplit<S>,
     ) -> Option<Part> {
-        let scorer = contest.scorer;
+        let scorer = best_split.scorer;
         let (mut order, keys) = self.order_by(|tally| match sides {
             Sides::LowerMeanLeft => scorer.level_key(tally),
             Sides::FirstLeft | Sides::LowLeft => scorer.mean(|i| tally[i]),
@@ -108,7 +108,7 @@ impl Levels {
         let noise = if scorer.settles_ties() { 0.0 } else { SLACK * range };
         let is_tie = |&a: &usize, &b: &usize| (keys[b] - keys[a]).abs() <= noise;
         order.chunk_by_mut(is_tie).for_each(<[usize]>::sort_unstable);
-        self.best_prefix(&order, contest, |position| {
+        self.best_prefix(&order, best_split, |position| {
             sides != Sides::FirstLeft || !is_tie(&order[position], &order[position + 1])
         })
     }

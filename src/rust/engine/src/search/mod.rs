@@ -3,17 +3,17 @@
 //! A layout offers its columns through [`Columns`]. Everything that decides the result lives
 //! here, once: which splits are allowed, how ties fall and how columns are ranked.
 
-mod contest;
+mod best_split;
 mod levels;
 mod primary;
 mod rank;
 mod subsets;
 mod surrogate;
 
-pub(crate) use contest::{Contest, Gap, Sweep};
+pub(crate) use best_split::{BestSplit, Gap, Sweep};
 pub(crate) use levels::Levels;
-pub(crate) use primary::{Candidates, Notch, Request, Splits, best_splits};
-pub(crate) use surrogate::{Imitation, best_surrogates};
+pub(crate) use primary::{Candidates, CutPosition, Request, Splits, best_splits};
+pub(crate) use surrogate::{SurrogateRequest, best_surrogates};
 
 use crate::criterion::{Bounds, Scorer};
 
@@ -38,9 +38,9 @@ pub(crate) trait Columns<S: Scorer> {
     /// Cheap bounds on the gain of the cuts that leave `min_rows` on each side.
     fn bounds(&self, position: usize, present: &[f64], min_rows: usize) -> Bounds;
 
-    /// Offers `contest` every cut that might reach its floor, in ascending order. Gives the
+    /// Offers `best_split` every cut that might reach its floor, in ascending order. Gives the
     /// values on either side of the winner.
-    fn sweep(&self, position: usize, contest: &mut Contest<S>) -> Option<Gap<f64>>;
+    fn sweep(&self, position: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>>;
 
     /// Tallies the levels of a factor.
     fn levels(&self, position: usize, levels: &mut Levels);

@@ -2,17 +2,20 @@
 
 use smallvec::SmallVec;
 
-use super::contest::{Contest, Least};
+use super::best_split::{BestSplit, Least};
 use super::rank::{Division, Goal, Query, Ranked, Terms, rank};
 use super::{Columns, Levels, subsets};
 use crate::criterion::{Scorer, larger};
-use crate::{Candidate, Growth, Job, Predictors, Result, Scale, Side, Sides, Split, Stop};
+use crate::data::{Predictors, Scale};
+use crate::runtime::{Job, Result};
+use crate::settings::{Growth, Sides, Stop};
+use crate::tree::{Candidate, Side, Split};
 
-pub(crate) type Candidates = SmallVec<[Candidate; 1]>;
+pub(crate) type Candidates = SmallVec<Candidate, 1>;
 
 /// Where a cut falls among a node's rows, once they are in the order of its column.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Notch {
+pub(crate) struct CutPosition {
     /// The column's position in the request.
     pub position: usize,
     /// The rows below the cut, and those that have the column.
@@ -27,7 +30,7 @@ pub(crate) struct Splits {
     /// The best split of each of the best columns, best first.
     pub candidates: Candidates,
     /// That of the first, if it is a cut.
-    pub notch: Option<Notch>,
+    pub cut_position: Option<CutPosition>,
 }
 
 /// What the grower wants of a node.
@@ -68,30 +71,30 @@ impl<S: Scorer> Goal<S> for Request<'_> {
         Least { rows, weight }
     }
 
-    fn below(&self, contest: &Contest<S>) -> Side {
-        Side::left_if(self.growth.sides != Sides::LowerMeanLeft || contest.part_is_lower())
+    fn below(&self, best_split: &BestSplit<S>) -> Side {
+        Side::left_if(self.growth.sides != Sides::LowerMeanLeft || best_split.part_is_lower())
     }
 
     fn divide(
         &self,
         levels: &Levels,
         scale: Scale,
-        contest: &mut Contest<S>,
+        best_split: &mut BestSplit<S>,
     ) -> Result<Option<(f64, Division)>> {
         let sides = self.growth.sides;
         let keeps_order =
             matches!(scale, Scale::Ordinal(_)) || (sides == Sides::FirstLeft && levels.len() == 2);
         let part = if keeps_order {
-            levels.best_prefix(&Vec::from_iter(0..levels.len()), contest, |_| true)
+            levels.best_prefix(&Vec::from_iter(0..levels.len()), best_split, |_| true)
         } else if S::ORDERS_LEVELS {
-            levels.best_by_mean(sides, contest)
+            levels.best_by_mean(sides, best_split)
         } else {
             let last_is_present = levels.codes().last().copied() == scale.levels();
-            subsets::best(levels, sides, last_is_present, contest, self.job)?
+            subsets::best(levels, sides, last_is_present, best_split, self.job)?
         };
-        let gain = if levels.len() == 2 { contest.gain_of_pair() } else { contest.gain() };
+        let gain = if levels.len() == 2 { best_split.gain_of_pair() } else { best_split.gain() };
         Ok(gain.zip(part).map(|(gain, part)| {
-            let side = self.below(contest);
+            let side = self.below(best_split);
             let sides = part.iter().map(|&inside| if inside { side } else { side.other() });
             (gain, Division::Levels(levels.codes().iter().copied().zip(sides).collect()))
         }))
@@ -125,7 +128,7 @@ pub(crate) fn best_splits<S: Scorer>(
         position, rows, division: Division::Cut { below, rows_below, .. }, ..
     }) = ranking.first()
     {
-        splits.notch = Some(Notch { position, rows_below, rows, below });
+        splits.cut_position = Some(CutPosition { position, rows_below, rows, below });
     }
     for Ranked { column, rows, worth, division, .. } in ranking.drain(..) {
         let split = Split { column, rule: division.into_rule(request.growth.midpoint) };

@@ -2,11 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::contest::{Contest, Gap, Least};
+use super::best_split::{BestSplit, Gap, Least};
 use super::{Columns, Levels};
 use crate::criterion::{Bounds, ROWS, Scorer};
-use crate::select::{BLOCK, bits, ones};
-use crate::{Job, Midpoint, Predictors, Result, Rule, Scale, Side};
+use crate::data::bitmask::{BLOCK, bits, ones};
+use crate::data::{Predictors, Scale};
+use crate::runtime::{Job, Result};
+use crate::tree::{Midpoint, Rule, Side};
 
 /// Turns a column's gains into the worth by which it is ranked.
 #[derive(Debug, Clone, Copy)]
@@ -48,14 +50,14 @@ pub(super) trait Goal<S: Scorer> {
     fn least(&self, scale: Scale) -> Least;
 
     /// The side of the values below the winning cut.
-    fn below(&self, contest: &Contest<S>) -> Side;
+    fn below(&self, best_split: &BestSplit<S>) -> Side;
 
     /// The gain of the best division of a factor, and the side of each level.
     fn divide(
         &self,
         levels: &Levels,
         scale: Scale,
-        contest: &mut Contest<S>,
+        best_split: &mut BestSplit<S>,
     ) -> Result<Option<(f64, Division)>>;
 }
 
@@ -88,10 +90,10 @@ pub(super) struct Ranked {
     pub division: Division,
 }
 
-pub(super) type Ranking = SmallVec<[Ranked; 1]>;
+pub(super) type Ranking = SmallVec<Ranked, 1>;
 
 /// A column that has been looked at but not yet searched.
-struct Prospect<T> {
+struct BoundedColumn<T> {
     position: usize,
     /// The most that it can be worth.
     promise: f64,
@@ -124,7 +126,7 @@ pub(super) fn rank<S: Scorer>(
         levels: Levels::new(view.scorer().width()),
         ranking: Ranking::new(),
     };
-    let mut prospects = SmallVec::<[Prospect<S::Tally>; 8]>::with_capacity(query.columns.len());
+    let mut unsearched = SmallVec::<BoundedColumn<S::Tally>, 8>::with_capacity(query.columns.len());
     let known = view.known_bounds();
     let is_in_play = |position: usize| {
         known.get(position).is_none_or(|bounds| bounds.ceiling >= query.least_ceiling)
@@ -133,25 +135,25 @@ pub(super) fn rank<S: Scorer>(
         let block = first..query.columns.len().min(first + BLOCK);
         for position in ones(bits(block, is_in_play)).map(|i| first + i) {
             query.job.check()?;
-            if let Some(prospect) = ranker.survey(position) {
-                prospects.push(prospect);
+            if let Some(bounded) = ranker.survey(position) {
+                unsearched.push(bounded);
             }
         }
     }
     // The likeliest column usually rules out all the others, which then need no sorting.
-    let by_estimate = |a: &Prospect<_>, b: &Prospect<_>| {
+    let by_estimate = |a: &BoundedColumn<_>, b: &BoundedColumn<_>| {
         (b.estimate.total_cmp(&a.estimate)).then(a.position.cmp(&b.position))
     };
     if let Some(first) =
-        (0..prospects.len()).min_by(|&a, &b| by_estimate(&prospects[a], &prospects[b]))
+        (0..unsearched.len()).min_by(|&a, &b| by_estimate(&unsearched[a], &unsearched[b]))
     {
-        ranker.search(&prospects.swap_remove(first))?;
+        ranker.search(&unsearched.swap_remove(first))?;
     }
-    prospects.retain(|prospect| ranker.could_place::<S>(prospect));
-    prospects.sort_unstable_by(by_estimate);
-    for prospect in &prospects {
-        if ranker.could_place::<S>(prospect) {
-            ranker.search(prospect)?;
+    unsearched.retain(|bounded| ranker.could_place::<S>(bounded));
+    unsearched.sort_unstable_by(by_estimate);
+    for bounded in &unsearched {
+        if ranker.could_place::<S>(bounded) {
+            ranker.search(bounded)?;
         }
     }
     Ok(ranker.ranking)
@@ -159,7 +161,7 @@ pub(super) fn rank<S: Scorer>(
 
 impl<G, V> Ranker<'_, G, V> {
     #[inline(always)]
-    fn survey<S: Scorer>(&mut self, position: usize) -> Option<Prospect<S::Tally>>
+    fn survey<S: Scorer>(&mut self, position: usize) -> Option<BoundedColumn<S::Tally>>
     where
         G: Goal<S>,
         V: Columns<S>,
@@ -184,14 +186,20 @@ impl<G, V> Ranker<'_, G, V> {
         };
         let terms = self.goal.terms(view.scorer(), column, total, view.total());
         let promise = terms.worth(bounds.ceiling);
-        (bounds.ceiling > query.least_gain && promise > query.least_worth).then_some(Prospect {
-            position,
-            promise,
-            estimate: if bounds.floor.is_finite() { terms.worth(bounds.floor) } else { promise },
-            floor: bounds.floor,
-            terms,
-            present,
-        })
+        (bounds.ceiling > query.least_gain && promise > query.least_worth).then_some(
+            BoundedColumn {
+                position,
+                promise,
+                estimate: if bounds.floor.is_finite() {
+                    terms.worth(bounds.floor)
+                } else {
+                    promise
+                },
+                floor: bounds.floor,
+                terms,
+                present,
+            },
+        )
     }
 
     /// The column that holds the last place, once all places are taken.
@@ -208,50 +216,50 @@ impl<G, V> Ranker<'_, G, V> {
         }
     }
 
-    fn could_place<S: Scorer>(&self, prospect: &Prospect<S::Tally>) -> bool
+    fn could_place<S: Scorer>(&self, bounded: &BoundedColumn<S::Tally>) -> bool
     where
         V: Columns<S>,
     {
-        let margin = self.query.tolerance / prospect.terms.divisor;
+        let margin = self.query.tolerance / bounded.terms.divisor;
         self.last().is_none_or(|last| {
             if self.view.scorer().settles_ties() {
-                prospect.promise >= last.worth - margin
+                bounded.promise >= last.worth - margin
             } else {
-                Self::beats(prospect.position, prospect.promise, margin, last)
+                Self::beats(bounded.position, bounded.promise, margin, last)
             }
         })
     }
 
-    fn search<S: Scorer>(&mut self, prospect: &Prospect<S::Tally>) -> Result<()>
+    fn search<S: Scorer>(&mut self, bounded: &BoundedColumn<S::Tally>) -> Result<()>
     where
         G: Goal<S>,
         V: Columns<S>,
     {
-        let (query, view, terms) = (self.query, self.view, prospect.terms);
+        let (query, view, terms) = (self.query, self.view, bounded.terms);
         query.job.check()?;
-        let column = query.columns[prospect.position];
+        let column = query.columns[bounded.position];
         let scale = query.data.columns()[column].scale;
-        let total = prospect.present.as_deref().map_or(view.total(), AsRef::as_ref);
-        let mut contest =
-            Contest::new(view.scorer(), total, self.goal.least(scale), query.tolerance);
+        let total = bounded.present.as_deref().map_or(view.total(), AsRef::as_ref);
+        let mut best_split =
+            BestSplit::new(view.scorer(), total, self.goal.least(scale), query.tolerance);
         let to_beat = self.last().map_or(query.least_worth, |last| last.worth);
-        contest.require(terms.gain(to_beat).max(prospect.floor));
-        contest.require(query.least_gain + query.tolerance);
+        best_split.require(terms.gain(to_beat).max(bounded.floor));
+        best_split.require(query.least_gain + query.tolerance);
 
         let found = if scale == Scale::Numeric {
-            let gap = view.sweep(prospect.position, &mut contest);
-            contest.gain().zip(gap).map(|(gain, gap)| {
-                let below = self.goal.below(&contest);
-                (gain, Division::Cut { gap, below, rows_below: contest.part_rows() })
+            let gap = view.sweep(bounded.position, &mut best_split);
+            best_split.gain().zip(gap).map(|(gain, gap)| {
+                let below = self.goal.below(&best_split);
+                (gain, Division::Cut { gap, below, rows_below: best_split.part_rows() })
             })
         } else {
-            view.levels(prospect.position, &mut self.levels);
-            self.goal.divide(&self.levels, scale, &mut contest)?
+            view.levels(bounded.position, &mut self.levels);
+            self.goal.divide(&self.levels, scale, &mut best_split)?
         };
         let Some((gain, division)) = found else {
             return Ok(());
         };
-        let (position, worth) = (prospect.position, terms.worth(gain));
+        let (position, worth) = (bounded.position, terms.worth(gain));
         if gain > query.least_gain && worth > query.least_worth {
             let settled = view.scorer().settles_ties();
             let margin = if settled { 0.0 } else { query.tolerance / terms.divisor };

@@ -1,7 +1,7 @@
 //! Divides a factor's levels for three or more classes, where no one order of them will do.
 //!
 //! Up to [`MOST_EXACT`] levels, branch and bound finds what trying every set would. Levels are
-//! dealt to the two sides one by one. The rest can add no more to the score than their own best
+//! assigned to the two sides one by one. The rest can add no more to the score than their own best
 //! division does, and that is known because ever longer tails of the list are solved first
 //! (Brusco's repetitive branch and bound).
 //!
@@ -10,9 +10,10 @@
 //! the rest, and repeats while that helps. Each of the heaviest classes gives one start.
 
 use super::levels::Part;
-use super::{Contest, Levels};
+use super::{BestSplit, Levels};
 use crate::criterion::{Scorer, accumulate};
-use crate::{Job, Result, Sides};
+use crate::runtime::{Job, Result};
+use crate::settings::Sides;
 
 const MOST_EXACT: usize = 20;
 const STARTS: usize = 8;
@@ -21,20 +22,20 @@ const MOST_ROUNDS: usize = 8;
 /// A set of levels, one bit each.
 type Set = u32;
 
-/// Enters the best divisions in `contest`, and gives the winner.
+/// Enters the best divisions in `best_split`, and gives the winner.
 pub(super) fn best<S: Scorer>(
     levels: &Levels,
     sides: Sides,
     last_is_present: bool,
-    contest: &mut Contest<S>,
+    best_split: &mut BestSplit<S>,
     job: &Job,
 ) -> Result<Option<Part>> {
     if levels.len() > MOST_EXACT {
-        return approximate(levels, contest, job);
+        return approximate(levels, best_split, job);
     }
     let all: Set = (1 << levels.len()) - 1;
     let last: Set = 1 << (levels.len() - 1);
-    let mut sets = Dealer::near_best(levels, contest, sides != Sides::LowLeft);
+    let mut sets = BranchAndBound::near_best(levels, best_split, sides != Sides::LowLeft);
     if sides == Sides::LowerMeanLeft {
         // The last declared level never moves. If it is absent, each division is met twice.
         sets.iter_mut().filter(|set| **set & last != 0).for_each(|set| *set ^= all);
@@ -50,7 +51,7 @@ pub(super) fn best<S: Scorer>(
     let mut winner = None;
     for set in sets {
         job.check()?;
-        if contest.offer(&tally_of(levels, part_of(set), contest.scorer)) {
+        if best_split.offer(&tally_of(levels, part_of(set), best_split.scorer)) {
             winner = Some(set);
         }
     }
@@ -70,10 +71,10 @@ fn tally_of<S: Scorer>(levels: &Levels, part: impl Iterator<Item = bool>, scorer
     sum
 }
 
-struct Dealer<'a, S: Scorer> {
+struct BranchAndBound<'a, S: Scorer> {
     levels: &'a Levels,
-    contest: &'a Contest<'a, S>,
-    /// The levels in the order in which they are dealt.
+    best_split: &'a BestSplit<'a, S>,
+    /// The levels in the order in which they are assigned.
     order: Vec<usize>,
     /// Per position in `order`, the best score of the levels from there on, in two parts.
     tail_scores: Vec<f64>,
@@ -82,18 +83,23 @@ struct Dealer<'a, S: Scorer> {
     /// The best score so far, and how far above it (or below, if negative) another must be.
     best: f64,
     margin: f64,
-    /// The divisions that came near the best, once all levels are being dealt.
+    /// The divisions that came near the best, once all levels are being assigned.
     found: Option<Vec<(Set, f64)>>,
 }
 
-impl<'a, S: Scorer> Dealer<'a, S> {
+impl<'a, S: Scorer> BranchAndBound<'a, S> {
     /// The best allowed division and, if `with_ties`, all that tie with it.
-    fn near_best(levels: &'a Levels, contest: &'a Contest<'a, S>, with_ties: bool) -> Vec<Set> {
-        let (scorer, total, tolerance) = (contest.scorer, contest.total, contest.tolerance);
+    fn near_best(
+        levels: &'a Levels,
+        best_split: &'a BestSplit<'a, S>,
+        with_ties: bool,
+    ) -> Vec<Set> {
+        let (scorer, total, tolerance) =
+            (best_split.scorer, best_split.total, best_split.tolerance);
         let empty = scorer.empty();
-        let mut dealer = Dealer {
+        let mut search = BranchAndBound {
             levels,
-            contest,
+            best_split,
             order: levels.order_by(|tally| -scorer.weight(|i| tally[i])).0,
             tail_scores: vec![0.0; levels.len() + 1],
             room: vec![empty.clone(); levels.len()],
@@ -101,30 +107,30 @@ impl<'a, S: Scorer> Dealer<'a, S> {
             margin: 0.0,
             found: None,
         };
-        let deal_from = |dealer: &mut Self, start: usize| {
-            let level = dealer.order[start];
+        let assign_from = |search: &mut Self, start: usize| {
+            let level = search.order[start];
             let first = levels.tally(level);
             let sides = [(first, scorer.score(|i| first[i])), (empty.as_ref(), 0.0)];
-            let mut room = std::mem::take(&mut dealer.room);
-            dealer.deal(start + 1, sides, 1 << level, &mut room);
-            dealer.room = room;
+            let mut room = std::mem::take(&mut search.room);
+            search.assign(start + 1, sides, 1 << level, &mut room);
+            search.room = room;
         };
         for start in (1..levels.len()).rev() {
-            dealer.best = f64::MIN;
-            deal_from(&mut dealer, start);
-            dealer.tail_scores[start] = dealer.best;
+            search.best = f64::MIN;
+            assign_from(&mut search, start);
+            search.tail_scores[start] = search.best;
         }
-        dealer.best = contest.floor() + scorer.score(|i| total[i]) - tolerance;
-        dealer.margin = if with_ties { -2.0 * tolerance } else { tolerance / 2.0 };
-        dealer.found = Some(Vec::new());
-        deal_from(&mut dealer, 0);
-        let least = dealer.best - 2.0 * tolerance;
-        let found = dealer.found.into_iter().flatten();
+        search.best = best_split.floor() + scorer.score(|i| total[i]) - tolerance;
+        search.margin = if with_ties { -2.0 * tolerance } else { tolerance / 2.0 };
+        search.found = Some(Vec::new());
+        assign_from(&mut search, 0);
+        let least = search.best - 2.0 * tolerance;
+        let found = search.found.into_iter().flatten();
         found.filter(|&(_, score)| score >= least).map(|(set, _)| set).collect()
     }
 
-    /// Deals the levels from `position` on to two sides, given as their tallies and scores.
-    fn deal(
+    /// Assigns the levels from `position` on to two sides, given as their tallies and scores.
+    fn assign(
         &mut self,
         position: usize,
         sides: [(&[f64], f64); 2],
@@ -139,7 +145,7 @@ impl<'a, S: Scorer> Dealer<'a, S> {
             (self.order.get(position), room.split_first_mut())
         else {
             if let Some(found) = &mut self.found {
-                if !self.contest.allows(sides[0].0) {
+                if !self.best_split.allows(sides[0].0) {
                     return;
                 }
                 found.push((set, score));
@@ -148,24 +154,24 @@ impl<'a, S: Scorer> Dealer<'a, S> {
             return;
         };
         let tally = self.levels.tally(level);
-        let scores = sides.map(|(side, _)| self.contest.scorer.score(|i| side[i] + tally[i]));
+        let scores = sides.map(|(side, _)| self.best_split.scorer.score(|i| side[i] + tally[i]));
         let better = usize::from(scores[1] - sides[1].1 > scores[0] - sides[0].1);
         for side in [better, 1 - better] {
             grown.as_mut().copy_from_slice(sides[side].0);
             accumulate(grown.as_mut(), tally);
             let mut next = sides;
             next[side] = (grown.as_ref(), scores[side]);
-            self.deal(position + 1, next, set | Set::from(side == 0) << level, room);
+            self.assign(position + 1, next, set | Set::from(side == 0) << level, room);
         }
     }
 }
 
 fn approximate<S: Scorer>(
     levels: &Levels,
-    contest: &mut Contest<S>,
+    best_split: &mut BestSplit<S>,
     job: &Job,
 ) -> Result<Option<Part>> {
-    let (scorer, total) = (contest.scorer, contest.total);
+    let (scorer, total) = (best_split.scorer, best_split.total);
     let shares = |tally: &[f64]| -> Vec<f64> {
         let weight = scorer.weight(|i| tally[i]);
         tally[1..].iter().map(|class| class / weight).collect()
@@ -179,7 +185,7 @@ fn approximate<S: Scorer>(
         let mut direction = vec![0.0; overall.len()];
         direction[class] = 1.0;
         // A start is followed up even while it trails the other columns.
-        let mut trial = Contest::new(scorer, total, contest.least, contest.tolerance);
+        let mut trial = BestSplit::new(scorer, total, best_split.least, best_split.tolerance);
         for _ in 0..MOST_ROUNDS {
             job.check()?;
             let (order, _) = levels.order_by(|tally| {
@@ -192,7 +198,7 @@ fn approximate<S: Scorer>(
             let tally = tally_of(levels, part.iter().copied(), scorer);
             let inside = shares(tally.as_ref());
             direction = inside.iter().zip(&overall).map(|(a, b)| a - b).collect();
-            if contest.offer(&tally) {
+            if best_split.offer(&tally) {
                 winner = Some(part);
             }
         }

@@ -1,17 +1,20 @@
 //! The search for splits that imitate the primary one, to place the rows that it cannot.
 
-use super::contest::{Contest, Least};
+use super::best_split::{BestSplit, Least};
 use super::rank::{Division, Goal, Query, Terms, rank};
 use super::{Columns, Levels, SLACK};
 use crate::criterion::{Agreement, Scorer};
-use crate::{Growth, Job, Predictors, Result, Row, Scale, Side, Split, Surrogate, SurrogateBase};
+use crate::data::{Predictors, Row, Scale};
+use crate::runtime::{Job, Result};
+use crate::settings::{Growth, SurrogateBase};
+use crate::tree::{Side, Split, Surrogate};
 
 /// A surrogate must avoid more than this share of the majority rule's errors.
 const LEAST_ADJUSTED: f64 = 1e-10;
 
 /// What the grower wants of a node whose primary split is known.
 #[derive(Clone, Copy)]
-pub(crate) struct Imitation<'a> {
+pub(crate) struct SurrogateRequest<'a> {
     pub data: &'a Predictors<'a>,
     pub growth: &'a Growth,
     /// All the columns, in order.
@@ -19,11 +22,11 @@ pub(crate) struct Imitation<'a> {
     /// The column of the primary split.
     pub primary: usize,
     /// The node's rows that cast no vote: they lack the primary, or weigh nothing.
-    pub bystanders: &'a [Row],
+    pub non_voters: &'a [Row],
     pub job: &'a Job,
 }
 
-impl Goal<Agreement> for Imitation<'_> {
+impl Goal<Agreement> for SurrogateRequest<'_> {
     fn terms(&self, scorer: &Agreement, _: usize, present: &[f64], total: &[f64]) -> Terms {
         let base = match self.growth.surrogate_base {
             SurrogateBase::Primary => total,
@@ -37,8 +40,8 @@ impl Goal<Agreement> for Imitation<'_> {
         Least { rows, weight: None }
     }
 
-    fn below(&self, contest: &Contest<Agreement>) -> Side {
-        Side::left_if(contest.part_is_lower())
+    fn below(&self, best_split: &BestSplit<Agreement>) -> Side {
+        Side::left_if(best_split.part_is_lower())
     }
 
     /// Each level goes where most of its weight went.
@@ -46,22 +49,22 @@ impl Goal<Agreement> for Imitation<'_> {
         &self,
         levels: &Levels,
         _: Scale,
-        contest: &mut Contest<Agreement>,
+        best_split: &mut BestSplit<Agreement>,
     ) -> Result<Option<(f64, Division)>> {
-        let usual = Agreement::majority(contest.total).unwrap_or(Side::Right);
+        let usual = Agreement::majority(best_split.total).unwrap_or(Side::Right);
         let sides = levels.tallies().map(|tally| Agreement::majority(tally).unwrap_or(usual));
         let sides = levels.codes().iter().copied().zip(sides).collect();
-        let gain = levels.gain_if_all_apart(&Agreement, contest.total);
+        let gain = levels.gain_if_all_apart(&Agreement, best_split.total);
         Ok(Some((gain, Division::Levels(sides))))
     }
 }
 
 /// The best surrogates, best first.
 pub(crate) fn best_surrogates(
-    imitation: &Imitation,
+    request: &SurrogateRequest,
     view: &impl Columns<Agreement>,
 ) -> Result<Vec<Surrogate>> {
-    let Imitation { data, growth, .. } = *imitation;
+    let SurrogateRequest { data, growth, .. } = *request;
     let total = view.total();
     let weight = Agreement.weight(|i| total[i]);
     let overall_majority = match growth.surrogate_base {
@@ -71,21 +74,21 @@ pub(crate) fn best_surrogates(
     let tolerance = Agreement::tolerance(weight);
     let query = Query {
         data,
-        columns: imitation.columns,
-        except: Some(imitation.primary),
+        columns: request.columns,
+        except: Some(request.primary),
         places: growth.surrogates,
         tolerance,
         // Over most of a column the gain is nil, and its ceiling must not look like more.
         least_gain: 2.0 * SLACK * weight,
         least_worth: overall_majority.unwrap_or(0.0),
         least_ceiling: f64::NEG_INFINITY,
-        job: imitation.job,
+        job: request.job,
     };
-    let surrogates = rank(&query, imitation, view)?.into_iter().map(|mut ranked| {
+    let surrogates = rank(&query, request, view)?.into_iter().map(|mut ranked| {
         if let Division::Cut { gap, .. } = &mut ranked.division {
-            // The cut lies just above its low neighbour, even if a bystander comes next.
+            // The cut lies just above its low neighbour, even if a non-voter comes next.
             let values = data.columns()[ranked.column].values;
-            let values = imitation.bystanders.iter().map(|&row| values.get(row));
+            let values = request.non_voters.iter().map(|&row| values.get(row));
             let above = values.map(|value| if value > gap.low { value } else { gap.high });
             gap.high = above.fold(gap.high, f64::min);
         }

@@ -2,16 +2,14 @@
 //!
 //! Only the smaller child of a split is tallied. The larger one's histogram is what remains.
 
-use super::item_list::ItemList;
-use super::lists::{Peaks, Sorted, SortedLists};
-use super::network::Sorter;
-use super::tallied::Tallied;
-use super::{Child, Coded, Histogram, Strategy, votes};
+use super::histogram::{Histogram, HistogramView, ItemList};
+use super::sorted::{Peaks, Sorted, SortedLists, Sorter};
+use super::{Child, Strategy, votes};
 use crate::criterion::{Agreement, Criterion, Key, ROWS, Scored, Scorer};
-use crate::numbering::Item;
-use crate::partition::{List, Placement, Source};
-use crate::search::{Imitation, Notch, Request, Splits, best_splits, best_surrogates};
-use crate::{Fit, Job, Result, Side, Surrogate};
+use crate::data::{Coded, Item};
+use crate::runtime::{Job, Result};
+use crate::search::{CutPosition, Request, Splits, SurrogateRequest, best_splits, best_surrogates};
+use crate::tree::{Fit, List, Placement, Side, Source, Surrogate};
 
 pub(crate) struct Binned<'a, Case> {
     pub(super) coded: Coded<'a>,
@@ -27,15 +25,15 @@ pub(crate) struct Binned<'a, Case> {
 }
 
 /// The histograms of a large node.
-pub(crate) struct Sums<S: Scorer> {
+pub(crate) struct NodeHistograms<S: Scorer> {
     whole: Histogram<S>,
     /// That of the rows which the primary split sent to one side, if the surrogates needed it.
     side: Option<(Side, Histogram<S>)>,
 }
 
-impl<S: Scorer> Sums<S> {
+impl<S: Scorer> NodeHistograms<S> {
     pub fn new(whole: Histogram<S>) -> Box<Self> {
-        Box::new(Sums { whole, side: None })
+        Box::new(NodeHistograms { whole, side: None })
     }
 }
 
@@ -81,34 +79,34 @@ impl<'a, Case: Copy> Binned<'a, Case> {
         move |_, item| cases[item as usize]
     }
 
-    fn tallied<'v, S: Scorer, F>(
+    fn view<'v, S: Scorer, F>(
         &'v self,
         histogram: &'v Histogram<S>,
         columns: &'v [usize],
         items: &'v [Item],
         case: F,
-    ) -> Tallied<'v, S, F> {
+    ) -> HistogramView<'v, S, F> {
         let list = ItemList { items, scorer: &histogram.scorer, case };
-        Tallied { coded: &self.coded, columns, list, histogram }
+        HistogramView { coded: &self.coded, columns, list, histogram }
     }
 
     /// Finds surrogates for the primary split that gave `items` their `placement`.
-    pub(super) fn imitate(
+    pub(super) fn find_surrogates(
         &mut self,
         criterion: &impl Criterion<Case = Case>,
         items: &[Item],
         placement: Placement,
-        imitation: &Imitation,
+        request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>> {
         let (items, vote) = (&items[..placement.placed()], votes(criterion, self.cases, placement));
-        let (bins, columns) = (self.coded.bins, imitation.columns);
+        let (bins, columns) = (self.coded.bins, request.columns);
         if self.is_large(items.len(), &Agreement) {
             let histogram = Histogram::new(bins, columns, Agreement, items, vote, self.job)?;
-            return best_surrogates(imitation, &self.tallied(&histogram, columns, items, vote));
+            return best_surrogates(request, &self.view(&histogram, columns, items, vote));
         }
         let votes = Vec::from_iter(items.iter().enumerate().map(|(at, &item)| vote(at, item)));
         let sorted = sort(&mut self.sorter, self.coded, columns, items);
-        best_surrogates(imitation, &SortedLists::new(sorted, &Agreement, &votes, 0..items.len()))
+        best_surrogates(request, &SortedLists::new(sorted, &Agreement, &votes, 0..items.len()))
     }
 }
 
@@ -126,7 +124,7 @@ fn sort<'a>(
 }
 
 impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
-    type State = Option<Box<Sums<C::Scorer>>>;
+    type State = Option<Box<NodeHistograms<C::Scorer>>>;
 
     #[inline(always)]
     fn source(&self) -> impl Source {
@@ -147,7 +145,7 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         let sums = match state.take().filter(|known| known.whole.is_accurate_to(tolerance)) {
             Some(known) => known,
             None if self.is_large(items.len(), &scorer) => {
-                Sums::new(self.histogram(scorer, columns, items)?)
+                NodeHistograms::new(self.histogram(scorer, columns, items)?)
             }
             None => {
                 self.gathered.clear();
@@ -158,28 +156,36 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
                 return best_splits(request, &view, tolerance);
             }
         };
-        let view = self.tallied(&state.insert(sums).whole, columns, items, self.case());
+        let view = self.view(&state.insert(sums).whole, columns, items, self.case());
         best_splits(request, &view, tolerance)
     }
 
     #[inline]
-    fn part_at(&self, sums: &Self::State, notch: Notch, list: &mut List) -> Option<Placement> {
+    fn part_at(
+        &self,
+        sums: &Self::State,
+        cut_position: CutPosition,
+        list: &mut List,
+    ) -> Option<Placement> {
         if sums.is_some() {
             return None;
         }
-        let (count, low) = (list.items.len(), notch.rows_below);
-        let (left, turn) =
-            if notch.below == Side::Left { (low, 0) } else { (notch.rows - low, low) };
-        let keys = self.sorter.keys(notch.position, count);
+        let (count, low) = (list.items.len(), cut_position.rows_below);
+        let (left, turn) = if cut_position.below == Side::Left {
+            (low, 0)
+        } else {
+            (cut_position.rows - low, low)
+        };
+        let keys = self.sorter.keys(cut_position.position, count);
         let unsorted = &mut list.spare[..count];
         unsorted.copy_from_slice(list.items);
         for (item, keys) in list.items.iter_mut().zip(keys) {
-            *item = unsorted[Key::at(keys, notch.position).index()];
+            *item = unsorted[Key::at(keys, cut_position.position).index()];
         }
         if turn > 0 {
-            list.items[..notch.rows].rotate_left(turn);
+            list.items[..cut_position.rows].rotate_left(turn);
         }
-        Some(Placement { left, right: notch.rows - left })
+        Some(Placement { left, right: cut_position.rows - left })
     }
 
     fn surrogates(
@@ -188,23 +194,23 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
         sums: &mut Self::State,
         items: &[Item],
         placement: Placement,
-        imitation: &Imitation,
+        request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>> {
         let is_unweighted = criterion.weights().0.is_none();
         let Some(sums) = sums.as_mut().filter(|_| is_unweighted && self.shared_columns.is_some())
         else {
-            return self.imitate(criterion, items, placement, imitation);
+            return self.find_surrogates(criterion, items, placement, request);
         };
         // Votes are then counts of rows, which the children's histograms will hold anyway.
         let (placed, unplaced) = items.split_at(placement.placed());
         let side = Side::left_if(placement.left <= placement.right);
-        let tally = |items| self.histogram(sums.whole.scorer.clone(), imitation.columns, items);
+        let tally = |items| self.histogram(sums.whole.scorer.clone(), request.columns, items);
         let part = tally(<[_; 2]>::from(placed.split_at(placement.left))[side as usize])?;
         let unplaced = (!unplaced.is_empty()).then(|| tally(unplaced)).transpose()?;
         let histogram = sums.whole.votes(side, &part, unplaced.as_ref());
         sums.side = Some((side, part));
         let vote = votes(criterion, self.cases, placement);
-        best_surrogates(imitation, &self.tallied(&histogram, imitation.columns, placed, vote))
+        best_surrogates(request, &self.view(&histogram, request.columns, placed, vote))
     }
 
     #[inline]
@@ -247,7 +253,7 @@ impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
             whole.subtract(&part);
             let is_useful = small.is_open && self.is_large(2 * small.items.len(), &scorer);
             states[side.other() as usize] = Some(sums);
-            states[side as usize] = is_useful.then(|| Sums::new(part));
+            states[side as usize] = is_useful.then(|| NodeHistograms::new(part));
         }
         Ok(states)
     }

@@ -1,12 +1,12 @@
 //! Asks a user's function to judge the splits of each column.
 
-use super::sort::sorted;
 use super::{Binned, Strategy};
 use crate::criterion::{Custom, Goodness};
-use crate::error::require;
-use crate::partition::{Placement, Source};
-use crate::search::{Candidates, Imitation, Request, Splits};
-use crate::{Candidate, Fit, Result, Row, Rule, Scale, Side, Split, Surrogate};
+use crate::data::sorted;
+use crate::data::{Row, Scale};
+use crate::runtime::{Result, require};
+use crate::search::{Candidates, Request, Splits, SurrogateRequest};
+use crate::tree::{Candidate, Fit, Placement, Rule, Side, Source, Split, Surrogate};
 
 /// Goodness under this share of the best so far in the tree is rounding noise.
 const NOISE: f64 = 1e-10;
@@ -52,7 +52,7 @@ impl Strategy<Custom<'_>> for Delegated<'_> {
         }
         candidates.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         candidates.truncate(request.places);
-        Ok(Splits { candidates, notch: None })
+        Ok(Splits { candidates, cut_position: None })
     }
 
     fn surrogates(
@@ -61,9 +61,9 @@ impl Strategy<Custom<'_>> for Delegated<'_> {
         (): &mut (),
         rows: &[Row],
         placement: Placement,
-        imitation: &Imitation,
+        request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>> {
-        self.binned.imitate(criterion, rows, placement, imitation)
+        self.binned.find_surrogates(criterion, rows, placement, request)
     }
 }
 

@@ -7,32 +7,20 @@
 //! - [`Delegated`] leaves the choice of split to a user's function.
 
 mod binned;
-mod bins;
-mod code_block;
-mod coding;
 mod delegated;
-mod finder;
 mod histogram;
-mod item_list;
-mod lists;
-mod network;
-mod presorted;
-mod refine;
-mod screen;
-mod sort;
-mod tallied;
+mod sorted;
 
-pub(crate) use binned::{Binned, Sums};
-pub(crate) use bins::{Bins, Coded};
+pub(crate) use binned::{Binned, NodeHistograms};
 pub(crate) use delegated::Delegated;
 pub(crate) use histogram::Histogram;
-pub(crate) use presorted::{Orders, Presorted};
+pub(crate) use sorted::{Orders, Presorted};
 
 use crate::criterion::{Criterion, Placed};
-use crate::numbering::Item;
-use crate::partition::{List, Placement, Source};
-use crate::search::{Imitation, Notch, Request, Splits};
-use crate::{Fit, Result, Side, Surrogate};
+use crate::data::Item;
+use crate::runtime::Result;
+use crate::search::{CutPosition, Request, Splits, SurrogateRequest};
+use crate::tree::{Fit, List, Placement, Side, Source, Surrogate};
 
 /// One side of a split.
 pub(crate) struct Child<'a> {
@@ -59,9 +47,14 @@ pub(crate) trait Strategy<C: Criterion> {
         request: &Request,
     ) -> Result<Splits>;
 
-    /// Partitions the node just searched at the `notch` of its best split, if the search left
+    /// Partitions the node just searched at the `cut_position` of its best split, if the search left
     /// its items in order. That needs no look at the data.
-    fn part_at(&self, _state: &Self::State, _notch: Notch, _list: &mut List) -> Option<Placement> {
+    fn part_at(
+        &self,
+        _state: &Self::State,
+        _notch: CutPosition,
+        _list: &mut List,
+    ) -> Option<Placement> {
         None
     }
 
@@ -72,7 +65,7 @@ pub(crate) trait Strategy<C: Criterion> {
         state: &mut Self::State,
         items: &[Item],
         placement: Placement,
-        imitation: &Imitation,
+        request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>>;
 
     /// Turns a node's state into its children's. `staying` are the items that go to neither.

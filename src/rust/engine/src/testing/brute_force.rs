@@ -1,6 +1,8 @@
 //! Judges splits from their definitions, sharing no arithmetic with the engine.
 
-use crate::{Column, Impurity, Response, Row, Rule, Scale, Side, Weights};
+use crate::criterion::{Impurity, Response};
+use crate::data::{Column, Row, Scale, Weights};
+use crate::tree::{Rule, Side};
 
 /// The least loss of one prediction for `rows`.
 pub fn impurity(response: &Response, weights: Weights, rows: &[Row]) -> f64 {

@@ -1,12 +1,14 @@
 //! Fixtures, and the tests that hold every strategy to a brute-force search.
 
 mod brute_force;
+mod layers;
 mod properties;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::{Branch, Column, Predictors, Rule, Scale, Side, Split, Tree, Values};
+use crate::data::{Column, Predictors, Scale, Values};
+use crate::tree::{Branch, Rule, Side, Split, Tree};
 
 /// A tree from its preorder: `B` for a branch, `.` for a leaf.
 pub fn shaped(preorder: &str) -> Option<Tree> {

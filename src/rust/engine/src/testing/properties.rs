@@ -2,10 +2,17 @@
 
 use super::Table;
 use super::brute_force::{all_rules, divide, impurity, side};
-use crate::grow::{Grower, Index};
-use crate::numbering::Numbering;
-use crate::strategy::{Bins, Orders};
-use crate::*;
+use crate::criterion::{
+    ClassResponse, ClassRisk, ClassTies, Impurity, PoissonError, PoissonResponse, Response,
+    Rounding,
+};
+use crate::data::{Bins, Column, Numbering, Row, Scale, Weights};
+use crate::grow::{Grower, Index, Learner, pilot};
+use crate::runtime::Job;
+use crate::settings::{Growth, Sides, Stop};
+use crate::strategy::Orders;
+use crate::tree::{Candidate, Model, Report, Rule, Side, Split, Surrogate, Unplaced};
+use crate::validate::Folds;
 
 /// Calls `test` with each built-in criterion.
 fn for_each_response(table: &Table, mut test: impl FnMut(&Response)) {

@@ -1,0 +1,103 @@
+//! Turns a lack of memory into an error, where Rust would abort the process.
+//!
+//! Large tables are asked for beforehand, with [`require_memory`]. Trees grow bit by bit to a size
+//! that nobody knows beforehand, so a cushion of address space is kept, and never written to. When
+//! an allocation fails, [`Cushioned`] frees the cushion and tries again, and the job stops at its
+//! next check.
+
+// An allocator cannot be written in safe Rust.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::{Error, Result};
+
+/// The cushion covers what a job allocates between two checks, which grows with its rows.
+const CUSHION_PER_ROW: usize = 256;
+const LEAST_CUSHION: usize = 1 << 26;
+const MOST_CUSHION: usize = 1 << 30;
+
+static CUSHION: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+static HAS_RUN_OUT: AtomicBool = AtomicBool::new(false);
+
+/// Nothing may allocate while this is held.
+fn cushion() -> MutexGuard<'static, Vec<u8>> {
+    CUSHION.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Makes ready for work on this many rows. It costs nothing if the cushion is already of that size.
+pub fn keep_cushion(rows: usize) -> Result<()> {
+    let bytes = rows.saturating_mul(CUSHION_PER_ROW).clamp(LEAST_CUSHION, MOST_CUSHION);
+    let bytes = 1 << bytes.ilog2();
+    if cushion().capacity() != bytes {
+        *cushion() = Vec::new();
+        HAS_RUN_OUT.store(false, Relaxed);
+        let mut new = Vec::new();
+        new.try_reserve_exact(bytes).map_err(|_| ran_out())?;
+        *cushion() = new;
+    }
+    Ok(())
+}
+
+fn ran_out() -> Error {
+    Error::TooLarge("this needs more memory than is available".to_owned())
+}
+
+/// Fails once the cushion has been spent.
+#[inline]
+pub(crate) fn check_memory() -> Result<()> {
+    if HAS_RUN_OUT.load(Relaxed) { Err(ran_out()) } else { Ok(()) }
+}
+
+/// Checks that `bytes` more could be allocated now.
+pub fn require_memory(bytes: usize) -> Result<()> {
+    let mut trial = Vec::<u8>::new();
+    let outcome = trial.try_reserve_exact(bytes);
+    std::hint::black_box(&trial);
+    outcome.ok().and(check_memory().ok()).ok_or_else(|| {
+        let gigabytes = bytes as f64 / 1e9;
+        Error::TooLarge(format!("there is not enough memory for another {gigabytes:.2} GB"))
+    })
+}
+
+/// The system's allocator, which falls back on the cushion. The host makes it the global one.
+#[derive(Debug)]
+pub struct Cushioned;
+
+#[inline(always)]
+fn with_second_try(allocate: impl Fn() -> *mut u8) -> *mut u8 {
+    let block = allocate();
+    if block.is_null() {
+        spend_cushion();
+        return allocate();
+    }
+    block
+}
+
+#[cold]
+fn spend_cushion() {
+    HAS_RUN_OUT.store(true, Relaxed);
+    *cushion() = Vec::new();
+}
+
+// SAFETY: each method passes its own contract on to `System`. A call that fails changes nothing,
+// so it can be repeated.
+unsafe impl GlobalAlloc for Cushioned {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        with_second_try(|| unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        with_second_try(|| unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        with_second_try(|| unsafe { System.realloc(block, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}

@@ -1,0 +1,10 @@
+//! What all work needs: threads, cancellation, memory and errors.
+
+mod error;
+mod job;
+mod memory;
+
+pub(crate) use error::require;
+pub use error::{Error, Result};
+pub use job::Job;
+pub use memory::{Cushioned, keep_cushion, require_memory};

@@ -1,0 +1,171 @@
+//! Picks the best of one column's splits. This is the tie rule.
+
+use crate::criterion::{ROWS, Scorer, accumulate};
+
+/// What each side of a split must hold.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Least {
+    pub rows: usize,
+    pub weight: Option<f64>,
+}
+
+/// The leader among the splits offered so far. A split is known by the tally of one of its parts.
+pub(crate) struct BestSplit<'a, S: Scorer> {
+    pub scorer: &'a S,
+    /// The tally of the rows being divided.
+    pub total: &'a [f64],
+    pub(super) least: Least,
+    pub(super) tolerance: f64,
+    floor: f64,
+    leader: Option<(f64, S::Tally)>,
+}
+
+impl<'a, S: Scorer> BestSplit<'a, S> {
+    pub(super) fn new(scorer: &'a S, total: &'a [f64], least: Least, tolerance: f64) -> Self {
+        BestSplit { scorer, total, least, tolerance, floor: f64::MIN, leader: None }
+    }
+
+    /// Splits that gain less than this are ignored.
+    #[inline(always)]
+    pub fn floor(&self) -> f64 {
+        self.floor
+    }
+
+    pub fn min_rows(&self) -> usize {
+        self.least.rows
+    }
+
+    /// Ignores from now on the splits that cannot tie with `gain`.
+    #[inline(always)]
+    pub fn require(&mut self, gain: f64) {
+        self.floor = self.floor.max(gain - self.tolerance);
+    }
+
+    /// Whether both sides of a split are large enough.
+    #[inline(always)]
+    pub(super) fn allows(&self, part: &[f64]) -> bool {
+        let (rows, total) = (self.least.rows as f64, self.total);
+        part[ROWS] >= rows
+            && total[ROWS] - part[ROWS] >= rows
+            && self.least.weight.is_none_or(|weight| {
+                self.scorer.weight(|i| part[i]) >= weight
+                    && self.scorer.weight(|i| total[i] - part[i]) >= weight
+            })
+    }
+
+    /// Enters a split, and says whether it took the lead.
+    #[inline(always)]
+    pub fn offer(&mut self, part: &S::Tally) -> bool {
+        if !self.allows(part.as_ref()) {
+            return false;
+        }
+        let gain = self.scorer.gain(part.as_ref(), self.total);
+        gain >= self.floor && self.challenge(gain, part)
+    }
+
+    fn challenge(&mut self, gain: f64, part: &S::Tally) -> bool {
+        let impurity = |part: &S::Tally| self.scorer.rounded_impurity(part.as_ref(), self.total);
+        let leads = self.leader.as_ref().is_none_or(|(best, leader)| {
+            gain > best + self.tolerance
+                || (self.scorer.settles_ties() && impurity(part) < impurity(leader))
+        });
+        if leads {
+            self.require(gain);
+            let (best, leader) = self.leader.get_or_insert_with(|| (gain, self.scorer.empty()));
+            *best = gain;
+            leader.as_mut().copy_from_slice(part.as_ref());
+        }
+        leads
+    }
+
+    /// The winner's gain, as it is compared with other columns' gains.
+    pub(super) fn gain(&self) -> Option<f64> {
+        let (gain, part) = self.leader.as_ref()?;
+        Some(if self.scorer.settles_ties() {
+            let impurity = |part| self.scorer.rounded_impurity(part, self.total);
+            impurity(self.total) - impurity(part.as_ref())
+        } else {
+            *gain
+        })
+    }
+
+    /// The same, if the only split was that of two levels.
+    pub(super) fn gain_of_pair(&self) -> Option<f64> {
+        let Some((_, part)) = self.leader.as_ref().filter(|_| self.scorer.settles_ties()) else {
+            return self.gain();
+        };
+        let whole = self.scorer.rounded_impurity(self.total, self.total);
+        Some(whole - self.scorer.rounded_impurity_of_pair(part.as_ref(), self.total))
+    }
+
+    /// The number of rows in the winner's part.
+    pub(super) fn part_rows(&self) -> usize {
+        self.leader.as_ref().map_or(0, |(_, part)| part.as_ref()[ROWS] as usize)
+    }
+
+    /// Whether the winner's part has a lower mean than the rest.
+    pub(super) fn part_is_lower(&self) -> bool {
+        self.leader.as_ref().is_some_and(|(_, part)| {
+            let part = part.as_ref();
+            self.scorer.mean(|i| part[i]) < self.scorer.mean(|i| self.total[i] - part[i])
+        })
+    }
+}
+
+/// The neighbours between which a cut lies.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Gap<K> {
+    pub low: K,
+    pub high: K,
+}
+
+/// A walk up a column that offers a cut wherever the value changes.
+pub(crate) struct Sweep<'c, 'a, S: Scorer, K> {
+    pub best_split: &'c mut BestSplit<'a, S>,
+    /// The tally of all that was passed.
+    pub passed: S::Tally,
+    last: Option<K>,
+    /// Where the leading cut lies.
+    pub gap: Option<Gap<K>>,
+}
+
+impl<'c, 'a, S: Scorer, K: Copy + PartialEq> Sweep<'c, 'a, S, K> {
+    #[inline(always)]
+    pub fn new(best_split: &'c mut BestSplit<'a, S>) -> Self {
+        Sweep { passed: best_split.scorer.empty(), best_split, last: None, gap: None }
+    }
+
+    #[inline(always)]
+    fn reach(&mut self, high: K) {
+        if let Some(low) = self.last.replace(high)
+            && low != high
+            && self.best_split.offer(&self.passed)
+        {
+            self.gap = Some(Gap { low, high });
+        }
+    }
+
+    /// Passes one row.
+    #[inline(always)]
+    pub fn row(&mut self, value: K, case: S::Case) {
+        self.reach(value);
+        self.best_split.scorer.add(self.passed.as_mut(), case);
+    }
+
+    /// Passes rows that share a value.
+    #[inline(always)]
+    pub fn run(&mut self, value: K, tally: &[f64]) {
+        self.reach(value);
+        accumulate(self.passed.as_mut(), tally);
+    }
+
+    /// Moves on to where the rows of `before` have been passed. No cut among or beside the rows
+    /// that this skips can win.
+    #[inline(always)]
+    pub fn jump(&mut self, before: &[f64]) {
+        if self.passed.as_ref()[ROWS] != before[ROWS] {
+            self.passed.as_mut().copy_from_slice(before);
+            self.last = None;
+        }
+    }
+}

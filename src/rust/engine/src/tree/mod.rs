@@ -1,0 +1,16 @@
+//! A tree's structure, what was learnt about its nodes, and how rows go down it.
+
+mod blend;
+mod importance;
+mod model;
+mod partition;
+mod route;
+mod snip;
+mod structure;
+
+pub use importance::Importance;
+pub use model::{Candidate, Fit, Model, Report, Summary, Surrogate, Value};
+pub(crate) use partition::{List, Partitioner, Placement, Source};
+pub(crate) use route::{BLOCK_ROWS, Descent, row_blocks};
+pub use snip::Snip;
+pub use structure::{Branch, Midpoint, Rule, Side, Split, Tree, Unplaced};
