@@ -3,93 +3,54 @@
 # The seconds that a job runs before it shows progress.
 progress_delay <- 3
 
-# Run one engine routine, and give its value or signal its failure. Nothing may jump out of R code
-# that Rust has called, so conditions there are caught, and signalled again once Rust has returned
-# and freed its memory.
+max_threads <- 1024
+
+# Variables by which OpenMP, Slurm, PBS, Torque, Grid Engine and LSF allot cores.
+allotment_variables <- c(
+  "OMP_THREAD_LIMIT", "OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NCPUS",
+  "PBS_NUM_PPN", "NSLOTS", "LSB_DJOB_NUMPROC"
+)
+
+# Run one engine routine, and give its value or signal its failure. Only a job that is large enough
+# for threads calls the session's functions.
 with_engine <- function(routine, call) {
-  state <- new.env(parent = emptyenv())
-  outcome <- routine(new_session(state, call))
-  if (!is.null(state$bar)) {
-    close(state$bar)
-  }
-  for (condition in state$deferred) {
-    if (inherits(condition, "warning")) warning(condition) else message(condition)
-  }
-  if (is.null(outcome$failure)) {
-    return(outcome$value)
-  }
-  if (outcome$failure == "stopped") {
-    resignal(state$stopped_by)
-  }
-  abort(outcome$failure, sentence(outcome$message), call = call)
-}
-
-# What the engine needs from R while it runs.
-# Gives a list of `threads` (`NULL` for all cores), `watch` (a function of the share of work done,
-#   which gives `TRUE` to carry on) and `shield` (which makes a function safe for Rust to call).
-new_session <- function(state, call) {
-  watch <- function(done) {
-    show_progress(state, done)
-    Sys.sleep(0) # Lets R notice a pending interrupt.
-    TRUE
-  }
-  list(
-    threads = engine_threads(call),
-    watch = shielded(watch, state),
-    shield = function(callback) shielded(callback, state)
-  )
-}
-
-engine_threads <- function(call) {
   threads <- getOption("ironbark.threads")
-  if (!is.null(threads)) {
-    check_count(threads, "options(ironbark.threads)", min = 1, max = 1024, call = call)
-    return(threads)
-  }
-  if (nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) 2L
-}
-
-# A function that gives `NULL` where `callback` would not have returned.
-shielded <- function(callback, state) {
-  force(callback)
-  stop_by <- function(condition) {
-    state$stopped_by <- condition
-    NULL
-  }
-  defer <- function(condition) {
-    state$deferred[[length(state$deferred) + 1L]] <- condition
-    tryInvokeRestart("muffleWarning")
-    tryInvokeRestart("muffleMessage")
-  }
-  function(...) {
-    tryCatch(
-      withCallingHandlers(callback(...), warning = defer, message = defer),
-      error = stop_by,
-      interrupt = stop_by
-    )
-  }
-}
-
-# Signal again the error or interrupt that stopped a job.
-resignal <- function(condition) {
-  if (inherits(condition, "error")) {
-    stop(condition)
-  }
-  signalCondition(structure(list(), class = c("interrupt", "condition")))
-  invokeRestart("abort")
-}
-
-show_progress <- function(state, done) {
-  now <- proc.time()[["elapsed"]]
-  if (is.null(state$started)) {
-    state$started <- now
-  }
-  if (interactive() && now - state$started > progress_delay) {
-    if (is.null(state$bar)) {
-      state$bar <- utils::txtProgressBar(style = 3, file = stderr())
+  if (!is.null(threads)) check_count(threads, "options(ironbark.threads)", 1, max_threads, call)
+  progress <- NULL
+  on.exit(if (!is.null(progress$bar)) close(progress$bar))
+  outcome <- routine(list(
+    threads = function(cores) if (is.null(threads)) default_threads(cores, call) else threads,
+    watch = function(done) {
+      progress <<- show_progress(progress, done)
+      Sys.sleep(0) # Lets R notice a pending interrupt.
     }
-    utils::setTxtProgressBar(state$bar, done)
+  ))
+  # Rust has held up an error, an interrupt or a restart while it freed its memory.
+  if (is.null(outcome)) .External(c_resume_jump)
+  if (!is.null(outcome$failure)) abort(outcome$failure, sentence(outcome$message), call = call)
+  outcome$value
+}
+
+default_threads <- function(cores, call) {
+  values <- Sys.getenv(c("IRONBARK_THREADS", "_R_CHECK_PACKAGE_NAME_", allotment_variables))
+  if (nzchar(values[[1L]])) {
+    threads <- utils::type.convert(values[[1L]], as.is = TRUE)
+    return(check_count(threads, "IRONBARK_THREADS", 1, max_threads, call))
   }
+  # OpenMP allows a list, whose first number is for the outermost level.
+  allotted <- strtoi(trimws(sub(",.*", "", values[allotment_variables])), 10L)
+  min(cores, allotted[which(allotted > 0L)], if (nzchar(values[[2L]])) 2L)
+}
+
+# `progress` is `NULL` at first, and then what the last call gave.
+show_progress <- function(progress, done) {
+  now <- proc.time()[["elapsed"]]
+  if (is.null(progress)) progress <- list(started = now)
+  if (interactive() && now - progress$started > progress_delay) {
+    if (is.null(progress$bar)) progress$bar <- utils::txtProgressBar(style = 3, file = stderr())
+    utils::setTxtProgressBar(progress$bar, done)
+  }
+  progress
 }
 
 sentence <- function(text) {

@@ -23,9 +23,7 @@
 #   * Per node: `rows`, `risk`, `complexity` and a row of `value`.
 #   * `where`, each row's node; `table`, rpart's `cptable`; and the flag `depth_limited`.
 engine_fit <- function(predictors, response, growth, folds = NULL, call) {
-  fit <- with_engine(function(session) {
-    rust_fit(predictors, shield_callbacks(response, session), growth, folds, session)
-  }, call)
+  fit <- with_engine(function(session) rust_fit(predictors, response, growth, folds, session), call)
   dimnames(fit$tree$splits) <- list(NULL, c("count", "ncat", "improve", "index", "adj"))
   if (!is.null(fit$table)) {
     columns <- c("CP", "nsplit", "rel error", "xerror", "xstd")
@@ -38,18 +36,8 @@ engine_fit <- function(predictors, response, growth, folds = NULL, call) {
 # Gives a double array with a row per row and a column per `cp`.
 engine_cross_predict <- function(predictors, response, growth, folds, cp, all_values, call) {
   with_engine(function(session) {
-    response <- shield_callbacks(response, session)
     rust_cross_predict(predictors, response, growth, folds, as.double(cp), all_values, session)
   }, call)
-}
-
-# Make the functions of a custom criterion safe for Rust to call.
-shield_callbacks <- function(response, session) {
-  if (response$criterion == "custom") {
-    callbacks <- vapply(response, is.function, logical(1))
-    response[callbacks] <- lapply(response[callbacks], session$shield)
-  }
-  response
 }
 
 # The position of the node at which each row ends.
@@ -93,6 +81,5 @@ engine_incomplete_rows <- function(columns, n_rows, call) {
 # Random folds of equal size. The result and the numbers drawn are those of
 # `sample(rep_len(seq_len(k), n_rows))`, which would take a tenth of a large fit's time.
 engine_deal_folds <- function(n_rows, k, call) {
-  sample.int(0L) # Any complaint about `.Random.seed` must come before Rust is entered.
   with_engine(function(session) rust_deal_folds(as.integer(n_rows), as.integer(k)), call)
 }

@@ -7,9 +7,15 @@
 #' | Tune and report a tree | [tune_cp()], [report_rtree()] | `vignette("workflows")` |
 #' | Take a tree out of R | [tree_rules()], [tree_sql()] | |
 #' @section Options:
-#' `options(ironbark.threads = n)` sets the number of threads. The default is
-#' all available cores, or two under `R CMD check`. Small jobs use one thread,
-#' and results never depend on the number.
+#' The number of threads comes from the first of these that is set. Small jobs
+#' use one thread, and results never depend on the number.
+#'
+#' 1. `options(ironbark.threads = n)`.
+#' 2. The environment variable `IRONBARK_THREADS`, which parallel workers inherit
+#'    if it is set before they start.
+#' 3. The least of the available cores, `OMP_THREAD_LIMIT`, `OMP_NUM_THREADS`, the
+#'    allotment of Slurm, PBS, Torque, Grid Engine or LSF, and two under
+#'    `R CMD check`.
 #' @useDynLib ironbark, .registration = TRUE
 "_PACKAGE"
 

@@ -21,9 +21,16 @@ Fits classification and regression trees and random forests with the interfaces 
 
 \section{Options}{
 
-\code{options(ironbark.threads = n)} sets the number of threads. The default is
-all available cores, or two under \verb{R CMD check}. Small jobs use one thread,
-and results never depend on the number.
+The number of threads comes from the first of these that is set. Small jobs
+use one thread, and results never depend on the number.
+\enumerate{
+\item \code{options(ironbark.threads = n)}.
+\item The environment variable \code{IRONBARK_THREADS}, which parallel workers inherit
+if it is set before they start.
+\item The least of the available cores, \code{OMP_THREAD_LIMIT}, \code{OMP_NUM_THREADS}, the
+allotment of Slurm, PBS, Torque, Grid Engine or LSF, and two under
+\verb{R CMD check}.
+}
 }
 
 \author{

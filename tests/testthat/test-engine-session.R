@@ -4,7 +4,7 @@ interrupt_job <- function(process, job) {
   start_in(process, bquote({
     testthat::with_mocked_bindings(
       tryCatch(repeat .(job), interrupt = function(condition) "interrupted"),
-      show_progress = function(...) file.create(.(started)), .package = "ironbark"
+      show_progress = function(...) list(file.create(.(started))), .package = "ironbark"
     )
   }))
   deadline <- Sys.time() + hang_seconds
@@ -129,4 +129,74 @@ test_that("very deep trees are grown and read without recursion", {
     fit$ensemble$trees[[1]]$value <- c(rep(seq_len(depth), each = 2), 0)
     c(unname(predict(fit, data.frame(x = c(7, depth, Inf)))), nrow(getTree(fit)))
   })), c(7, 3e5, 0, 6e5 + 1))
+})
+
+test_that("the thread count heeds our own settings, and then every allotment", {
+  threads <- function(...) {
+    names <- c("IRONBARK_THREADS", "_R_CHECK_PACKAGE_NAME_", allotment_variables)
+    withr::local_envvar(c(stats::setNames(rep(NA, length(names)), names), ...))
+    with_engine(function(session) list(value = session$threads(16)), NULL)
+  }
+  withr::local_options(ironbark.threads = NULL)
+  expect_equal(threads(), 16)
+  for (name in allotment_variables) expect_equal(do.call(threads, as.list(setNames(3, name))), 3)
+  expect_equal(threads(OMP_NUM_THREADS = "4,2", NSLOTS = 6), 4)
+  expect_equal(threads(OMP_NUM_THREADS = 64, OMP_THREAD_LIMIT = "none", NSLOTS = 0), 16)
+  expect_equal(threads(`_R_CHECK_PACKAGE_NAME_` = "any"), 2)
+  expect_equal(threads(IRONBARK_THREADS = 5, OMP_NUM_THREADS = 1), 5)
+  expect_refused(threads(IRONBARK_THREADS = "many"), "argument", "IRONBARK_THREADS")
+  withr::local_options(ironbark.threads = 7)
+  expect_equal(threads(IRONBARK_THREADS = 5), 7)
+})
+
+test_that("every kind of jump out of a user's method arrives, and frees the job", {
+  fit_with <- function(action) {
+    method <- list(
+      init = function(y, ...) list(y = y, numresp = 1, numy = 1, summary = function(...) ""),
+      eval = function(y, ...) {
+        action()
+        list(label = mean(y), deviance = 0)
+      },
+      split = function(...) NULL
+    )
+    rpart(dist ~ speed, cars, method = method, xval = 0)
+  }
+  expect_identical(withRestarts(fit_with(function() invokeRestart("out", 7)), out = identity), 7)
+  expect_identical(callCC(function(leave) fit_with(function() leave("left"))), "left")
+  expect_error(fit_with(function() stop("100%s wrong")), "100%s wrong", fixed = TRUE)
+  odd <- simpleCondition("odd")
+  expect_identical(tryCatch(fit_with(function() signalCondition(odd)), condition = identity), odd)
+  inner <- function() expect_error(fit_with(function() stop("inner")), "inner")
+  expect_s3_class(fit_with(inner), "rpart")
+
+  # Rust holds the method, and so this environment, until its frames unwind.
+  is_freed <- FALSE
+  local({
+    reg.finalizer(environment(), function(...) is_freed <<- TRUE)
+    callCC(function(leave) fit_with(function() leave(NULL)))
+  })
+  gc()
+  expect_true(is_freed)
+})
+
+test_that("a limit on R's heap gives R's error, and leaves nothing behind", {
+  process <- local_process()
+  run_in(process, noise_data_call(2e4))
+  outcomes <- run_in(process, quote({
+    fit <- rpart(y ~ ., d, xval = 0)
+    limit <- mem.maxVSize(max(gc()[2, 4], 70))
+    jobs <- alist(
+      randomForest(d[1:2], d$y, ntree = limit * 8, nodesize = 1, sampsize = 1e4, replace = FALSE),
+      xpred.rpart(fit, 2, cp = seq_len(limit * 10)),
+      ironbark:::engine_incomplete_rows(list(numeric(2e6), seq_len(1e8)), 2e6L, NULL)
+    )
+    lapply(jobs, function(job) {
+      before <- gc()[2, 2]
+      list(message = tryCatch(eval(job), error = conditionMessage), left = gc()[2, 2] - before)
+    })
+  }))
+  for (outcome in outcomes) {
+    expect_match(outcome$message, "vector memory")
+    expect_lt(outcome$left, 5)
+  }
 })

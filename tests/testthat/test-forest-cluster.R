@@ -44,9 +44,31 @@ for (kind in c("socket", "mirai")) {
   })
 }
 
-test_that("a reply must be the trees of the recipe that was sent", {
-  recipe <- list(seeds = 1)
-  expect_null(reply_problem(list(trees = list(), recipe = recipe), recipe))
-  expect_match(reply_problem(list(trees = list(), recipe = list(seeds = 2)), recipe), "earlier")
-  expect_match(reply_problem(plant_share(recipe, NULL, NULL, "0"), recipe), "version 0")
+test_that("a reply must answer the request that was sent", {
+  expect_null(reply_problem(list(trees = list(), ticket = "new"), "new"))
+  expect_match(reply_problem(list(trees = list(), ticket = "old"), "new"), "earlier")
+  expect_match(reply_problem(plant_share(NULL, NULL, NULL, "0", "new"), "new"), "version 0")
+})
+
+test_that("replies to abandoned calls are dropped, and the cluster is left in step", {
+  cluster <- local_cluster("socket")
+  abandon <- function(fun, ...) {
+    request <- list(type = "EXEC", data = list(fun = fun, args = list(...), return = TRUE))
+    serialize(request, cluster[[2]]$con)
+  }
+  abandon(stop, "an old error")
+  abandon(numeric, 2e6) # More than a socket holds, so the worker waits for it to be read.
+  there <- seeded_forest(mpg ~ ., mtcars, ntree = 6, cluster = cluster)
+  expect_identical(there[-1], seeded_forest(mpg ~ ., mtcars, ntree = 6)[-1])
+  expect_identical(parallel::clusterApply(cluster, 1:2, identity), list(1L, 2L))
+})
+
+test_that("a forest waits for mirai workers that are still starting", {
+  skip_on_cran()
+  skip_if_not_installed("mirai")
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
+  utils::capture.output(cluster <- mirai::make_cluster(1, url = "tcp://127.0.0.1:0"))
+  withr::defer(parallel::stopCluster(cluster))
+  mirai::launch_local(1, .compute = attr(cluster, "id"))
+  expect_identical(live_workers(cluster), 1L)
 })

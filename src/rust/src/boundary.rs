@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use extendr_api::prelude::*;
 use ironbark_engine::{Cushioned, Error, Job, Result, keep_cushion, require_memory};
 
-use crate::vectors::Record;
+use crate::jumps::{call, take_jump};
+use crate::vectors::{Record, named_list, numbers, strings, vector};
 
 #[global_allocator]
 static ALLOCATOR: Cushioned = Cushioned;
@@ -13,13 +14,14 @@ static ALLOCATOR: Cushioned = Cushioned;
 /// A job with less effort than this (about a third of a millisecond) is not worth a thread.
 const SMALL_EFFORT: f64 = 25_000.0;
 
-/// Gives `list(value = )`, or `list(failure = , message = )` for an error or a panic.
+/// Gives `list(value = )`; `list(failure = , message = )` for an error or a panic; or `NULL`, which
+/// takes no memory, if a jump of R's is waiting to be resumed.
 ///
 /// Failures are values because extendr would pass their text to R as a format string.
 pub fn guard(routine: impl FnOnce() -> Result<Robj>) -> List {
     let routine = || keep_cushion(0).and_then(|()| routine());
-    let (failure, message) = match catch_unwind(AssertUnwindSafe(routine)) {
-        Ok(Ok(value)) => return list!(value = value),
+    let outcome = match catch_unwind(AssertUnwindSafe(routine)) {
+        Ok(Ok(value)) => named_list([("value", value)]),
         Ok(Err(error)) => {
             let kind = match error {
                 Error::Stopped => "stopped",
@@ -27,16 +29,20 @@ pub fn guard(routine: impl FnOnce() -> Result<Robj>) -> List {
                 Error::Damaged(_) => "fit",
                 Error::TooLarge(_) => "limit",
             };
-            (kind, error.to_string())
+            failure(kind, &error.to_string())
         }
         Err(panic) => {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied());
-            let text = text.unwrap_or("no message");
-            ("internal", format!("ironbark has a bug: {text}"))
+            failure("internal", &format!("ironbark has a bug: {}", text.unwrap_or("no message")))
         }
     };
-    list!(failure = failure, message = message)
+    let outcome = if take_jump() { None } else { outcome.ok() };
+    outcome.unwrap_or_default().as_list().expect("`NULL` counts as a list")
+}
+
+fn failure(kind: &str, message: &str) -> Result<Robj> {
+    named_list([("failure", strings(&[kind])?), ("message", strings(&[message])?)])
 }
 
 /// Runs `work`: on R's thread if it is small, and else on worker threads while R's thread reports
@@ -50,19 +56,16 @@ pub fn run<T: Send>(
         return work(&Job::default());
     }
     let session = Record::new(session);
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = session.optional("threads", Record::count)?.unwrap_or_else(cores);
-    let watch = session.function("watch")?;
-    let carry_on = |done: f64| {
-        let answer = watch.call(pairlist!(done));
-        answer.is_ok_and(|answer| answer.as_bool() == Some(true))
-    };
-    Job::run(threads.max(1), carry_on, work)
+    let ask =
+        |name: &str, number: f64| call(&session.function(name)?, &[vector([number].into_iter())?]);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = numbers(&ask("threads", cores as f64)?).expect("R gives a number")[0];
+    Job::run(threads as usize, |done| ask("watch", done).is_ok(), work)
 }
 
 #[extendr]
 fn rust_require_memory(bytes: f64) -> List {
-    guard(|| require_memory(bytes as usize).map(Robj::from))
+    guard(|| require_memory(bytes as usize).map(|()| Robj::default()))
 }
 
 extendr_module! {

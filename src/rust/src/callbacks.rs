@@ -4,7 +4,8 @@ use extendr_api::prelude::*;
 use ironbark_engine::{Callbacks, Error, Goodness, Result, Row, Value};
 use send_wrapper::SendWrapper;
 
-use crate::vectors::{Record, numbers, vector};
+use crate::jumps::call;
+use crate::vectors::{Record, flag, numbers, vector};
 
 /// The functions may only be called on R's thread, which the wrappers enforce.
 pub struct RCallbacks {
@@ -25,12 +26,6 @@ impl RCallbacks {
     }
 }
 
-/// Calls a function that gives `NULL` once R's side has caught a condition in it.
-fn call(function: &Function, arguments: Pairlist) -> Result<Robj> {
-    let answer = function.call(arguments).ok();
-    answer.filter(|answer| !answer.is_null()).ok_or(Error::Stopped)
-}
-
 fn row_numbers(rows: &[Row]) -> Result<Robj> {
     vector(rows.iter().map(|&row| row as i32 + 1))
 }
@@ -41,10 +36,10 @@ fn complaint(text: &str) -> Error {
 
 impl Callbacks for RCallbacks {
     fn evaluate(&self, rows: &[Row]) -> Result<(f64, Value)> {
-        let answer = call(&self.evaluate, pairlist!(row_numbers(rows)?))?;
+        let answer = call(&self.evaluate, &[row_numbers(rows)?])?;
         match numbers(&answer).as_deref() {
             Some([risk, value @ ..]) if risk.is_finite() && value.len() == self.values => {
-                Ok((*risk, Value::from_slice_copy(value)))
+                Ok((*risk, Value::from(value)))
             }
             _ => Err(complaint(
                 "the eval function must give a finite deviance and a label of length `numresp`",
@@ -53,8 +48,8 @@ impl Callbacks for RCallbacks {
     }
 
     fn split(&self, rows: &[Row], values: &[f64], continuous: bool) -> Result<Goodness> {
-        let arguments = pairlist!(row_numbers(rows)?, vector(values.iter().copied())?, continuous);
-        let answer = call(&self.split, arguments)?.as_list();
+        let arguments = [row_numbers(rows)?, vector(values.iter().copied())?, flag(continuous)?];
+        let answer = call(&self.split, &arguments)?.as_list();
         let parts = answer.and_then(|list| list.values().map(|part| numbers(&part)).collect());
         let [goodness, direction] = parts
             .and_then(|parts: Vec<_>| parts.try_into().ok())
@@ -66,7 +61,7 @@ impl Callbacks for RCallbacks {
         let Some(error) = &self.error else {
             return Ok(vec![0.0; rows.len()]);
         };
-        let answer = call(error, pairlist!(row_numbers(rows)?, vector(value.iter().copied())?))?;
+        let answer = call(error, &[row_numbers(rows)?, vector(value.iter().copied())?])?;
         let losses = numbers(&answer).filter(|losses| losses.len() == rows.len());
         losses.ok_or_else(|| complaint("the error function must give one number per row"))
     }

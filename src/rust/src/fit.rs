@@ -9,7 +9,7 @@ use ndarray::{ArrayViewMut3, Axis};
 use crate::boundary::{guard, run};
 use crate::inputs::{self, PredictorInput, ResponseInput};
 use crate::tree_writer::write_tree;
-use crate::vectors::{allocate, borrow, elements, matrix, vector, with_dim};
+use crate::vectors::{allocate, borrow, elements, flag, matrix, named_list, vector, with_dim};
 
 /// With more levels than this and several classes, a factor's search can dwarf all else.
 const QUICK_LEVELS: u32 = 10;
@@ -141,9 +141,9 @@ fn fit(problem: &Problem) -> Result<Robj> {
         ("complexity", complexity),
         ("where", leaves),
         ("table", table),
-        ("depth_limited", nodes.iter().any(|node| node.cut_short).into()),
+        ("depth_limited", flag(nodes.iter().any(|node| node.cut_short))?),
     ];
-    Ok(List::from_pairs(parts).into())
+    named_list(parts)
 }
 
 #[extendr]

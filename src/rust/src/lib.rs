@@ -10,6 +10,7 @@ mod fit;
 mod folds;
 mod forest;
 mod inputs;
+mod jumps;
 mod links;
 mod missing;
 mod stored;

@@ -12,7 +12,7 @@ use crate::fit::Problem;
 use crate::inputs::{Ordered, PredictorInput};
 use crate::stored::{read_router, read_shape};
 use crate::tree_reader::StoredTree;
-use crate::vectors::{Record, allocate, elements, vector, with_dim};
+use crate::vectors::{Record, allocate, elements, flag, named_list, strings, vector, with_dim};
 
 /// The charge, for nodes whose values have this length.
 fn read_charge(charge: &List, value_length: usize) -> Result<Charge> {
@@ -71,7 +71,9 @@ fn with_router<T>(
 ) -> Result<T> {
     let input = PredictorInput::new(predictors)?;
     let data = input.borrow(Ordered::AsLevels)?;
-    let options = Record::new(&list!(use_surrogates = false, unplaced = "stay"));
+    let options =
+        named_list([("use_surrogates", flag(false)?), ("unplaced", strings(&["stay"])?)])?;
+    let options = Record::new(&options.as_list().expect("it was made as a list"));
     routine(&read_router(record, &options, &input, &data)?, &data)
 }
 
@@ -108,7 +110,7 @@ fn rust_node_costs(tree: List, charge: List, observed: Robj, session: List) -> L
             ("as_leaf", vector(costs.iter().map(|cost| cost.as_leaf))?),
             ("staying", vector(costs.iter().map(|cost| cost.staying))?),
         ];
-        Ok(List::from_pairs(parts).into())
+        named_list(parts)
     })
 }
 
@@ -137,7 +139,7 @@ fn rust_weakest_links(tree: List, costs: List, reported: List, k: &[f64]) -> Lis
             ("k", vector(ks.iter().copied())?),
             ("pruned_at", vector(links.pruned_at.iter().copied())?),
         ];
-        Ok(List::from_pairs(parts).into())
+        named_list(parts)
     })
 }
 

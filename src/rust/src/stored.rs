@@ -7,7 +7,7 @@ use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput, UNPLACED};
 use crate::tree_reader::StoredTree;
 use crate::tree_writer::{ADJUSTED, IMPROVE};
-use crate::vectors::{Record, allocate, borrow, elements, positions, vector};
+use crate::vectors::{Record, allocate, borrow, elements, named_list, positions, vector};
 
 /// The tree, ready to route `data`. `options` holds `use_surrogates` and `unplaced`.
 pub fn read_router(
@@ -96,7 +96,7 @@ fn rust_snip(tree: List, collapse: Robj) -> List {
             ("splits", positions(&splits)?),
             ("destination", positions(&snip.destinations)?),
         ];
-        Ok(List::from_pairs(parts).into())
+        named_list(parts)
     })
 }
 

@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use ironbark_engine::{Model, Predictors, Result, Rule, Side, Split, Tree};
 
-use crate::vectors::{allocate, elements, matrix, vector, with_dim};
+use crate::vectors::{allocate, elements, matrix, named_list, vector, with_dim};
 
 /// The codes in the matrix of levels.
 pub const GOES_LEFT: i32 = 1;
@@ -106,5 +106,5 @@ pub fn write_tree(model: &Model, data: &Predictors, gains_are_shares: bool) -> R
         ("splits", matrix(shape, |row, column| splits.rows[row][column])?),
         ("level_sides", splits.level_sides()?),
     ];
-    Ok(List::from_pairs(parts).into())
+    named_list(parts)
 }

@@ -1,9 +1,17 @@
 //! Borrows R's vectors and allocates new ones.
+//!
+//! Make every R object with these. extendr's own constructors (`list!`, `List::from_pairs`,
+//! `.into()` of a number) let R's error jump through Rust when R's heap is full.
 
 use extendr_api::AsTypedSlice;
 use extendr_api::prelude::*;
-use extendr_ffi::{DATAPTR_RO, SEXPTYPE};
+use extendr_ffi::{
+    DATAPTR_OR_NULL, DATAPTR_RO, R_DimSymbol, R_NamesSymbol, Rf_allocVector, Rf_mkCharLenCE,
+    Rf_setAttrib, SET_STRING_ELT, SEXPTYPE, cetype_t,
+};
 use ironbark_engine::{Error, Result, require_memory};
+
+use crate::jumps::catch_jump;
 
 /// The element types of R's vectors.
 pub trait Element: Copy + 'static {
@@ -24,18 +32,86 @@ impl Element for i32 {
 /// extendr's slices ask for a writable pointer, which makes R copy a vector that shares its data.
 #[allow(unsafe_code)]
 pub fn borrow<T: Element>(vector: &Robj) -> Option<&[T]> {
-    T::TYPES.contains(&vector.sexptype()).then(|| match vector.len() {
-        0 => &[][..],
-        // SAFETY: the type was just checked, R never moves a vector, and `vector` protects it.
-        length => unsafe { std::slice::from_raw_parts(DATAPTR_RO(vector.get()).cast(), length) },
-    })
+    if !T::TYPES.contains(&vector.sexptype()) {
+        return None;
+    }
+    let length = vector.len();
+    if length == 0 {
+        return Some(&[]);
+    }
+    // SAFETY: the type was just checked, R never moves a vector, and `vector` protects it.
+    unsafe {
+        let mut start = DATAPTR_OR_NULL(vector.get());
+        if start.is_null() {
+            // A lazy vector, such as `1:n`, allocates its elements now.
+            let expand = || {
+                start = DATAPTR_RO(vector.get());
+                vector.get()
+            };
+            catch_jump(expand).ok()?;
+        }
+        Some(std::slice::from_raw_parts(start.cast(), length))
+    }
+}
+
+#[allow(unsafe_code)]
+fn allocate_as(kind: SEXPTYPE, length: usize) -> Result<Robj> {
+    // SAFETY: only R's thread makes objects.
+    unsafe { catch_jump(|| Rf_allocVector(kind, length as _)) }
 }
 
 /// A new vector, whose elements the caller must set.
 pub fn allocate<T: Element>(length: usize) -> Result<Robj> {
-    // R would leave a failed allocation by a long jump, past Rust's destructors.
+    // Where the system would refuse, the error is ours, and gives the size.
     require_memory(length.saturating_mul(size_of::<T>()))?;
-    Ok(Robj::alloc_vector(T::TYPES[0], length))
+    allocate_as(T::TYPES[0], length)
+}
+
+/// `TRUE` or `FALSE`.
+pub fn flag(value: bool) -> Result<Robj> {
+    let mut flag = allocate_as(SEXPTYPE::LGLSXP, 1)?;
+    elements::<Rbool>(&mut flag)[0] = value.into();
+    Ok(flag)
+}
+
+/// A character vector.
+#[allow(unsafe_code)]
+pub fn strings(texts: &[&str]) -> Result<Robj> {
+    let strings = allocate_as(SEXPTYPE::STRSXP, texts.len())?;
+    // SAFETY: the vector is of this type and length, and R copies the bytes.
+    unsafe {
+        catch_jump(|| {
+            for (position, text) in texts.iter().enumerate() {
+                let text = Rf_mkCharLenCE(text.as_ptr().cast(), text.len() as _, cetype_t::CE_UTF8);
+                SET_STRING_ELT(strings.get(), position as _, text);
+            }
+            strings.get()
+        })
+    }
+}
+
+/// A list without names, whose items are made one at a time.
+pub fn list(items: impl ExactSizeIterator<Item = Result<Robj>>) -> Result<Robj> {
+    let list = allocate_as(SEXPTYPE::VECSXP, items.len())?;
+    let mut list = list.as_list().expect("it was made as a list");
+    for (position, item) in items.enumerate() {
+        list.set_elt(position, item?).expect("the list is long enough");
+        if position % 1024 == 1023 {
+            // extendr enlarges its table of objects out of our sight, so there must be room for it.
+            allocate_as(SEXPTYPE::RAWSXP, 1 << 24)?;
+        }
+    }
+    Ok(list.into())
+}
+
+/// A list with names.
+#[allow(unsafe_code)]
+pub fn named_list<'a>(parts: impl IntoIterator<Item = (&'a str, Robj)>) -> Result<Robj> {
+    let (names, values): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+    let (names, list) = (strings(&names)?, list(values.into_iter().map(Ok))?);
+    // SAFETY: both objects are protected.
+    unsafe { catch_jump(|| Rf_setAttrib(list.get(), R_NamesSymbol, names.get())) }?;
+    Ok(list)
 }
 
 /// The elements of a vector from [`allocate`].
@@ -78,9 +154,11 @@ where
 }
 
 /// Makes an array of a vector that has as many elements.
-pub fn with_dim(mut vector: Robj, dim: &[usize]) -> Result<Robj> {
+#[allow(unsafe_code)]
+pub fn with_dim(vector: Robj, dim: &[usize]) -> Result<Robj> {
     let dim = self::vector(dim.iter().map(|&extent| extent as i32))?;
-    vector.set_attrib(dim_symbol(), dim).expect("the extents match the length");
+    // SAFETY: both objects are protected.
+    unsafe { catch_jump(|| Rf_setAttrib(vector.get(), R_DimSymbol, dim.get())) }?;
     Ok(vector)
 }
 

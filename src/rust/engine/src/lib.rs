@@ -37,7 +37,10 @@ pub use criterion::{
 pub use data::{Column, Predictors, Row, Scale, Values, Weights};
 pub use grow::Learner;
 pub use prune::{Charge, NodeCost, Observed, Pruned, Pruning, WeakestLinks};
-pub use runtime::{Cushioned, Error, Job, Result, keep_cushion, require_memory};
+pub use runtime::{
+    Cushioned, Error, Job, Result, keep_cushion, require_memory, try_capacity, try_filled,
+    try_table, try_zeros,
+};
 pub use settings::{Growth, Sides, Stop, SurrogateBase};
 pub use tree::{
     Branch, Candidate, Fit, Importance, Midpoint, Model, Report, Rule, Side, Snip, Split, Summary,

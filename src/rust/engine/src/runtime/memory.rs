@@ -1,9 +1,9 @@
 //! Turns a lack of memory into an error, where Rust would abort the process.
 //!
-//! Large tables are asked for beforehand, with [`require_memory`]. Trees grow bit by bit to a size
-//! that nobody knows beforehand, so a cushion of address space is kept, and never written to. When
-//! an allocation fails, [`Cushioned`] frees the cushion and tries again, and the job stops at its
-//! next check.
+//! A table that grows with classes, levels, columns or trees comes from [`try_zeros`] and its like,
+//! or is asked for beforehand with [`require_memory`]. Trees grow bit by bit to a size that nobody
+//! knows beforehand, so a cushion of address space is kept, and never written to. When an allocation
+//! fails, [`Cushioned`] frees the cushion and tries again, and the job stops at its next check.
 
 // An allocator cannot be written in safe Rust.
 #![allow(unsafe_code)]
@@ -11,6 +11,9 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bytemuck::Zeroable;
+use ndarray::Array2;
 
 use super::{Error, Result};
 
@@ -51,15 +54,41 @@ pub(crate) fn check_memory() -> Result<()> {
     if HAS_RUN_OUT.load(Relaxed) { Err(ran_out()) } else { Ok(()) }
 }
 
-/// Checks that `bytes` more could be allocated now.
-pub fn require_memory(bytes: usize) -> Result<()> {
-    let mut trial = Vec::<u8>::new();
-    let outcome = trial.try_reserve_exact(bytes);
-    std::hint::black_box(&trial);
-    outcome.ok().and(check_memory().ok()).ok_or_else(|| {
-        let gigabytes = bytes as f64 / 1e9;
+/// An allocation counts as failed if it spent the cushion.
+fn granted<T>(allocation: Option<Vec<T>>, length: usize) -> Result<Vec<T>> {
+    allocation.filter(|_| check_memory().is_ok()).ok_or_else(|| {
+        let gigabytes = length as f64 * size_of::<T>() as f64 / 1e9;
         Error::TooLarge(format!("there is not enough memory for another {gigabytes:.2} GB"))
     })
+}
+
+/// `Vec::with_capacity`, or an error.
+pub fn try_capacity<T>(length: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    granted(items.try_reserve_exact(length).ok().map(|()| items), length)
+}
+
+/// `vec![value; length]`, or an error. What the clones themselves allocate is not covered.
+pub fn try_filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
+    let mut items = try_capacity(length)?;
+    items.resize(length, value);
+    Ok(items)
+}
+
+/// `vec![0; length]`, or an error. Pages that are never written cost nothing.
+pub fn try_zeros<T: Zeroable>(length: usize) -> Result<Vec<T>> {
+    granted(bytemuck::try_zeroed_vec(length).ok(), length)
+}
+
+/// `Array2::zeros`, or an error.
+pub fn try_table<T: Zeroable>(rows: usize, columns: usize) -> Result<Array2<T>> {
+    let entries = try_zeros(rows.saturating_mul(columns))?;
+    Ok(Array2::from_shape_vec((rows, columns), entries).expect("the length fits the shape"))
+}
+
+/// Checks that `bytes` more could be allocated now.
+pub fn require_memory(bytes: usize) -> Result<()> {
+    try_capacity::<u8>(bytes).map(|trial| drop(std::hint::black_box(trial)))
 }
 
 /// The system's allocator, which falls back on the cushion. The host makes it the global one.

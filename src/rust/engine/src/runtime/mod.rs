@@ -7,4 +7,6 @@ mod memory;
 pub(crate) use error::require;
 pub use error::{Error, Result};
 pub use job::Job;
-pub use memory::{Cushioned, keep_cushion, require_memory};
+pub use memory::{
+    Cushioned, keep_cushion, require_memory, try_capacity, try_filled, try_table, try_zeros,
+};
