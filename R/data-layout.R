@@ -47,7 +47,7 @@ describe_inputs <- function(terms, exprs, data, n_rows) {
   attr(terms, "constants") <- if (any(is_constant)) outside[is_constant]
 
   inputs <- c(if (is.list(data)) data[names[is_column]], decode_columns(outside[!is_constant]))
-  inputs <- Filter(function(x) is.atomic(x) && !is.numeric(x) && !is.logical(x), inputs)
+  inputs <- Filter(function(x) is.atomic(x) && !is.numeric(x), inputs)
   attr(terms, "inputs") <- if (length(inputs) > 0L) lapply(inputs, `[`, 0L)
   terms
 }

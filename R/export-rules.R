@@ -3,8 +3,8 @@
 #' Gives the conditions that lead to each leaf, with at most one condition for each predictor.
 #'
 #' Each rule is R code: `with(data, eval(str2lang(rule)))` tells which rows meet it. Cuts are
-#' written with as many digits as it takes to read them back exactly. No row meets two rules, and a
-#' row that meets one ends in that leaf.
+#' written with as many digits as it takes to read them back exactly, and the formula's constants as
+#' they were in training. No row meets two rules, and a row that meets one ends in that leaf.
 #'
 #' A row meets no rule if a split on its way cannot place it: the value is missing, or is a level
 #' that the node did not see in training. [tree_sql()] and `predict()` follow such rows to the end.
@@ -94,7 +94,7 @@ condition_code <- function(predictors, reach) {
   code <- character(length(reach$column))
   for (at in split(seq_along(code), reach$column)) {
     column <- reach$column[at[1]]
-    name <- deparse1(predictors$expression[[column]], backtick = TRUE, control = exact)
+    name <- deparse1(as_operand(predictors$expression[[column]]), backtick = TRUE, control = exact)
     kind <- predictors$kind[column]
     if (kind == "duration") {
       name <- sprintf("as.numeric(%s, units = \"%s\")", name, predictors$unit[column])
@@ -106,6 +106,23 @@ condition_code <- function(predictors, reach) {
     )
   }
   code
+}
+
+# Bracket a term such as `a | b`, so that it stays whole beside the operators of a rule.
+as_operand <- function(term) {
+  name <- call_name(term)
+  is_loose <- !name %in% c("", "(", "[", "[[", "$") && make.names(name) != name
+  term <- bracket_bases(term)
+  if (is_loose) call("(", term) else term
+}
+
+# `deparse()` writes the powers of a constant -2 as `-2^x`, which reads back as `-(2^x)`.
+bracket_bases <- function(term) {
+  if (!is.call(term) || !"^" %in% all.names(term)) {
+    return(term)
+  }
+  if (call_name(term) == "^" && is.numeric(term[[2]])) term[[2]] <- call("(", term[[2]])
+  as.call(lapply(term, bracket_bases))
 }
 
 level_code <- function(name, levels, sets) {

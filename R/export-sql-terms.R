@@ -1,16 +1,5 @@
-# Numbers, levels and the terms of a formula, in SQL that gives exactly what R gives.
-
-# Numbers as floating-point literals that read back exactly. DBI's own literals keep only 15 digits.
-sql_number <- function(x) {
-  text <- sub("^(-?[0-9]+)$", "\\1.0", sprintf("%.17g", x))
-  text[is.infinite(x)] <- sub("Inf", "9e999", text[is.infinite(x)])
-  replace(text, is.na(x), "NULL")
-}
-
-# Text as literals.
-sql_text <- function(x, con) {
-  as.character(DBI::dbQuoteString(con, enc2utf8(x)))
-}
+# The terms of a formula, and tests of them, in SQL that gives exactly what R gives. The `dialect`
+# also holds the fit's `inputs`.
 
 abort_sql_term <- function(term, call) {
   abort(
@@ -20,11 +9,6 @@ abort_sql_term <- function(term, call) {
   )
 }
 
-# Write into a term the numbers that the formula took from outside the data.
-with_constants <- function(term, terms) {
-  if (is.name(term)) term else do.call(substitute, list(term, as.list(attr(terms, "constants"))))
-}
-
 # Whether an expression calls one of some functions, with one argument.
 is_call_to <- function(x, functions) {
   is.call(x) && length(x) == 2 && call_name(x) %in% functions
@@ -32,97 +16,107 @@ is_call_to <- function(x, functions) {
 
 # Translate arithmetic on columns. Division is left out: where R gives `Inf`, databases give `NULL`
 # or an error.
-sql_arithmetic <- function(x, term, con, call) {
+sql_arithmetic <- function(x, term, dialect, call) {
   if (is.name(x)) {
-    return(as.character(DBI::dbQuoteIdentifier(con, as.character(x))))
+    is_logical <- is.logical(dialect$inputs[[as.character(x)]])
+    return(sprintf(if (is_logical) dialect$logical else dialect$number, sql_name(x, dialect)))
   }
-  if (is.numeric(x) && length(x) == 1) {
-    return(sql_number(as.numeric(x)))
+  if ((is.numeric(x) || is.logical(x)) && length(x) == 1) {
+    return(sprintf("(%s)", sql_number(x, dialect)))
   }
   shape <- if (is.call(x)) paste(call_name(x), length(x) - 1) else ""
   template <- switch(shape,
     "I 1" = , "( 1" = , "+ 1" = , "offset 1" = "%s",
-    "- 1" = "(- %s)",
+    "- 1" = "(-%s)",
     "abs 1" = "ABS(%s)",
     "+ 2" = "(%s + %s)",
     "- 2" = "(%s - %s)",
     "* 2" = "(%s * %s)",
     abort_sql_term(term, call)
   )
-  do.call(sprintf, c(template, lapply(unname(as.list(x)[-1]), sql_arithmetic, term, con, call)))
+  do.call(sprintf, c(template, lapply(unname(as.list(x)[-1]), sql_arithmetic, term, dialect, call)))
 }
 
 # Conditions that a factor's value is in each of some sets of levels.
-sql_level_tests <- function(predictor, sets, con, call) {
-  term <- source <- predictor$expression[[1]]
+sql_level_tests <- function(predictor, sets, dialect, call) {
   levels <- predictor$levels[[1]]
-  literals <- sql_text(levels, con)
+  read <- sql_levels(predictor$expression[[1]], levels, dialect, call)
+  vapply(sets, function(codes) {
+    is_na <- is.na(levels[codes])
+    tests <- c(
+      if (!all(is_na)) sql_in(read$value, read$literals[codes[!is_na]], dialect),
+      if (any(is_na)) read$is_missing
+    )
+    if (length(tests) == 0) "1 = 0" else paste(tests, collapse = " OR ")
+  }, "")
+}
+
+# Gives a list: a factor's `value`, the `literals` to compare it with, and when it `is_missing`.
+sql_levels <- function(term, levels, dialect, call) {
+  source <- term
   while (is_call_to(source, c("factor", "as.factor", "ordered", "as.ordered", "addNA"))) {
     source <- source[[2]]
   }
   if (!is.name(source)) {
     abort_sql_term(term, call)
   }
-  if (is.call(term)) {
-    # The levels are R's text for the column's values, which tells their type.
-    known <- levels[!is.na(levels)]
-    if (all(grepl("^(0|-?[1-9][0-9]{0,14})$", known))) {
-      literals <- levels
-    } else if (all(grepl("^(TRUE|FALSE|NaN|-?Inf|-?[0-9][-+0-9.e: ]*)$", known))) {
-      abort_sql_term(term, call)
-    }
-  }
-  column <- sql_arithmetic(source, term, con, call)
-  vapply(sets, function(codes) {
-    is_na <- is.na(levels[codes])
-    tests <- c(
-      if (!all(is_na)) paste0(column, " IN (", toString(literals[codes[!is_na]]), ")"),
-      if (any(is_na)) paste(column, "IS NULL")
+  column <- sql_name(source, dialect)
+  like <- if (is.call(term)) dialect$inputs[[as.character(source)]] else character()
+  are_all <- function(pattern) all(grepl(pattern, levels[!is.na(levels)]))
+  read <- function(template, literals) {
+    list(
+      value = sprintf(template, column), literals = literals, is_missing = paste(column, "IS NULL")
     )
-    if (length(tests) == 0) "1 = 0" else paste(tests, collapse = " OR ")
-  }, "")
-}
-
-# Conditions that a number is `below` each of some cuts, and `above` or on it.
-sql_cut_tests <- function(predictor, cut, con, call) {
-  term <- source <- predictor$expression[[1]]
-  least <- c(log = 0, log2 = 0, log10 = 0, log1p = -1, sqrt = 0, exp = -Inf)
-  domain <- -Inf
-  # Databases differ in these functions' names, rounding and errors, so the cuts move instead.
-  if (is_call_to(term, names(least))) {
-    name <- call_name(term)
-    domain <- least[[name]]
-    cut <- invert_cuts(get(name, baseenv()), cut, domain)
-    source <- term[[2]]
   }
-  if (is.call(term) && !predictor$kind %in% c("number", "logical")) {
+  if (is.character(like) || is.factor(like)) {
+    # A factor that was made in R from a column of numbers is compared in that column's own type.
+    is_coded <- are_all("^(0|-?[1-9][0-9]*)([.][0-9]*[1-9])?$") || are_all("^(TRUE|FALSE)$")
+    read(if (is_coded) "%s" else dialect$text, sql_text(levels, dialect))
+  } else if (are_all("^(TRUE|FALSE)$")) {
+    read(dialect$logical, sql_number(as.logical(levels), dialect))
+  } else if (is.null(like) && are_all("^-?([0-9]{1,15}|[1-9]e[+](0[0-9]|1[0-4]))$")) {
+    read(dialect$number, sql_number(as.numeric(levels), dialect))
+  } else {
+    # R matches fractions and times by their text, which databases write in other ways.
     abort_sql_term(term, call)
   }
-  value <- sql_as_number(sql_arithmetic(source, term, con, call), predictor$kind, con)
-  # Most databases have no literal for infinity.
-  top <- cut == Inf
-  literal <- sql_number(pmin(cut, .Machine$double.xmax))
-  below <- paste(value, ifelse(top, "<=", "<"), literal)
-  if (domain > -Inf) {
-    below <- paste(below, "AND", value, ">=", domain)
-  }
-  list(below = below, above = paste(value, ifelse(top, ">", ">="), literal))
 }
 
-# A column as the number that R holds for it.
-sql_as_number <- function(column, kind, con) {
-  template <- if (inherits(con, "SQLiteConnection")) {
-    days <- "(JULIANDAY(%1$s) - 2440587.5)"
-    from_text <- switch(kind, date = days, time = paste0("ROUND(", days, " * 86400, 3)"))
-    if (!is.null(from_text)) paste("CASE TYPEOF(%1$s) WHEN 'text' THEN", from_text, "ELSE %1$s END")
-  } else {
-    switch(kind,
-      logical = "CAST(%s AS INTEGER)",
-      date = "EXTRACT(EPOCH FROM %s) / 86400",
-      time = "EXTRACT(EPOCH FROM %s)"
-    )
+# The least argument of the increasing functions that a predictor may use.
+increasing_functions <- c(log = 0, log2 = 0, log10 = 0, log1p = -1, sqrt = 0, exp = -Inf)
+
+# Conditions that a number is `below` each of some cuts, and `above` or on it. Neither holds of NaN.
+sql_cut_tests <- function(predictor, cut, dialect, call) {
+  term <- source <- predictor$expression[[1]]
+  domain <- -Inf
+  # Databases differ in these functions' names, rounding and errors, so the cuts move instead.
+  if (is_call_to(term, names(increasing_functions))) {
+    domain <- increasing_functions[[call_name(term)]]
+    cut <- invert_cuts(get(call_name(term), baseenv()), cut, domain)
+    source <- term[[2]]
   }
-  if (is.null(template)) column else sprintf(template, column)
+  value <- if (predictor$kind == "number" || predictor$kind == "duration" && is.name(term)) {
+    sql_arithmetic(source, term, dialect, call)
+  } else if (is.name(term)) {
+    sprintf(dialect[[predictor$kind]], sql_name(term, dialect))
+  } else {
+    abort_sql_term(term, call)
+  }
+  # Not every database has infinity, so "below it" is "up to the largest double".
+  top <- cut == Inf
+  cut <- pmin(cut, .Machine$double.xmax)
+  below <- paste(value, ifelse(top, "<=", "<"), sql_number(cut, dialect))
+  if (domain > -Inf) {
+    below <- paste(below, "AND", value, ">=", sql_number(domain, dialect))
+  }
+  # NaN is the greatest value whatever its sign, so it fails a test that is turned round.
+  may_be_nan <- predictor$kind %in% c("number", "duration") && !predictor$complete
+  above <- if (dialect$has_nan && may_be_nan) {
+    paste0("-", value, ifelse(top, " < ", " <= "), sql_number(-cut, dialect))
+  } else {
+    paste(value, ifelse(top, ">", ">="), sql_number(cut, dialect))
+  }
+  list(below = below, above = above)
 }
 
 # For each cut, the least double at which an increasing function reaches it.

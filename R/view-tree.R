@@ -10,6 +10,7 @@
 # * `predictors`, from `describe_predictors()`.
 # * `classes` and their `shares` by node, or `NULL`; `response` and `value_name`, for labels.
 # * `offsets`: a list of the expressions that are added to predictions.
+# * `inputs`: an empty copy of each column that a transformation reads, unless it is a number.
 # * `routing`: the arguments for `engine_route()`.
 read_tree <- function(fit, call) {
   tree <- if (inherits(fit, "ironbark_rpart")) {
@@ -20,7 +21,8 @@ read_tree <- function(fit, call) {
     abort_argument(fit, "fit", "a fit from ironbark's `rpart()` or `tree()`", call)
   }
   terms <- fit_terms(fit, call)
-  variables <- variable_exprs(terms, "predvars")
+  variables <- lapply(variable_exprs(terms, "predvars"), with_constants, attr(terms, "constants"))
+  tree$inputs <- attr(terms, "inputs")
   tree$response <- names(attr(terms, "dataClasses"))[1]
   tree$offsets <- if (tree$value_name == "Mean") variables[attr(terms, "offset")]
   tree$predictors <- describe_predictors(fit, variables, call)
@@ -83,7 +85,28 @@ describe_predictors <- function(fit, variables, call) {
   ))
 }
 
-# Link the nodes of a routing table.
+# Write into a term the values that the formula took from outside the data, which may have changed
+# or gone since.
+with_constants <- function(term, constants) {
+  # A function is listed as `NULL`.
+  constants <- Filter(Negate(is.null), constants)
+  if (!is.call(term) || !any(free_names(term) %in% names(constants))) {
+    return(term)
+  }
+  if (call_name(term) %in% c("$", "[[", "[") && all(free_names(term) %in% names(constants))) {
+    return(tryCatch(eval(term, constants, baseenv()), error = function(error) term))
+  }
+  constants <- constants[names(constants) %in% free_names(term)]
+  for (j in seq_along(term)[-1]) {
+    if (is.call(term[[j]])) {
+      term[[j]] <- with_constants(term[[j]], constants)
+    } else if (is.name(term[[j]]) && as.character(term[[j]]) %in% names(constants)) {
+      term[[j]] <- constants[[as.character(term[[j]])]]
+    }
+  }
+  term
+}
+
 read_nodes <- function(routing, call) {
   shape <- tree_shape(routing$tree)[c("depth", "is_leaf", "parent", "left", "right")]
   fallback <- engine_fallbacks(routing$tree, routing$unplaced, call)

@@ -22,8 +22,8 @@ Gives the conditions that lead to each leaf, with at most one condition for each
 }
 \details{
 Each rule is R code: \code{with(data, eval(str2lang(rule)))} tells which rows meet it. Cuts are
-written with as many digits as it takes to read them back exactly. No row meets two rules, and a
-row that meets one ends in that leaf.
+written with as many digits as it takes to read them back exactly, and the formula's constants as
+they were in training. No row meets two rules, and a row that meets one ends in that leaf.
 
 A row meets no rule if a split on its way cannot place it: the value is missing, or is a level
 that the node did not see in training. \code{\link[=tree_sql]{tree_sql()}} and \code{predict()} follow such rows to the end.

@@ -4,49 +4,74 @@
 \alias{tree_sql}
 \title{A tree as SQL}
 \usage{
-tree_sql(fit, con, probability = NULL)
+tree_sql(
+  fit,
+  con,
+  probability = NULL,
+  type = c("response", "node"),
+  complete = NULL
+)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=rpart]{rpart()}} or \code{\link[=tree]{tree()}}.}
 
-\item{con}{A DBI connection. It is used only for quoting: nothing is sent to the database.}
+\item{con}{A DBI connection, or one of \code{"sqlite"}, \code{"duckdb"}, \code{"postgres"} and \code{"mysql"}. It
+only picks the dialect: nothing is sent to the database.}
 
 \item{probability}{\code{NULL}, or the name of a class whose probability is wanted.}
+
+\item{type}{String: \code{"response"} for the prediction, or \code{"node"} for the number of the leaf, as
+\code{print()} and \code{\link[=tree_rules]{tree_rules()}} show it. A row that stops at an inner node gets that node's.}
+
+\item{complete}{The names of the columns that never hold a missing value or a new level, or
+\code{TRUE} for all. Surrogates that only such a value would need are left out, which makes the SQL
+much shorter. A row that breaks this promise may end in any leaf.}
 }
 \value{
-A \code{\link[DBI:SQL]{DBI::SQL()}} string. It gives the class for a classification tree, as
+A \code{\link[DBI:SQL]{DBI::SQL()}} string. It gives the class for classification, as
 \code{predict(type = "class")} does, and otherwise the predicted number.
 }
 \description{
 Writes one SQL expression that predicts as \code{predict()} does, to score rows inside a database.
 }
 \details{
-\code{NULL} is a missing value. It, and a level that a node did not see in training, go to the
-surrogates and then to the heavier child, or stop at the node, as the fit's \code{usesurrogate} says.
-A regression offset is added. Names and levels are quoted by DBI, and numbers are written with
-17 digits, so that the database reads the very same cuts.
+\code{NULL} and NaN are missing values. They, and a level that a node did not see in training, go to
+the surrogates and then to the heavier child, or stop at the node, as the fit's \code{usesurrogate}
+says. A regression offset is added. Names and levels are quoted, and numbers are written with 17
+digits, so that the database reads the very same cuts.
 
 The expression grows in proportion to the tree. Its \code{CASE}s nest no deeper than the logarithm
-of the number of leaves, so that deep trees stay within the limits of SQL parsers. An old SQLite,
-such as 3.40, may still refuse an evenly balanced tree with thousands of leaves.
+of the number of leaves, so that deep trees stay within the limits of SQL parsers.
 }
+\section{Databases}{
+
+The SQL is tested on SQLite, DuckDB, PostgreSQL and MySQL, each of which has a dialect of its
+own. \code{\link[DBI:ANSI]{DBI::ANSI()}} gives standard SQL. Any other connection gets plain comparisons with its
+driver's quoting, which is not tested: there, keep numbers as doubles and text in a collation
+that tells upper from lower case.
+}
+
 \section{Columns}{
 
-The table needs the columns that the splits and surrogates use, under their training names.\tabular{ll}{
+The table needs the columns that the splits and surrogates use, under their training names. Each
+counts as the value that R would read from it.\tabular{ll}{
    In R \tab In the database \cr
-   number \tab number \cr
-   factor, character \tab text, in a collation that tells upper from lower case \cr
+   number \tab \code{DOUBLE}, \code{REAL}, \code{DECIMAL} or an integer \cr
+   factor, character \tab text or an enum, matched exactly whatever its collation \cr
    logical \tab boolean, or 0 and 1 \cr
    \code{difftime} \tab number, in the training units \cr
-   \code{Date}, \code{POSIXct} in SQLite \tab days or seconds since 1970, as RSQLite stores them, or ISO text \cr
-   \code{Date}, \code{POSIXct} elsewhere \tab a type that \verb{EXTRACT(EPOCH FROM ...)} accepts \cr
+   \code{Date} \tab \code{DATE}. In SQLite, days since 1970 or ISO text \cr
+   \code{POSIXct} \tab a timestamp. In SQLite, seconds since 1970 or ISO text, to the millisecond \cr
 }
 
 
-A formula may use \code{+}, \code{-}, \code{*} and \code{abs()} on numbers, in predictors and offsets. A predictor
-may also be the \code{log()}, \code{log2()}, \code{log10()}, \code{log1p()}, \code{sqrt()} or \code{exp()} of such a term, or
-the \code{factor()} of a column of text or whole numbers. Anything else, a matrix column included, is
-an error: compute it as a column of its own before fitting.
+A timestamp without a zone is taken as UTC. MySQL gives a \code{TIMESTAMP} in the session's zone, so
+leave that at UTC, as RMariaDB does.
+
+A formula may use \code{+}, \code{-}, \code{*} and \code{abs()} on numbers and logicals, in predictors and offsets. A
+predictor may also be the \code{log()}, \code{log2()}, \code{log10()}, \code{log1p()}, \code{sqrt()} or \code{exp()} of such a
+term, or the \code{factor()} of a column of text, logicals or whole numbers. Anything else, a matrix
+column included, is an error: compute it as a column of its own before fitting.
 }
 
 \examples{
@@ -54,12 +79,12 @@ an error: compute it as a column of its own before fitting.
 con <- DBI::dbConnect(RSQLite::SQLite())
 DBI::dbWriteTable(con, "flowers", iris)
 
-fit <- rpart(Species ~ ., iris, maxsurrogate = 1)
+fit <- rpart(Species ~ ., iris)
 species <- tree_sql(fit, con)
-species
 DBI::dbGetQuery(con, paste("SELECT", species, "AS guess, COUNT(*) FROM flowers GROUP BY 1"))
-
 DBI::dbDisconnect(con)
+
+tree_sql(fit, "postgres", type = "node", complete = TRUE)
 \dontshow{\}) # examplesIf}
 }
 \seealso{

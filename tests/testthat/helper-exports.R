@@ -30,27 +30,7 @@ deepest_fit <- function(direction = 1) {
   rpart(y ~ x, data, cp = -1, minsplit = 2, xval = 0)
 }
 
-local_sqlite <- function(env = parent.frame()) {
-  testthat::skip_if_not_installed("RSQLite")
-  withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()), .local_envir = env)
-}
-
-run_sql <- function(fit, data, ...) {
-  con <- local_sqlite()
-  DBI::dbWriteTable(con, "d", data)
-  DBI::dbGetQuery(con, paste("SELECT", tree_sql(fit, con, ...), "AS p FROM d ORDER BY rowid"))$p
-}
-
-expect_sql_predicts <- function(fit, data) {
-  expected <- suppressWarnings(
-    if (is.null(attr(fit, "ylevels"))) {
-      as.vector(predict(fit, data))
-    } else {
-      as.character(predict(fit, data, type = "class"))
-    }
-  )
-  testthat::expect_identical(run_sql(fit, data), expected)
-}
+full_fit <- function(formula, data) rpart(formula, data, cp = 0, minsplit = 2, xval = 0)
 
 # The data of a plot's layers of one geom.
 drawn <- function(plot, geom) {

@@ -84,3 +84,23 @@ test_that("class rules give the probability of their class", {
   expect_named(rules, c("node", "rule", "n", "prediction", "probability", "if_missing"))
   expect_equal(rules$probability, c(1, 49 / 54, 45 / 46))
 })
+
+test_that("operators stay whole, and constants keep their training values", {
+  withr::local_seed(1)
+  data <- data.frame(a = runif(80) < 0.4, b = runif(80) < 0.4, z = runif(80), k = runif(80))
+  data$y <- 5 * (data$a | data$b) + 2 * data$z + data$k
+  shift <- -2
+  settings <- list(k = 3, secret = "unused")
+  formulas <- c(
+    y ~ (a | b) + z, y ~ (!a) + (z > k), y ~ (a & !b) + z %/% 0.2, y ~ I(shift^round(4 * z)),
+    y ~ I(k / settings$k) + I(z - shift), y ~ sapply(z, function(shift) shift * settings[["k"]])
+  )
+  fits <- lapply(formulas, rpart, data, cp = 0, xval = 0)
+  rm(shift, settings)
+  for (fit in fits) {
+    rules <- tree_rules(fit)
+    node <- unname(predict(fit, type = "node"))
+    expect_identical(meets(rules, data), outer(node, rules$node, "=="))
+    expect_no_match(rules$rule, "unused")
+  }
+})
