@@ -11,17 +11,20 @@ fuzz_setting <- function(name, default) {
 seeds <- seq(fuzz_setting("FIRST", 1), length.out = fuzz_setting("CASES", 48))
 
 # What went wrong in each of some calls, which are evaluated in turn.
-faults_of <- function(calls, env, seed, is_damaged = FALSE) {
-  faults <- lapply(calls, function(call) misbehaviour(eval(call, env), is_damaged))
+faults_of <- function(calls, env, seed, is_damaged = FALSE, judge = misbehaviour) {
+  faults <- lapply(calls, function(call) judge(eval(call, env), is_damaged))
   sprintf("seed %d, %s: %s", seed, calls[lengths(faults) > 0L], unlist(faults))
 }
 
-# What must hold of any fit. Rows without weight take no part in growing.
+any_error <- function(code, ...) {
+  tryCatch(if (is.null(suppressWarnings(code))) NULL, error = conditionMessage)
+}
+
+# What must hold of any fit, with no error of any kind. Rows without weight take no part in growing.
 invariants <- list(
   rpart = alist(
     stopifnot(all((predict(fit, kept, "node") == predict(fit, type = "node"))[has_weight])),
-    stopifnot(!anyNA(predict(fit, d)), nrow(prune(fit, cp = Inf)$frame) == 1L),
-    tune_cp(y ~ ., d, folds = 2)
+    stopifnot(!anyNA(predict(fit, d)), nrow(prune(fit, cp = Inf)$frame) == 1L)
   ),
   tree = alist(
     stopifnot(identical(predict(fit, kept, "where"), fit$where), !anyNA(predict(fit, d)))
@@ -48,10 +51,19 @@ test_that("random frames and settings give a sound fit or a clear error", {
     rows <- match(names(case$fit[["where"]]), row.names(d))
     case$kept <- d[rows, , drop = FALSE]
     case$has_weight <- if (is.null(settings$weights)) TRUE else settings$weights[rows] > 0
-    faults <- c(faults, faults_of(c(invariants[[model]], fit_uses[[model]]), case, seed))
+    uses <- c(fit_uses[[model]], if (model == "rpart") quote(tune_cp(y ~ ., d, folds = 2)))
+    faults <- c(
+      faults, faults_of(invariants[[model]], case, seed, judge = any_error),
+      faults_of(uses, case, seed)
+    )
   }
   expect_identical(faults, character())
   expect_gte(n_fitted, length(seeds) %/% 3)
+})
+
+test_that("an invariant is broken by a refusal, however clear", {
+  case <- list2env(list(fit = rpart(mpg ~ wt, mtcars), d = mtcars["hp"]))
+  expect_length(faults_of(invariants$rpart[2], case, 1, judge = any_error), 1)
 })
 
 test_that("a damaged fit gives a value or a clear error", {

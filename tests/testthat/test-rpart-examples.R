@@ -12,18 +12,24 @@ run_example <- function(code, package, replaced = list()) {
   list(printed = printed, drawn = readLines("drawn.ps"))
 }
 
-# The verified reasons for which the fits in some code differ between the packages.
-reasons_in_example <- function(code) {
+# The examples whose fits differ from the original's.
+example_reasons <- list(
+  stagec.Rd = c("factor surrogate", "factor surrogate moves rows"),
+  text.rpart.Rd = c("tied competitor", "tied split")
+)
+
+# Runs an example with the original's functions, but on our fits, each of them verified.
+run_on_our_fits <- function(code) {
   reasons <- NULL
-  compare <- function(...) {
+  fit_ours <- function(...) {
     call <- sys.call()
     fit <- eval(call, list(rpart = rpart), parent.frame())
+    fit$functions <- eval(call, list(rpart = rpart::rpart), parent.frame())$functions
     call[[1]] <- expect_rpart_parity
     reasons <<- c(reasons, eval(call, parent.frame()))
-    fit
+    structure(fit, class = "rpart")
   }
-  run_example(code, "ironbark", list(rpart = compare))
-  reasons
+  list(output = run_example(code, "rpart", list(rpart = fit_ours)), reasons = reasons)
 }
 
 pages <- tools::Rd_db("rpart")
@@ -35,11 +41,13 @@ for (name in names(pages)) {
     skip_if_not_installed("survival")
     code <- parse(file)
     ours <- run_example(code, "ironbark")
-    theirs <- run_example(code, "rpart")
-    if (identical(ours, theirs)) {
-      succeed()
+    if (is.null(example_reasons[[name]])) {
+      expect_identical(ours, run_example(code, "rpart"))
     } else {
-      expect_true(any(reasons_in_example(code) %in% c("tie", "factor surrogate")))
+      theirs <- run_on_our_fits(code)
+      expect_identical(ours, theirs$output)
+      in_tree <- grep("in a fold", theirs$reasons, invert = TRUE, value = TRUE)
+      expect_identical(in_tree, example_reasons[[name]])
     }
   })
 }

@@ -37,11 +37,20 @@ real_cases <- list(
   list("credit_data", "modeldata", Status ~ .)
 )
 
+# Every other real fit must equal the original's in full.
+real_reasons <- list(
+  ChickWeight = "tied split", Boston = "tied competitor", Vehicle = "tied competitor",
+  stagec = c(
+    "factor surrogate", "factor surrogate in a fold", "factor surrogate moves rows",
+    "factor surrogate moves rows in a fold"
+  )
+)
+
 for (case in real_cases) {
   test_that(paste("the fit of", case[[1]], "is the original's"), {
     skip_if_not_installed("survival")
     data <- real_data(case[[1]], case[[2]])
-    expect_rpart_parity(case[[3]], data)
+    expect_identical(expect_rpart_parity(case[[3]], data), as.character(real_reasons[[case[[1]]]]))
   })
 }
 
@@ -122,9 +131,62 @@ test_that("large fits are the original's, on any number of threads", {
   }
 })
 
-test_that("the comparison notices a split that is no tie", {
-  ours <- rpart(mpg ~ wt + hp, mtcars, x = TRUE)
-  theirs <- ours
-  theirs$splits[1, "index"] <- 3
-  expect_error(compare_trees(ours, theirs, NULL), "is no tie")
+test_that("a held-out row that nothing places follows the heavier child, unlike the original's", {
+  withr::local_seed(39)
+  rows <- random_rows(300, missing = 0.1)
+  data <- with(rows$data, data.frame(
+    grade, band = cut(smooth, 8, ordered_result = TRUE), y = rows$signal
+  ))
+  both <- fit_with_both(y ~ ., data, x = TRUE)
+  expect_contains(verify_parity(both), "unplaced in a fold")
+})
+
+# One pair of each kind: equal, tied off the path, parted at a tie, and parted by a surrogate.
+checked_pairs <- function() {
+  skip_if_not_installed("MASS")
+  skip_if_not_installed("survival")
+  list(
+    fit_with_both(Kyphosis ~ ., kyphosis, x = TRUE, xval = 2),
+    fit_with_both(medv ~ ., MASS::Boston, x = TRUE, xval = 2),
+    fit_with_both(weight ~ Time + Diet + Chick, ChickWeight, x = TRUE, xval = 2),
+    fit_with_both(survival::Surv(pgtime, pgstat) ~ ., stagec, x = TRUE, xval = 2)
+  )
+}
+
+test_that("the comparison fails when any part of a fit is wrong, whatever else it excuses", {
+  # The last entries lie below the nodes at which the trees part.
+  damages <- alist(
+    fit$frame$n[last] <- fit$frame$n[last] + 1L, fit$frame$wt[last] <- fit$frame$wt[last] + 1,
+    fit$frame$dev[last] <- fit$frame$dev[last] + 0.01 * fit$frame$dev[1],
+    fit$frame$yval[last] <- 3 - fit$frame$yval[last], fit$frame$complexity[last] <- 0.00123,
+    fit$frame$complexity[1] <- 0.99, fit$frame$var[1] <- "other",
+    fit$where[1] <- setdiff(fit$where, fit$where[1])[1], names(fit$where) <- NULL,
+    fit$cptable[2, "CP"] <- fit$cptable[2, "CP"] * 1.01, fit$cptable[2, "nsplit"] <- 9,
+    fit$cptable[, "rel error"] <- 99, fit$cptable[2, "xerror"] <- fit$cptable[2, "xerror"] + 0.001,
+    fit$cptable[2, "xstd"] <- 0, fit$cptable <- fit$cptable[-2, ],
+    fit$splits[nrow(fit$splits), "count"] <- 999, fit$splits[nrow(fit$splits), "improve"] <- 0.001,
+    fit$splits[nrow(fit$splits), "adj"] <- 0.001, fit$splits[1, "ncat"] <- -fit$splits[1, "ncat"],
+    fit$variable.importance[] <- -1, fit$variable.importance <- fit$variable.importance[-1],
+    fit$variable.importance <- rev(fit$variable.importance),
+    fit <- snip.rpart(fit, max(inner_nodes(fit))), fit$ordered[1] <- !fit$ordered[1],
+    fit[c("frame", "where", "splits")] <- prune(fit, leaves = 4)[c("frame", "where", "splits")]
+  )
+  for (both in checked_pairs()) {
+    expect_no_error(verify_parity(both))
+    extra <- alist(fit$frame$yval2[last, 2] <- 99, fit$csplit[1, ] <- 4L - fit$csplit[1, ])
+    has_part <- c(!is.null(both$ours$frame$yval2), !is.null(both$ours$csplit))
+    for (damage in c(damages, extra[has_part])) {
+      case <- list2env(list(fit = both$ours, last = nrow(both$ours$frame)))
+      eval(damage, case)
+      expect_error(verify_parity(replace(both, "ours", list(case$fit))), label = deparse1(damage))
+    }
+  }
+})
+
+test_that("the comparison notices a split that is sound but not the best", {
+  both <- fit_with_both(mpg ~ wt + hp, mtcars, x = TRUE, xval = 0)
+  both$ours <- rpart(mpg ~ wt + hp, mtcars, x = TRUE, xval = 0, minbucket = 12, minsplit = 20)
+  expect_error(verify_parity(both), "competitor 1")
+  both$ours$control$minbucket <- 7
+  expect_error(verify_best_splits(both$ours, 1, NULL), "the original has better candidates")
 })
