@@ -3,6 +3,7 @@
 #' @rdname grow
 #' @export
 combine <- function(...) {
+  if (is_for_masked(..1, "combine")) return(call_masked(..1, "combine"))
   call <- sys.call()
   # Under do.call() the call holds whole forests, which no message should show.
   if (!all(vapply(call, is.language, NA))) call <- quote(combine(...))

@@ -25,6 +25,7 @@
 #' combine(fit, randomForest(Species ~ ., iris, ntree = 50))
 #' @export
 grow <- function(x, how.many, ...) { # nolint: object_name_linter.
+  if (is_for_masked(x, "grow")) return(call_masked(x, "grow"))
   call <- sys.call()
   ensemble <- check_whole_forest(x, "x", call)
   given <- complete_names(list(...), c("cluster", "do.trace", "data", "predictors", "xtest"), call)

@@ -26,6 +26,7 @@
 #' varImpPlot(fit)
 #' @export
 importance <- function(x, type = NULL, class = NULL, scale = TRUE, ...) {
+  if (is_for_masked(x, "importance")) return(call_masked(x, "importance"))
   call <- sys.call()
   check_known(names(list(...)), c("type", "class", "scale"), call)
   importance_measures(x, type, class, scale, call)
@@ -36,6 +37,7 @@ importance <- function(x, type = NULL, class = NULL, scale = TRUE, ...) {
 varImpPlot <- function(x, sort = TRUE, n.var = min(30, nrow(x$importance)), # nolint: object_name.
                        type = NULL, class = NULL, scale = TRUE, main = deparse1(substitute(x)),
                        ...) {
+  if (is_for_masked(x, "varImpPlot")) return(call_masked(x, "varImpPlot"))
   call <- sys.call()
   force(main)
   measures <- importance_measures(x, type, class, scale, call)

@@ -25,6 +25,7 @@
 partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nolint: object_name.
                         plot = TRUE, add = FALSE, n.pt = NULL, rug = TRUE, # nolint: object_name.
                         xlab = name, ylab = "", main = paste("Partial Dependence on", name), ...) {
+  if (is_for_masked(x, "partialPlot")) return(call_masked(x, "partialPlot"))
   call <- sys.call()
   forest_ensemble(x, "x", call)
   data <- decode_columns(new_columns(pred.data, predictor_names(x, call), call))

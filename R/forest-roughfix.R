@@ -31,15 +31,6 @@ roughly_filled <- function(x, name, call) {
     return(x)
   }
   is_absent <- is.na(x)
-  known <- x[!is_absent]
-  if (length(known) == 0L || length(known) == length(x)) {
-    return(x)
-  }
-  x[is_absent] <- if (is.factor(x) || is.character(x) || is.logical(x)) {
-    distinct <- sort(unique(known), method = "radix")
-    distinct[which.max(tabulate(match(known, distinct)))]
-  } else {
-    stats::median(known)
-  }
+  if (any(is_absent) && !all(is_absent)) x[is_absent] <- median_or_mode(x)
   x
 }

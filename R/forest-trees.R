@@ -29,6 +29,7 @@
 #' varUsed(fit)
 #' @export
 getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_linter.
+  if (is_for_masked(rfobj, "getTree")) return(call_masked(rfobj, "getTree"))
   call <- sys.call()
   ensemble <- forest_ensemble(rfobj, "rfobj", call)
   check_count(k, "k", 1, length(ensemble$trees), call)
@@ -82,6 +83,7 @@ split_points <- function(tree, nominal, levels) {
 #' @rdname getTree
 #' @export
 treesize <- function(x, terminal = TRUE) {
+  if (is_for_masked(x, "treesize")) return(call_masked(x, "treesize"))
   call <- sys.call()
   nodes <- lengths(lapply(forest_ensemble(x, "x", call)$trees, .subset2, "column"))
   if (check_flag(terminal, "terminal", call)) (nodes + 1L) %/% 2L else nodes
@@ -90,6 +92,7 @@ treesize <- function(x, terminal = TRUE) {
 #' @rdname getTree
 #' @export
 varUsed <- function(x, by.tree = FALSE, count = TRUE) { # nolint: object_name_linter.
+  if (is_for_masked(x, "varUsed")) return(call_masked(x, "varUsed"))
   call <- sys.call()
   ensemble <- forest_ensemble(x, "x", call)
   n_columns <- length(ensemble$nominal)

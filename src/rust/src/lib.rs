@@ -13,6 +13,7 @@ mod inputs;
 mod jumps;
 mod links;
 mod missing;
+mod neighbours;
 mod stored;
 mod survival;
 mod tree_reader;
@@ -28,6 +29,7 @@ extendr_api::extendr_module! {
     use forest;
     use links;
     use missing;
+    use neighbours;
     use stored;
     use survival;
     use tune;

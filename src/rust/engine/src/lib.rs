@@ -7,6 +7,8 @@
 // Each module uses only those above it in this list, by their own paths. A test holds them to that.
 mod runtime;
 
+mod neighbours;
+
 mod data;
 
 mod tree;
@@ -36,6 +38,7 @@ pub use criterion::{
 };
 pub use data::{Column, Predictors, Row, Scale, Values, Weights};
 pub use grow::Learner;
+pub use neighbours::Neighbours;
 pub use prune::{Charge, NodeCost, Observed, Pruned, Pruning, WeakestLinks};
 pub use runtime::{
     Cushioned, Error, Job, Result, keep_cushion, require_memory, try_capacity, try_filled,
