@@ -51,7 +51,9 @@ poisson_residuals <- function(observed, expected, type) {
     usual = excess,
     pearson = ifelse(excess == 0, 0, excess / sqrt(expected)),
     deviance = {
-      surprise <- ifelse(observed == 0, 0, observed * log(observed / expected))
+      # The ratio of large counts would lose their difference.
+      log_ratio <- ifelse(observed > -excess, log1p(excess / expected), log(observed / expected))
+      surprise <- ifelse(observed == 0, 0, observed * log_ratio)
       sign(excess) * sqrt(2 * pmax(surprise - excess, 0))
     }
   )

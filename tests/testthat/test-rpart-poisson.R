@@ -36,3 +36,24 @@ test_that("bad responses and parms are refused", {
   refuses(cbind(time, events) ~ x, "shrink", parms = list(shrink = -1))
   refuses(cbind(time, events) ~ x, "\"deviance\", \"sqrt\"", parms = list(method = "abs"))
 })
+
+test_that("large counts are split at the best cut, and keep their deviance", {
+  withr::local_seed(1)
+  deviances <- function(k, mean) 2 * (k * log1p((k - mean) / mean) - (k - mean))
+  for (n in c(300, 5000)) {
+    for (size in c(1e6, 1e9, 1e13)) {
+      x <- seq_len(n)
+      k <- round(size + sqrt(size) * (rnorm(n) + 0.3 * (x > 0.6 * n)))
+      fit <- rpart(k ~ x, method = "poisson", cp = 0, maxdepth = 1, minbucket = 1, xval = 0)
+      # At such counts, the deviance is a sum of squares over the mean.
+      gains <- head(cumsum(k - mean(k))^2 * n / (x * (n - x)), -1) / mean(k)
+      expect_equal(fit$splits[[1, "index"]], which.max(gains) + 0.5)
+      expect_equal(fit$splits[[1, "improve"]], max(gains), tolerance = 1e-3)
+      expect_equal(fit$frame$dev[1], sum(deviances(k, mean(k))), tolerance = 1e-6)
+      by_row <- unname(deviances(k, predict(fit)))
+      expect_equal(unname(residuals(fit, "deviance"))^2, by_row, tolerance = 1e-6)
+    }
+    same_rate <- rpart(cbind(x / 7, 1e9 * x) ~ x, cp = 0, xval = 0)
+    expect_identical(nrow(same_rate$frame), 1L)
+  }
+})

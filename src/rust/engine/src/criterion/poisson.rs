@@ -42,16 +42,24 @@ pub(crate) struct Count {
     exposure: f64,
 }
 
-/// x·ln(x/y), which tends to 0 with x.
+/// The deviance of some events from those expected. Its rounding error grows with their difference,
+/// and not with the counts.
 #[inline(always)]
-fn log_ratio(x: f64, y: f64) -> f64 {
-    if x > 0.0 { x * (x / y).ln() } else { 0.0 }
+fn deviance(events: f64, expected: f64) -> f64 {
+    let excess = events - expected;
+    let log_ratio = if excess.abs() < 0.01 * expected {
+        (excess / expected).ln_1p()
+    } else if events > 0.0 {
+        (events / expected).ln()
+    } else {
+        0.0
+    };
+    2.0 * (events * log_ratio - excess)
 }
 
 impl Count {
     fn deviance(self, rate: f64) -> f64 {
-        let expected = rate * self.exposure;
-        2.0 * (log_ratio(self.events, expected) - (self.events - expected))
+        deviance(self.events, rate * self.exposure)
     }
 }
 
@@ -148,7 +156,10 @@ impl Scored for Poisson<'_> {
     }
 
     fn tolerance(&self, fit: &Fit) -> f64 {
-        TIE * (fit.risk + fit.value[1])
+        // The root bounds the excess of events on any side, and the last term is the deviance
+        // that rounding alone gives to rows of one rate.
+        let events = fit.value[1];
+        TIE * (fit.risk + fit.risk.sqrt() * events.sqrt() + TIE * events)
     }
 
     fn restricted_to(&self, rows: &[Row]) -> Self {
@@ -193,7 +204,7 @@ impl Scorer for Rates {
     #[inline(always)]
     fn score(&self, lane: impl Fn(usize) -> f64) -> f64 {
         if lane(ROWS) > 0.0 && lane(EXPECTED) > 0.0 {
-            2.0 * log_ratio(lane(EVENTS), lane(EXPECTED))
+            deviance(lane(EVENTS), lane(EXPECTED))
         } else {
             0.0
         }
@@ -202,7 +213,8 @@ impl Scorer for Rates {
     /// By Jensen's inequality, which spares a logarithm per row.
     fn perfect(&self, tally: &[f64]) -> f64 {
         let (events, squares) = (tally[EVENTS], tally[SQUARES]);
-        if events > 0.0 && squares > 0.0 { 2.0 * events * (squares / events).ln() } else { 0.0 }
+        let log_ratio = if events > 0.0 && squares > 0.0 { (squares / events).ln() } else { 0.0 };
+        2.0 * (events * log_ratio - (events - tally[EXPECTED]))
     }
 
     /// A partial sum of events strays from the line between the bin's edges as far as one of
@@ -220,8 +232,7 @@ impl Scorer for Rates {
         let corner = |of_time: f64, of_events: f64| {
             let (time, events) =
                 (before[EXPECTED] + of_time * time, before[EVENTS] + of_events * events);
-            2.0 * (log_ratio(events, time)
-                + log_ratio(total[EVENTS] - events, total[EXPECTED] - time))
+            deviance(events, time) + deviance(total[EVENTS] - events, total[EXPECTED] - time)
         };
         // At each of the bin's edges, one of the two corners next to it gains at least as much.
         let above = larger(corner(0.0, share), corner(1.0 - share, 1.0));
