@@ -47,6 +47,6 @@ pub use runtime::{
 pub use settings::{Growth, Sides, Stop, SurrogateBase};
 pub use tree::{
     Branch, Candidate, Fit, Importance, Midpoint, Model, Report, Rule, Side, Snip, Split, Summary,
-    Surrogate, Tree, Unplaced, Value,
+    Surrogate, Tree, Trend, Unplaced, Value, ValueRange,
 };
 pub use validate::{Folds, Score, Truth};

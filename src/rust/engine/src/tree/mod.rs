@@ -3,6 +3,7 @@
 mod blend;
 mod importance;
 mod model;
+mod monotone;
 mod partition;
 mod route;
 mod snip;
@@ -10,6 +11,7 @@ mod structure;
 
 pub use importance::Importance;
 pub use model::{Candidate, Fit, Model, Report, Summary, Surrogate, Value};
+pub use monotone::{Trend, ValueRange};
 pub(crate) use partition::{List, Partitioner, Placement, Source};
 pub(crate) use route::{BLOCK_ROWS, Descent, row_blocks};
 pub use snip::Snip;

@@ -1,0 +1,69 @@
+//! Keeps a tree's predictions monotone in some of its columns.
+//!
+//! Each node has a range for its prediction. A split is allowed only if both children's predictions
+//! lie in that range and, on a constrained column, in the right order. Such a split divides the
+//! range midway between the two. Inner nodes keep to their ranges as leaves do, so every pruning is
+//! monotone too.
+
+/// How predictions must move as a column's value rises.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Trend {
+    /// In any way.
+    #[default]
+    Free,
+    /// Never down.
+    Rising,
+    /// Never up.
+    Falling,
+}
+
+/// The least and the greatest prediction that a node and its descendants may make.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ValueRange {
+    /// The least.
+    pub low: f64,
+    /// The greatest.
+    pub high: f64,
+}
+
+impl ValueRange {
+    /// The range of a root.
+    pub const ANY: ValueRange = ValueRange { low: f64::NEG_INFINITY, high: f64::INFINITY };
+
+    /// Whether a split may predict `below` for a column's low values and `above` for the others.
+    #[inline(always)]
+    pub fn allows(self, trend: Trend, [below, above]: [f64; 2]) -> bool {
+        let (lower, higher) = match trend {
+            Trend::Free => (below.min(above), below.max(above)),
+            Trend::Rising => (below, above),
+            Trend::Falling => (above, below),
+        };
+        self.low <= lower && lower <= higher && higher <= self.high
+    }
+
+    /// The ranges of an allowed split's children, in the order of their `values`.
+    pub fn divide(self, trend: Trend, values: [f64; 2]) -> [ValueRange; 2] {
+        if trend == Trend::Free {
+            return [self; 2];
+        }
+        let middle = values[0].midpoint(values[1]);
+        let (lower, higher) = (Self { high: middle, ..self }, Self { low: middle, ..self });
+        if trend == Trend::Rising { [lower, higher] } else { [higher, lower] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_constrained_split_divides_the_range_between_its_children() {
+        let range = ValueRange { low: 0.0, high: 10.0 };
+        assert!(range.allows(Trend::Falling, [6.0, 2.0]) && range.allows(Trend::Free, [6.0, 2.0]));
+        assert!(!range.allows(Trend::Rising, [6.0, 2.0]));
+        assert!(!range.allows(Trend::Free, [11.0, 2.0]));
+        let [below, above] = range.divide(Trend::Falling, [6.0, 2.0]);
+        assert_eq!([below.low, below.high, above.low, above.high], [4.0, 10.0, 0.0, 4.0]);
+        assert_eq!(range.divide(Trend::Free, [6.0, 2.0]), [range; 2]);
+    }
+}
