@@ -22,7 +22,9 @@
 #'   * `index`: each row's fold, from 1 to `k`.
 #'   * `f`: the lists `train`, `test` and `index`, each with the elements `f1`, `f2` and so on.
 #'     `train` and `test` hold data frames of the columns that the formula names, untransformed
-#'     and with the response first. `index` holds the positions of the test rows.
+#'     and with the response first. `index` holds the positions of the test rows. If the
+#'     training sets would hold over a million values, each is made only when `$`, `[[`, [lapply()]
+#'     or [Map()] asks for it; `for` and [do.call()] then need `as.list(folds$f$train)`.
 #'   * `model_formula`.
 #' @examples
 #' set.seed(1)
@@ -50,7 +52,7 @@ k_fold <- function(df, model_formula, k = 10, strata = NULL, groups = NULL) {
   test_rows <- stats::setNames(split(seq_along(index), index), paste0("f", seq_len(k)))
   parts <- list(
     index = test_rows,
-    train = lapply(test_rows, function(rows) data[-rows, , drop = FALSE]),
+    train = training_sets(data, test_rows),
     test = lapply(test_rows, function(rows) data[rows, , drop = FALSE])
   )
   structure(list(f = parts, index = index, model_formula = model_formula), class = "ironbark_folds")

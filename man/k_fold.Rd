@@ -34,7 +34,9 @@ A list of class \code{ironbark_folds}:
 \item \code{index}: each row's fold, from 1 to \code{k}.
 \item \code{f}: the lists \code{train}, \code{test} and \code{index}, each with the elements \code{f1}, \code{f2} and so on.
 \code{train} and \code{test} hold data frames of the columns that the formula names, untransformed
-and with the response first. \code{index} holds the positions of the test rows.
+and with the response first. \code{index} holds the positions of the test rows. If the
+training sets would hold over a million values, each is made only when \code{$}, \code{[[}, \code{\link[=lapply]{lapply()}}
+or \code{\link[=Map]{Map()}} asks for it; \code{for} and \code{\link[=do.call]{do.call()}} then need \code{as.list(folds$f$train)}.
 \item \code{model_formula}.
 }
 }
