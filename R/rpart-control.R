@@ -67,7 +67,11 @@ check_rpart_setting <- function(value, name, call) {
     maxdepth = check_number(value, name, 1, max_tree_depth, call),
     usesurrogate = check_rpart_code(value, name, 2L, call),
     surrogatestyle = check_rpart_code(value, name, 1L, call),
-    xval = if (length(value) > 1L) fold_labels(value) else check_count(value, name, call = call),
+    xval = if (length(value) > 1L) {
+      fold_labels(value, name, call)
+    } else {
+      check_count(value, name, call = call)
+    },
     check_number(value, name, min = 0, call = call)
   )
 }

@@ -10,7 +10,7 @@
 #' @param rule String: `"1se"` takes the smallest tree whose error is within one standard error of
 #'   the lowest. `"min"` takes the smallest tree with the lowest error.
 #' @return The smaller fit, as from [prune.rpart()].
-#' @seealso [tune_cp()] to choose by accuracy or RMSE from a grid of your own.
+#' @seealso [tune_cp()] to choose by accuracy, ROC area or RMSE from a grid of your own.
 #' @examples
 #' set.seed(1)
 #' full <- rpart(mpg ~ ., mtcars, minsplit = 4, cp = 0)

@@ -1,10 +1,12 @@
 #' Cross-validate the pruning of a `tree()`
 #'
 #' Grows a tree without each fold, with the fit's own settings, split rule and weights. That tree is
-#' pruned at each `k` of the fit's own sequence and judged on the fold, whose rows count equally.
+#' pruned at each `k` of the fit's own sequence and judged on the fold, whose rows count by their
+#' weights.
 #'
 #' With [prune.tree()] or [prune.misclass()] the folds are grown in parallel. Any other `FUN` is
-#' called on the fit, and then on each fold's tree with the arguments `newdata` and `k`.
+#' called on the fit, and then on each fold's tree with the arguments `newdata` and `k`, and
+#' with the weights as `nwts` if it takes them.
 #'
 #' @param object A fit from [tree()]. Its training data must still be there, or be kept in it.
 #' @param rand Vector: a fold label for each training row, or a result of [k_fold()]. By default
@@ -56,7 +58,7 @@ cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ...) { # nolint: obj
     held_out_costs(training, recipe, folds, c(charge, list(k = sequence$k)), call)
   } else {
     # A single `k` would ask for a subtree, and not for its figures.
-    judge <- function(fit, newdata) pruner(fit, newdata = newdata, k = c(sequence$k, Inf), ...)$dev
+    judge <- weighing(pruner, k = c(sequence$k, Inf), ...)
     held_out_costs_by(judge, training, recipe, folds, call)[seq_along(sequence$k)]
   }
   sequence
@@ -73,10 +75,28 @@ pruner_arguments <- function(pruner, dots, call) {
 held_out_costs <- function(training, recipe, folds, scoring, call) {
   response <- tree_response(tree_y(training, call), training$weights, recipe$split, call)
   scoring$y <- response$y
+  scoring$weights <- training$weights
   engine_cross_links(training$predictors, response, tree_growth(recipe), folds, scoring, call)
 }
 
-# The held-out costs that a function of the user's gives.
+# A function that gives the costs of weighted rows by a `pruner` of the user's.
+weighing <- function(pruner, ...) {
+  arguments <- names(formals(pruner))
+  function(fit, rows, weights) {
+    if (is.null(weights)) {
+      return(pruner(fit, newdata = rows, ...)$dev)
+    }
+    # One that does not name `newdata` passes its dots on.
+    if ("nwts" %in% arguments || !"newdata" %in% arguments) {
+      return(pruner(fit, newdata = rows, nwts = weights, ...)$dev)
+    }
+    of_weight <- function(weight) {
+      weight * pruner(fit, newdata = rows[weights == weight, , drop = FALSE], ...)$dev
+    }
+    Reduce(`+`, lapply(setdiff(weights, 0), of_weight), 0)
+  }
+}
+
 held_out_costs_by <- function(judge, training, recipe, folds, call) {
   frame <- training$frame
   # Text becomes a factor first, so that every fold knows every level.
@@ -85,7 +105,7 @@ held_out_costs_by <- function(judge, training, recipe, folds, call) {
   of_fold <- function(fold) {
     others <- frame_data(frame[folds != fold, , drop = FALSE], call)
     fit <- grow_tree(others, recipe, keep = c(y = TRUE, weights = TRUE), call)
-    judge(fit, frame[folds == fold, , drop = FALSE])
+    judge(fit, frame[folds == fold, , drop = FALSE], training$weights[folds == fold])
   }
   Reduce(`+`, lapply(seq_len(max(folds)), of_fold))
 }

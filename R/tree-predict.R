@@ -132,7 +132,8 @@ rescore_tree <- function(fit, newdata, weights, eps, call) {
   new <- observed$predictors
   where <- engine_route(table, new, use_surrogates = FALSE, unplaced = "stay", call)
   shape <- tree_shape(table)
-  rows <- as.double(tabulate(where, length(table$number)))
+  rows <- numeric(length(table$number))
+  rows[sort(unique(where))] <- rowsum(weights_or_ones(observed$weights, new$n_rows), where)
   for (tier in rev(inner_by_depth(shape))) {
     rows[tier] <- rows[tier] + rows[shape$left[tier]] + rows[shape$right[tier]]
   }

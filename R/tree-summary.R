@@ -1,8 +1,8 @@
 #' How well a `tree()` fits its training data
 #'
-#' `deviance()` adds up the deviances of the leaves, and so leaves out rows that a missing value
-#' kept at an inner node. `misclass.tree()` adds up the weights of all rows whose class is not
-#' the one predicted. `summary()` reports both, with the size of the tree.
+#' `deviance()` adds up the deviances of all rows, at a leaf or at the inner node where a missing
+#' value kept them. `misclass.tree()` adds up the weights of all rows whose class is not the one
+#' predicted. `summary()` reports both, with the size of the tree. Rows of weight 0 count in none.
 #'
 #' The residual of a number is the number less its prediction. That of a class depends on `type`,
 #' where \eqn{p} is the probability that the tree gives to the row's own class: 1 for a wrong
@@ -38,11 +38,13 @@ summary.ironbark_tree <- function(object, ...) {
     list(call = object$call),
     type = if (has_classes) "\nClassification tree:\n" else "\nRegression tree:\n",
     if (length(used) < length(variables) - 1L) list(used = new_factor(used, variables)),
-    list(size = sum(is_leaf), df = frame$n[1L] - sum(is_leaf), dev = sum(frame$dev[is_leaf])),
+    list(size = sum(is_leaf), df = frame$n[1L] - sum(is_leaf)),
+    dev = total_deviance(object, table, call),
     if (has_classes) {
       list(misclass = c(sum(node_errors(object, table, call)$staying), frame$n[1L]))
     } else {
-      list(residuals = tree_residuals(object, "usual", call))
+      residuals <- tree_residuals(object, "usual", call)
+      list(residuals = residuals[!seq_along(residuals) %in% which(object[["weights"]] == 0)])
     }
   )
   class(parts) <- c("ironbark_tree_summary", "summary.tree")
@@ -77,8 +79,8 @@ print.ironbark_tree_summary <- function(x, digits = max(getOption("digits") - 3,
 #' @export
 deviance.ironbark_tree <- function(object, detail = FALSE, ...) {
   call <- method_call()
-  frame <- unclass(check_tree(object, call)$frame)
-  if (check_flag(detail, "detail", call)) frame$dev else sum(frame$dev[unclass(frame$var) == 1L])
+  table <- tree_routing(object, call)
+  if (check_flag(detail, "detail", call)) table$risk else total_deviance(object, table, call)
 }
 
 #' @rdname summary.ironbark_tree
@@ -101,6 +103,11 @@ residuals.ironbark_tree <- function(object, type = c("usual", "pearson", "devian
   type <- check_choice(type, "type", c("usual", "pearson", "deviance"), call)
   check_tree(object, call)
   tree_residuals(object, type, call)
+}
+
+total_deviance <- function(fit, table, call) {
+  costs <- engine_node_costs(table, tree_charge(fit, call = call), attr(fit, "observed"), call)
+  sum(ifelse(table$column == 0L, table$risk, costs$staying))
 }
 
 # The weight of misclassified rows at each node.

@@ -5,21 +5,30 @@
 #' Grows one tree without each fold, scores it on that fold at every value of `cp`, and fits all the
 #' data at the best value. A long grid costs no more than its smallest value does.
 #'
-#' On the same folds, the figures are those of `caret::train(x, y, method = "rpart")`. Each fold's
-#' tree is the one that [rpart()] would grow on the other rows alone, and held-out rows count
-#' equally, whatever their `weights`. A measure that is undefined on a fold, such as the
-#' correlation with a constant prediction, is left out of its mean.
+#' Each fold's tree is the one that [rpart()] would grow on the other rows alone. Held-out rows
+#' count by their `weights`, and under a `prior` each class counts by that. Without either, the
+#' figures are those of `caret::train(x, y, method = "rpart")` on the same folds. A measure that is
+#' undefined on a fold, such as the correlation with a constant prediction, is left out of its mean.
+#'
+#' @section Measures:
+#' * Numbers: `"RMSE"` (the default), `"Rsquared"` and `"MAE"`.
+#' * Classes: `"Accuracy"` (the default) and `"Kappa"`. If `parms` has a `loss` matrix, the default
+#'   is `"Loss"`, its mean over the rows.
+#' * Probabilities, which are scored if `metric` is one of these three: `"ROC"`, the area under that
+#'   curve (with more than two classes, the mean of each against the rest); `"Brier"`, half the
+#'   squared distance from the true class; and `"logLoss"`, in which a probability is at least
+#'   1e-15. Use them when a class is rare, and no tree is more accurate than its root.
 #'
 #' @inheritParams rpart
 #' @param cp Numeric: the complexities to try. By default, 30 values from 0.5 down to 0.001, evenly
 #'   spaced in their logarithms.
 #' @param folds A count of folds, which are drawn evenly from the classes or the quartiles of the
 #'   response. Or the folds themselves: a result of [k_fold()], a vector with a label for each row,
-#'   or a list of either, with an element for each repeat.
+#'   or a list of either, with an element for each repeat; or folds from rsample that hold each row
+#'   out once in each repeat, as those of `vfold_cv()` and `group_vfold_cv()` do.
 #' @param repeats Count: how many times to draw the folds, if `folds` is a count.
-#' @param metric String: the measure to choose by. It is `"Accuracy"` (the default) or `"Kappa"`
-#'   for classes, and `"RMSE"` (the default), `"Rsquared"` or `"MAE"` for numbers. In the
-#'   plots, it is the measure to draw.
+#' @param metric String: the measure to choose by. See Measures. In the plots, it is the measure to
+#'   draw.
 #' @param rule String: `"best"` takes the largest `cp` with the best mean, and `"1se"` the largest
 #'   whose mean is within one standard error of that.
 #' @param method String: `"class"` or `"anova"`. By default it goes by the response, as in
@@ -59,13 +68,16 @@ tune_cp <- function(formula, data, cp = signif(0.001 * 500^(0:29 / 29), 2), fold
   cost <- check_rpart_cost(cost, length(predictors$columns), call)
   method <- tunable_method(method, training, parms, call)
   response <- rpart_response(method, training$weights)
-  measures <- grid_measures(response)
+  measures <- tuning_measures(method)
   metric <- check_choice(if (is.null(metric)) measures else metric, "metric", measures, call)
+  if (!metric %in% probability_measures) measures <- setdiff(measures, probability_measures)
   folds <- tuning_folds(folds, repeats, training, method, call)
 
   growth <- rpart_growth(control, cost)
+  weights <- held_out_weights(method, training$weights)
+  scoring <- list(cp = grid, measures = measures, weights = weights, offset = training$offset)
   scores <- lapply(folds, function(labels) {
-    engine_score_grid(predictors, response, growth, labels, grid, training$offset, call)
+    engine_score_grid(predictors, response, growth, labels, scoring, call)
   })
   tuning <- summarise_scores(scores, grid)
   control$cp <- tuning$cp <- choose_cp(tuning, metric, rule, call)
@@ -85,7 +97,6 @@ check_cp_grid <- function(cp, call) {
   sort(unique(as.double(cp)), decreasing = TRUE)
 }
 
-# Set up a method whose predictions can be scored.
 tunable_method <- function(method, training, parms, call) {
   method <- rpart_method(method, training, parms, call)
   if (!method$method %in% c("class", "anova")) {
@@ -97,11 +108,30 @@ tunable_method <- function(method, training, parms, call) {
   method
 }
 
+# The first is the default.
+tuning_measures <- function(method) {
+  if (method$method != "class") {
+    return(number_measures)
+  }
+  loss <- method$parms$loss
+  c(if (any(loss != 1 - diag(nrow(loss)))) "Loss", class_measures, probability_measures)
+}
+
+held_out_weights <- function(method, weights) {
+  prior <- if (method$method == "class") method$parms$prior
+  if (is.null(prior)) {
+    return(weights)
+  }
+  weights <- weights_or_ones(weights, length(method$y))
+  totals <- tapply(weights, factor(method$y, seq_along(prior)), sum, default = 0)
+  weights * prior_per_weight(prior, as.vector(totals))[method$y]
+}
+
 # The folds of each repeat.
 tuning_folds <- function(folds, repeats, training, method, call) {
   check_count(repeats, "repeats", min = 1, max = 10000, call = call)
   n_rows <- training$predictors$n_rows
-  folds <- fold_labels(folds)
+  folds <- fold_labels(folds, "folds", call)
   if (!is.list(folds) && length(folds) <= 1L || length(folds) == 0L) {
     check_count(folds, "folds", min = 2, call = call)
     strata <- if (method$method == "class") as_classes(method$y) else method$y
@@ -118,7 +148,6 @@ tuning_folds <- function(folds, repeats, training, method, call) {
   lapply(given, as_folds, n_rows, "folds", call, training$na_action)
 }
 
-# Lay the folds' scores out as tables.
 summarise_scores <- function(scores, grid) {
   measures <- stats::setNames(nm = rownames(scores[[1L]]))
   n_folds <- vapply(scores, function(of_repeat) dim(of_repeat)[3L], 1L)
@@ -152,9 +181,10 @@ standard_errors <- function(tuning, metric) {
   tuning$results[[paste0(metric, "SD")]] / sqrt(rowSums(defined))
 }
 
-# The complexity that a rule chooses.
 choose_cp <- function(tuning, metric, rule, call) {
-  error <- tuning$results[[metric]] * if (metric %in% c("RMSE", "MAE")) 1 else -1
+  is_error <- metric %in% c("RMSE", "MAE", "Loss", "Brier", "logLoss")
+  # Rounding must not favour the larger of two trees that score the same.
+  error <- signif(tuning$results[[metric]], 13L) * if (is_error) 1 else -1
   if (all(is.na(error))) {
     abort("data", metric, " is undefined on every fold. Choose another `metric`.", call = call)
   }

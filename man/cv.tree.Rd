@@ -24,11 +24,13 @@ folds, as \code{dev}.
 }
 \description{
 Grows a tree without each fold, with the fit's own settings, split rule and weights. That tree is
-pruned at each \code{k} of the fit's own sequence and judged on the fold, whose rows count equally.
+pruned at each \code{k} of the fit's own sequence and judged on the fold, whose rows count by their
+weights.
 }
 \details{
 With \code{\link[=prune.tree]{prune.tree()}} or \code{\link[=prune.misclass]{prune.misclass()}} the folds are grown in parallel. Any other \code{FUN} is
-called on the fit, and then on each fold's tree with the arguments \code{newdata} and \code{k}.
+called on the fit, and then on each fold's tree with the arguments \code{newdata} and \code{k}, and
+with the weights as \code{nwts} if it takes them.
 }
 \examples{
 fit <- tree(Species ~ ., iris)

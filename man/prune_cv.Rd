@@ -27,5 +27,5 @@ prune_cv(full)
 prune_cv(full, "min")
 }
 \seealso{
-\code{\link[=tune_cp]{tune_cp()}} to choose by accuracy or RMSE from a grid of your own.
+\code{\link[=tune_cp]{tune_cp()}} to choose by accuracy, ROC area or RMSE from a grid of your own.
 }

@@ -37,9 +37,9 @@ on, unless that is all of them), \code{size}, \code{df}, \code{dev}, and either 
 the total weight) or \code{residuals}. The others give numbers.
 }
 \description{
-\code{deviance()} adds up the deviances of the leaves, and so leaves out rows that a missing value
-kept at an inner node. \code{misclass.tree()} adds up the weights of all rows whose class is not
-the one predicted. \code{summary()} reports both, with the size of the tree.
+\code{deviance()} adds up the deviances of all rows, at a leaf or at the inner node where a missing
+value kept them. \code{misclass.tree()} adds up the weights of all rows whose class is not the one
+predicted. \code{summary()} reports both, with the size of the tree. Rows of weight 0 count in none.
 }
 \details{
 The residual of a number is the number less its prediction. That of a class depends on \code{type},

@@ -44,13 +44,13 @@ spaced in their logarithms.}
 
 \item{folds}{A count of folds, which are drawn evenly from the classes or the quartiles of the
 response. Or the folds themselves: a result of \code{\link[=k_fold]{k_fold()}}, a vector with a label for each row,
-or a list of either, with an element for each repeat.}
+or a list of either, with an element for each repeat; or folds from rsample that hold each row
+out once in each repeat, as those of \code{vfold_cv()} and \code{group_vfold_cv()} do.}
 
 \item{repeats}{Count: how many times to draw the folds, if \code{folds} is a count.}
 
-\item{metric}{String: the measure to choose by. It is \code{"Accuracy"} (the default) or \code{"Kappa"}
-for classes, and \code{"RMSE"} (the default), \code{"Rsquared"} or \code{"MAE"} for numbers. In the
-plots, it is the measure to draw.}
+\item{metric}{String: the measure to choose by. See Measures. In the plots, it is the measure to
+draw.}
 
 \item{rule}{String: \code{"best"} takes the largest \code{cp} with the best mean, and \code{"1se"} the largest
 whose mean is within one standard error of that.}
@@ -96,11 +96,24 @@ Grows one tree without each fold, scores it on that fold at every value of \code
 data at the best value. A long grid costs no more than its smallest value does.
 }
 \details{
-On the same folds, the figures are those of \code{caret::train(x, y, method = "rpart")}. Each fold's
-tree is the one that \code{\link[=rpart]{rpart()}} would grow on the other rows alone, and held-out rows count
-equally, whatever their \code{weights}. A measure that is undefined on a fold, such as the
-correlation with a constant prediction, is left out of its mean.
+Each fold's tree is the one that \code{\link[=rpart]{rpart()}} would grow on the other rows alone. Held-out rows
+count by their \code{weights}, and under a \code{prior} each class counts by that. Without either, the
+figures are those of \code{caret::train(x, y, method = "rpart")} on the same folds. A measure that is
+undefined on a fold, such as the correlation with a constant prediction, is left out of its mean.
 }
+\section{Measures}{
+
+\itemize{
+\item Numbers: \code{"RMSE"} (the default), \code{"Rsquared"} and \code{"MAE"}.
+\item Classes: \code{"Accuracy"} (the default) and \code{"Kappa"}. If \code{parms} has a \code{loss} matrix, the default
+is \code{"Loss"}, its mean over the rows.
+\item Probabilities, which are scored if \code{metric} is one of these three: \code{"ROC"}, the area under that
+curve (with more than two classes, the mean of each against the rest); \code{"Brier"}, half the
+squared distance from the true class; and \code{"logLoss"}, in which a probability is at least
+1e-15. Use them when a class is rare, and no tree is more accurate than its root.
+}
+}
+
 \examples{
 set.seed(1)
 tuned <- tune_cp(Kyphosis ~ ., kyphosis, cp = c(0.005, 0.02, 0.1, 0.3), repeats = 3)

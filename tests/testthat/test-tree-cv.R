@@ -1,7 +1,8 @@
 # The held-out costs, worked out from one refit per fold.
 refit_costs <- function(grow, data, folds, k, ...) {
   of_fold <- function(fold) {
-    prune.tree(grow(data[folds != fold, ]), k = k, newdata = data[folds == fold, ], ...)$dev
+    test <- data[folds == fold, ]
+    prune.tree(grow(data[folds != fold, ]), k = k, newdata = test, nwts = test[["w"]], ...)$dev
   }
   Reduce(`+`, lapply(unique(folds), of_fold))
 }
@@ -80,4 +81,23 @@ test_that("arguments are checked", {
   expect_refused(cv.tree(fit, metod = "misclass"), "argument", "Did you mean `method`")
   expect_refused(cv.tree(fit, 1:3), "argument", "`rand`")
   expect_refused(cv.tree(fit, FUN = "no_such_function"), "argument", "`FUN`")
+})
+
+test_that("held-out rows count by their weights, whatever prunes", {
+  withr::local_seed(1)
+  data <- data.frame(x = runif(120), w = sample(0:3, 120, TRUE), fold = 1:3)
+  data$y <- 10 * xor(data$x > 0.5, data$w == 0) + rnorm(120)
+  fit <- tree(y ~ x, data, w)
+  by_hand <- Reduce(`+`, lapply(1:3, function(out) {
+    test <- data[data$fold == out, ]
+    grown <- tree(y ~ x, data[data$fold != out, ], w)
+    vapply(prune.tree(fit)$k, function(k) {
+      sum(test$w * (test$y - predict(prune.tree(grown, k), test))^2)
+    }, 1)
+  }))
+  pruners <- list(
+    prune.tree, function(tree, ...) prune.tree(tree, ...),
+    function(tree, newdata = NULL, k = NULL) prune.tree(tree, k, newdata = newdata)
+  )
+  for (pruner in pruners) expect_equal(cv.tree(fit, data$fold, pruner)$dev, by_hand)
 })

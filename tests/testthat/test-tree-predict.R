@@ -5,10 +5,10 @@ test_that("predictions equal the original's", {
     expect_equal(predict(ours), predict(theirs))
     expect_equal(predict(ours, new), predict(theirs, new))
     expect_equal(predict(ours, new, type = "where"), predict(theirs, new, type = "where"))
-    expect_equal(
-      predict(ours, new, type = "tree", nwts = w, eps = 0.01)$frame,
-      predict(theirs, new, type = "tree", nwts = w, eps = 0.01)$frame
-    )
+    expected <- predict(theirs, new, type = "tree", nwts = w, eps = 0.01)$frame
+    # The original's sizes ignore the weights, so it is given each row that many times.
+    expected$n <- predict(theirs, new[rep(w, w), ], type = "tree")$frame$n
+    expect_equal(predict(ours, new, type = "tree", nwts = w, eps = 0.01)$frame, expected)
     if (is.factor(ours$y)) {
       expect_equal(predict(ours, data, type = "class"), ours$frame$yval[ours$where])
       expect_equal(

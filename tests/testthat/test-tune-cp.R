@@ -1,15 +1,42 @@
+# The weighted chance that a case has the higher probability.
+area_by_pairs <- function(p, is_case, w) {
+  cases <- rowsum(w * is_case, round(p, 11))
+  others <- rowsum(w * !is_case, round(p, 11))
+  wins <- (1 + sign(outer(seq_along(cases), seq_along(others), "-"))) / 2
+  sum(outer(c(cases), c(others)) * wins) / (sum(cases) * sum(others))
+}
+
+class_scores <- function(fit, test, y, w, loss) {
+  predicted <- predict(fit, test, "class")
+  p <- predict(fit, test)
+  joint <- proportions(tapply(w, list(y, predicted), sum, default = 0))
+  chance <- sum(rowSums(joint) * colSums(joint))
+  is_class <- outer(y, levels(y), "==")
+  c(
+    if (!is.null(loss)) sum(joint * loss), sum(diag(joint)),
+    (sum(diag(joint)) - chance) / (1 - chance),
+    mean(vapply(seq_len(ncol(p)), function(k) area_by_pairs(p[, k], is_class[, k], w), 1)),
+    weighted.mean(rowSums((p - is_class)^2) / 2, w),
+    weighted.mean(-log(pmax(rowSums(p * is_class), 1e-15)), w)
+  )
+}
+
 # The measures of separate fits to each fold, in the order of `resamples`.
 separate_scores <- function(formula, data, grid, folds, ...) {
   truth <- eval(formula[[2]], data)
+  parms <- list(...)$parms
+  counts <- if (is.null(data$w)) rep(1, nrow(data)) else data$w
+  if (!is.null(parms$prior)) counts <- counts * c(parms$prior / tapply(counts, truth, sum))[truth]
   score <- function(cp, fit, fold) {
     y <- truth[folds == fold]
+    w <- counts[folds == fold]
     pruned <- if (cp > min(grid)) prune(fit, cp) else fit
-    p <- predict(pruned, data[folds == fold, ], if (is.factor(y)) "class" else "vector")
     if (is.factor(y)) {
-      chance <- sum(table(y) * table(p)) / length(y)^2
-      return(c(mean(p == y), (mean(p == y) - chance) / (1 - chance)))
+      return(class_scores(pruned, data[folds == fold, ], y, w, parms$loss))
     }
-    c(sqrt(mean((y - p)^2)), suppressWarnings(cor(y, p))^2, mean(abs(y - p)))
+    p <- predict(pruned, data[folds == fold, ])
+    explained <- if (var(p[w > 0]) > 0) cov.wt(cbind(y, p), w / sum(w), TRUE)$cor[2]^2 else NA
+    c(sqrt(weighted.mean((y - p)^2, w)), explained, weighted.mean(abs(y - p), w))
   }
   of_fold <- function(fold) {
     train <- data[folds != fold, ]
@@ -45,7 +72,8 @@ test_that("each fold scores as a separate fit to the other rows does", {
       folds <- sample(3, n, TRUE)
       for (case in cases) {
         arguments <- c(case[1], list(data, grid, folds), case[-1])
-        tuned <- do.call(tune_cp, c(arguments, list(weights = weights)))
+        metric <- if (case[[1]][[2]] != "y") "ROC"
+        tuned <- do.call(tune_cp, c(arguments, list(weights = weights, metric = metric)))
         scores <- unname(as.matrix(tuned$resamples[-(1:3)]))
         expect_equal(scores, do.call(separate_scores, arguments))
       }
@@ -102,6 +130,51 @@ test_that("the final fit is what its call gives", {
   again <- eval(tuned$fit$call)
   expect_equal(tuned$fit[c("frame", "splits", "control")], again[c("frame", "splits", "control")])
   expect_identical(model.frame(tuned$fit)$Ozone, model.frame(again)$Ozone)
+})
+
+test_that("a rare class is found by its weight, loss, prior or probability", {
+  withr::local_seed(5)
+  data <- data.frame(x = runif(2000))
+  data$y <- factor(runif(2000) < ifelse(data$x > 0.5, 0.3, 0.02))
+  n_nodes <- function(...) nrow(tune_cp(y ~ x, data, c(0.05, 1), folds = 3, ...)$fit$frame)
+  expect_identical(n_nodes(), 1L)
+  expect_identical(n_nodes(parms = list(loss = rbind(c(0, 1), c(5, 0)))), 3L)
+  expect_identical(n_nodes(parms = list(prior = c(0.5, 0.5))), 3L)
+  weighted <- tune_cp(y ~ x, data, c(0.05, 1), folds = 3, weights = ifelse(y == "TRUE", 5, 1))
+  expect_identical(weighted$cp, 0.05)
+  for (metric in c("ROC", "Brier", "logLoss")) {
+    expect_identical(tune_cp(y ~ x, data, c(-1, 1), 3, metric = metric, maxdepth = 1)$cp, -1)
+  }
+})
+
+test_that("a fold without weight has no score", {
+  folds <- rep_len(1:4, 32)
+  tuned <- tune_cp(mpg ~ wt, mtcars, 0.01, folds, weights = as.numeric(folds > 1), minsplit = 4)
+  expect_identical(is.na(tuned$resamples$RMSE), c(TRUE, FALSE, FALSE, FALSE))
+})
+
+test_that("rsample's folds are taken, and its other resamples refused", {
+  skip_if_not_installed("rsample")
+  withr::local_seed(6)
+  repeated <- rsample::vfold_cv(airquality, 3, repeats = 2)
+  tuned <- tune_cp(Ozone ~ ., airquality, 0.01, repeated)
+  kept <- which(!is.na(airquality$Ozone))
+  for (i in 1:6) {
+    held_out <- kept[tuned$folds[, (i + 2) %/% 3] == (i - 1) %% 3 + 1]
+    expect_identical(held_out, intersect(kept, rsample::complement(repeated$splits[[i]])))
+  }
+  grouped <- rsample::group_vfold_cv(mtcars, "cyl")
+  expect_equal(
+    rpart(mpg ~ wt, mtcars, xval = grouped)$cptable,
+    rpart(mpg ~ wt, mtcars, xval = mtcars$cyl)$cptable
+  )
+  others <- list(
+    rsample::bootstraps(mtcars, 3), rsample::mc_cv(mtcars, times = 3),
+    rsample::rolling_origin(mtcars, 20), rsample::apparent(mtcars)
+  )
+  for (folds in others) {
+    expect_refused(tune_cp(mpg ~ wt, mtcars, folds = folds), "argument", "each row out once")
+  }
 })
 
 test_that("drawn folds share out the classes", {
