@@ -2,27 +2,30 @@
 # each cell, and cells that end at the same node are joined into rectangles.
 
 # Draw a tree's predictions over two predictors, with the data on top.
-plot_partition <- function(tree, rows, axes, call) {
+plot_partition <- function(tree, rows, axes, positive, notes, call) {
   across <- partition_axis(tree, axes[1], rows$columns[[axes[1]]], call)
   up <- partition_axis(tree, axes[2], rows$columns[[axes[2]]], call)
   regions <- join_cells(route_cells(tree, rows$columns, across, up, call), across$edges, up$edges)
-  as_fill <- if (is.null(tree$classes)) identity else factor
-  regions$fill <- as_fill(tree$nodes$value[regions$node])
-  points <- data.frame(x = across$values, y = up$values, fill = as_fill(rows$response))
+  shading <- partition_shading(tree, rows$response, positive)
+  regions$fill <- shading$nodes[regions$node]
+  points <- data.frame(x = across$values, y = up$values, fill = shading$points)
   points <- points[is.finite(points$x) & is.finite(points$y), ]
-  shown <- points[round(seq(1, nrow(points), length.out = min(nrow(points), 5000))), ]
+  shown <- thin_points(points)
   notes <- c(
-    "Background: the prediction. Points: ",
-    if (nrow(shown) < nrow(points)) "5,000 rows of ", "the data",
-    if (across$jitter + up$jitter > 0) ", jittered", ".",
+    paste0(
+      "Background: the prediction. Points: ",
+      if (nrow(shown) < nrow(points)) paste(count_of(nrow(shown), "row"), "of "), "the data",
+      if (across$jitter + up$jitter > 0) ", jittered", "."
+    ),
     if (!all(primary_columns(tree) %in% axes)) {
-      "\nThe tree's other predictors are held at their median or commonest level."
-    }
+      "The tree's other predictors are held at their median or commonest level."
+    },
+    notes
   )
   ggplot2::ggplot() +
     ggplot2::geom_rect(
       map_columns("xmin", "xmax", "ymin", "ymax", "fill"), regions,
-      alpha = if (is.null(tree$classes)) 0.6 else 0.25, colour = "white",
+      alpha = if (is.factor(shading$nodes)) 0.25 else 0.6, colour = "white",
       linewidth = min(0.6, 30 / nrow(regions)), show.legend = FALSE
     ) +
     ggplot2::geom_point(
@@ -30,16 +33,13 @@ plot_partition <- function(tree, rows, axes, call) {
       shape = 21, colour = "white", stroke = 0.3, size = min(2.4, 18 / nrow(shown)^0.3),
       position = ggplot2::position_jitter(across$jitter, up$jitter, seed = 1), show.legend = TRUE
     ) +
-    prediction_scale(
-      tree$classes, tree$response,
-      guide = partition_guide(tree$classes), na.value = plot_ink[["muted"]]
-    ) +
+    shading$scale +
     do.call(ggplot2::scale_x_continuous, across$scale) +
     do.call(ggplot2::scale_y_continuous, up$scale) +
     ggplot2::coord_cartesian(range(across$edges), range(up$edges), expand = FALSE) +
     ggplot2::guides(x = ggplot2::guide_axis(angle = across$angle, check.overlap = TRUE)) +
     ggplot2::guides(y = ggplot2::guide_axis(check.overlap = TRUE)) +
-    ggplot2::labs(caption = paste(notes, collapse = "")) +
+    plot_caption(notes) +
     plot_theme() +
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())
 }
@@ -80,12 +80,31 @@ partition_rows <- function(fit, tree, axes, data, call) {
   list(columns = columns, response = if (is.null(response)) NA_real_ else response)
 }
 
-# The legend of a partition.
-partition_guide <- function(classes) {
-  if (is.null(classes)) {
-    return(ggplot2::guide_colourbar(barwidth = 0.6, barheight = 8))
+# What colours a partition: a number, a class, or the probability of one class of two.
+# Gives a list: the fill of the `nodes` and of the `points`, and its `scale`.
+partition_shading <- function(tree, response, positive) {
+  bar <- ggplot2::guide_colourbar(barwidth = 0.6, barheight = 8)
+  grey <- plot_ink[["muted"]]
+  if (!is.null(positive)) {
+    ends <- c(3L - positive, positive)
+    colours <- class_colours(2)[ends]
+    classes <- shorten(show_levels(tree$classes[ends]), 20)
+    scale <- ggplot2::scale_fill_gradientn(
+      name = wrap_label(probability_name(tree$classes, positive), 18, 3), guide = bar,
+      colours = c(colours[1], "#F2F2F2", colours[2]), limits = 0:1, breaks = 0:2 / 2,
+      labels = c(paste("0%:", classes[1]), "50%", paste("100%:", classes[2])), na.value = grey
+    )
+    is_positive <- as.numeric(response == positive)
+    return(list(nodes = tree$shares[, positive], points = is_positive, scale = scale))
   }
-  ggplot2::guide_legend(override.aes = list(size = 3.5), keyheight = 0.8)
+  keys <- ggplot2::guide_legend(override.aes = list(size = 3.5), keyheight = 0.8)
+  is_class <- !is.null(tree$classes)
+  as_fill <- if (is_class) factor else identity
+  guide <- if (is_class) keys else bar
+  list(
+    nodes = as_fill(tree$nodes$value), points = as_fill(response),
+    scale = prediction_scale(tree$classes, tree$response, guide = guide, na.value = grey)
+  )
 }
 
 primary_columns <- function(tree) {
@@ -104,10 +123,11 @@ partition_axis <- function(tree, column, values, call) {
   }
   axis <- switch(predictor$kind,
     factor = level_axis(show_levels(predictor$levels[[1]]), 1L),
-    logical = level_axis(c("FALSE", "TRUE"), 0L),
-    number_axis(numbers, tree$splits$cut[tree$splits$column == column], predictor$kind)
+    logical = level_axis(c("false", "true"), 0L),
+    number_axis(numbers, tree$splits$cut[tree$splits$column == column], predictor)
   )
-  axis$scale$name <- wrap_label(show_levels(predictor$name), 50, 2)
+  name <- paste0(show_names(predictor$name), if (!is.null(axis$unit)) paste0(" (", axis$unit, ")"))
+  axis$scale$name <- wrap_label(name, 50, 2)
   c(axis, list(column = column, values = numbers))
 }
 
@@ -122,7 +142,7 @@ level_axis <- function(levels, first) {
 }
 
 # An axis with a cell between each two cuts.
-number_axis <- function(values, cuts, kind) {
+number_axis <- function(values, cuts, predictor) {
   distinct <- unique(values[is.finite(values)])
   # A few values that come again and again would hide each other.
   is_discrete <- length(distinct) %in% 2:25 && length(values) > 4 * length(distinct)
@@ -135,14 +155,18 @@ number_axis <- function(values, cuts, kind) {
   if (length(edges) > 600) {
     edges <- seq(limits[1], limits[2], length.out = 600)
   }
-  as_time <- switch(kind, date = .Date, time = function(x) .POSIXct(x, "UTC"))
+  as_time <- switch(predictor$kind,
+    date = .Date, time = function(x) .POSIXct(x, time_zone(predictor))
+  )
   scale <- if (!is.null(as_time)) {
     breaks <- pretty(as_time(limits))
     list(breaks = as.numeric(breaks), labels = format(breaks))
   }
   list(
     edges = edges, inside = edges[-length(edges)], jitter = jitter, angle = 0,
-    scale = as.list(scale)
+    scale = as.list(scale), unit = switch(predictor$kind,
+      number = , date = NULL, time = format(as_time(limits[1]), "%Z"), predictor$unit
+    )
   )
 }
 

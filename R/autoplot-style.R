@@ -2,10 +2,9 @@
 
 plot_ink <- c(
   text = "#22272E", muted = "#59636E", line = "#AEB6BF", track = "#EEF0F3",
-  main = "#0072B2", accent = "#D55E00"
+  stripe = "#F6F7F9", main = "#0072B2", accent = "#D55E00"
 )
 
-# The theme of every picture.
 plot_theme <- function() {
   ggplot2::theme_minimal(base_size = 11) +
     ggplot2::theme(
@@ -40,10 +39,9 @@ class_colours <- function(n) {
 # `classes`: Character vector, or `NULL` for numeric predictions. Classes are mapped as factors of
 #   their codes, since a class may be named `NA`.
 prediction_scale <- function(classes, name, ...) {
-  name <- wrap_label(name, 18, 3)
+  name <- wrap_label(show_names(name), 18, 3)
   if (is.null(classes)) {
-    labels <- function(breaks) prettyNum(format_apart(breaks, 3), big.mark = ",")
-    return(ggplot2::scale_fill_viridis_c(name = name, end = 0.92, labels = labels, ...))
+    return(ggplot2::scale_fill_viridis_c(name = name, end = 0.92, labels = axis_numbers, ...))
   }
   ggplot2::scale_fill_manual(
     name = name, values = class_colours(length(classes)), limits = factor(seq_along(classes)),
@@ -51,11 +49,18 @@ prediction_scale <- function(classes, name, ...) {
   )
 }
 
-# Levels as text that is always visible.
-show_levels <- function(levels) {
-  levels[is.na(levels)] <- "<NA>"
-  levels[levels == ""] <- "\"\""
-  gsub("[[:cntrl:]]", " ", levels)
+axis_numbers <- function(breaks) {
+  format_apart(zapsmall(breaks, 12), 3, big_mark())
+}
+
+# As many rows as a scatter plot can show, evenly spaced.
+thin_points <- function(points) {
+  points[round(seq(1, nrow(points), length.out = min(nrow(points), 5000))), , drop = FALSE]
+}
+
+# Notes under a picture, each on lines of its own.
+plot_caption <- function(notes) {
+  ggplot2::labs(caption = if (length(notes) > 0) paste(strwrap(notes, 95), collapse = "\n"))
 }
 
 shorten <- function(text, width) {
@@ -76,16 +81,4 @@ wrap_label <- function(text, width, lines) {
   pattern <- "(?=.{%1$d}.)(.{1,%1$d}(?= )|.{1,%2$d}[_./-](?![.0-9])|.{%1$d}) ?"
   line <- sprintf(pattern, width, width - 1)
   gsub(line, "\\1\n", shorten(text, width * lines), perl = TRUE)
-}
-
-# Write numbers with the fewest significant digits that keep different ones apart.
-format_apart <- function(x, digits) {
-  distinct <- unique(x)
-  while (digits < 17 && anyDuplicated(signif(distinct, digits))) {
-    digits <- digits + 1
-  }
-  plain <- which(abs(x) >= 1e-4 & abs(x) < 1e15)
-  text <- sprintf("%.*g", digits, x)
-  text[plain] <- formatC(x[plain], digits = digits, format = "fg", width = 1)
-  text
 }

@@ -10,12 +10,12 @@ plot_importance <- function(importance, measure, top) {
   caption <- if (length(shown) < length(importance)) {
     sprintf("The %d most important of %d predictors", length(shown), length(importance))
   }
-  labels <- wrap_label(show_levels(rev(names(shown))), 36, if (length(shown) > 10) 1 else 2)
+  labels <- wrap_label(show_names(rev(names(shown))), 36, if (length(shown) > 10) 1 else 2)
   ggplot2::ggplot(bars, map_columns("x", "y")) +
     ggplot2::geom_col(
       fill = plot_ink[["main"]], width = min(0.7, 0.14 * length(shown)), orientation = "y"
     ) +
-    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0, 0.04))) +
+    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0, 0.04)), labels = axis_numbers) +
     ggplot2::scale_y_discrete(labels = labels) +
     ggplot2::labs(x = measure, y = NULL, caption = caption) +
     plot_theme() +
@@ -30,11 +30,12 @@ plot_notice <- function(text) {
     ggplot2::theme(plot.background = plot_theme()$plot.background)
 }
 
-# Draw the cross-validated and the training error of an `rpart()` fit by its size.
-plot_cp_error <- function(table) {
+# Draw the cross-validated and the training error of an `rpart()` fit by its size. It marks the
+# `reported` number of leaves, or else the sizes that the usual rules choose.
+plot_cp_error <- function(table, reported = NULL) {
   leaves <- table[, "nsplit"] + 1
   training <- data.frame(x = leaves, y = table[, "rel error"], colour = "Training")
-  label <- "Error relative to the root"
+  label <- "Error, relative to no split"
   # An unsplit tree is not cross-validated: its table holds zeros.
   if (!"xerror" %in% colnames(table) || all(table[, "xerror"] == 0)) {
     return(plot_error_curves(training, "Leaves", label))
@@ -43,21 +44,23 @@ plot_cp_error <- function(table) {
   spread <- data.frame(
     x = leaves, ymin = held_out$y - table[, "xstd"], ymax = held_out$y + table[, "xstd"]
   )
-  best <- choose_by_rule(held_out$y, table[, "xstd"], "min")
-  limit <- spread$ymax[best]
-  behind <- list(
-    ggplot2::geom_ribbon(
-      map_columns(names(spread)), spread,
-      fill = plot_ink[["main"]], alpha = 0.14, inherit.aes = FALSE
-    ),
-    ggplot2::geom_hline(yintercept = limit, linetype = "dashed", colour = plot_ink[["accent"]])
+  band <- ggplot2::geom_ribbon(
+    map_columns(names(spread)), spread,
+    fill = plot_ink[["main"]], alpha = 0.14, inherit.aes = FALSE
   )
+  plot <- plot_error_curves(rbind(held_out, training), "Leaves", label, band)
+  if (!is.null(reported)) {
+    marks <- if (reported %in% leaves) mark_sizes(held_out[leaves == reported, ], "This tree")
+    return(plot + marks + plot_caption("Band: one standard error."))
+  }
+  best <- choose_by_rule(held_out$y, table[, "xstd"], "min")
   chosen <- held_out[c(best, choose_by_rule(held_out$y, table[, "xstd"], "1se")), ]
-  plot_error_curves(rbind(held_out, training), "Leaves", label, behind) +
+  plot +
     mark_sizes(chosen, c("Minimum", "One-standard-error choice")) +
-    ggplot2::labs(
-      caption = "Band: one standard error. Dashed line: the minimum plus its standard error."
-    )
+    ggplot2::geom_hline(
+      yintercept = spread$ymax[best], linetype = "dashed", colour = plot_ink[["accent"]]
+    ) +
+    plot_caption("Band: one standard error. Dashed line: the minimum plus its standard error.")
 }
 
 # Draw the cross-validated deviance of a `tree()` fit by its size.
@@ -98,6 +101,7 @@ plot_error_curves <- function(curves, x_label, y_label, behind = NULL) {
       guide = ggplot2::guide_legend(order = 1)
     ) +
     ggplot2::scale_x_continuous(breaks = function(limits) unique(round(pretty(limits, 8)))) +
+    ggplot2::scale_y_continuous(labels = axis_numbers) +
     ggplot2::labs(x = x_label, y = y_label) +
     plot_theme() +
     ggplot2::theme(
@@ -108,7 +112,7 @@ plot_error_curves <- function(curves, x_label, y_label, behind = NULL) {
 }
 
 mark_sizes <- function(chosen, names) {
-  chosen$shape <- paste0(names, ": ", chosen$x, ifelse(chosen$x == 1, " leaf", " leaves"))
+  chosen$shape <- paste0(names, ": ", count_of(chosen$x, "leaf", "leaves"))
   list(
     ggplot2::geom_point(
       map_columns("x", "y", "shape"), chosen,

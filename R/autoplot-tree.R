@@ -1,39 +1,47 @@
-# The tree runs from left to right, so that each leaf has a line of its own and all text stays
-# level however many leaves there are. Across, the unit is the width of a digit; down, it is a line
-# of text.
+# The picture of a tree, with a table beside its leaves. Its units are those of autoplot-layout.R.
 
-# Draw a tree.
-plot_tree <- function(tree) {
-  nodes <- compact_layout(tree$nodes, branch_labels(tree))
-  start <- max(nodes$x, 20)
-  columns <- leaf_columns(tree, nodes, start + 1.5)
-  text <- rbind(branch_text(nodes), columns$text)
+# `positive` is from `positive_class()`. The picture's `extent`, in those units, is an attribute.
+plot_tree <- function(tree, layout, positive, notes) {
+  place <- switch(layout, branches = branch_layout, outline = outline_layout)
+  nodes <- place(tree$nodes, branch_labels(tree))
+  if (nrow(nodes) == 1) {
+    nodes[c("label", "x", "label_x", "label_end", "vjust")] <- list("All rows", 0, 1.2, 20, 0.5)
+  }
+  table <- leaf_table(tree, nodes, max(nodes$label_end, na.rm = TRUE) + 1.5, positive)
+  labelled <- nodes[nzchar(nodes$label), ]
+  labels <- text_rows(
+    labelled$label, labelled$label_x, labelled$y, labelled$label_end - labelled$label_x,
+    count_lines(labelled$label), vjust = labelled$vjust
+  )
   # A small tree keeps its proportions instead of stretching over the whole page.
   top <- 0.9
   bottom <- min(nodes$y) - 1
-  padding <- max(0, 10 - (top - bottom)) / 2
-  ggplot2::ggplot() +
-    branch_layers(nodes, tree$classes) +
-    columns$layers +
-    fitted_text_layer(text) +
+  padding <- max(0, 8 - (top - bottom)) / 2
+  plot <- ggplot2::ggplot() +
+    leaf_stripes(nodes, layout, table) +
+    branch_layers(nodes, tree$classes, layout) +
+    table$layers +
+    fitted_text_layer(rbind(labels, table$text)) +
     tree_legend(tree) +
     ggplot2::coord_cartesian(
-      xlim = c(-1, columns$end), ylim = c(bottom - padding, top + padding),
+      xlim = c(-1, table$end + 0.6), ylim = c(bottom - padding, top + padding),
       expand = FALSE, clip = "off"
     ) +
     ggplot2::labs(x = NULL, y = NULL) +
+    plot_caption(notes) +
     plot_theme() +
     ggplot2::theme(
       axis.text = ggplot2::element_blank(), panel.grid.major = ggplot2::element_blank(),
       legend.position = "bottom"
     )
+  structure(plot, extent = c(table$end + 1.6, top - bottom + 2 * padding))
 }
 
 # The condition that leads to each node, in words for a picture.
 branch_labels <- function(tree) {
   reach <- node_conditions(tree)
   labels <- character(nrow(tree$nodes))
-  names <- shorten(show_levels(tree$predictors$name), 40)
+  names <- shorten(show_names(tree$predictors$name), 40)
   for (at in split(seq_along(labels), reach$column)) {
     predictor <- tree$predictors[reach$column[at[1]], ]
     name <- names[reach$column[at[1]]]
@@ -63,63 +71,9 @@ describe_levels <- function(codes, levels, ordered) {
 
 describe_cuts <- function(name, predictor, cut, below) {
   if (predictor$kind == "logical") {
-    return(paste0(name, ": ", !below))
+    return(paste0(name, ifelse(below, ": false", ": true")))
   }
-  value <- switch(predictor$kind,
-    duration = paste(format_apart(cut, 4), predictor$unit),
-    date = format(.Date(ceiling(cut))),
-    time = format(.POSIXct(ceiling(cut), "UTC"), usetz = TRUE),
-    format_apart(cut, 4)
-  )
-  paste(name, ifelse(below, "<", "\u2265"), value)
-}
-
-# Lay a tree out, with long labels in narrower or wider lines if that allows a clearly larger font.
-compact_layout <- function(nodes, label) {
-  layouts <- lapply(c(32, 20, 48), function(width) place_nodes(nodes, wrap_branch(label, width)))
-  # The table takes about 35 digits, and a usual page is three times as many digits wide as it is
-  # lines high.
-  extent <- vapply(layouts, function(placed) max(max(placed$x) + 35, -3 * min(placed$y), 90), 0)
-  layouts[[which.min(extent * c(0.9, 1, 1))]]
-}
-
-# Break branch labels into lines, keeping a sign with its cut and "and 3 more" in one piece.
-wrap_branch <- function(label, width) {
-  joined <- gsub("(?<= [<\u2265]) ", "\t", label, perl = TRUE)
-  joined <- sub(" and ([0-9]+) more$", " and\t\\1\tmore", joined)
-  chartr("\t", " ", wrap_label(joined, width, 10))
-}
-
-# Give each node a position that leaves room for the label on its branch.
-# Gives `nodes` with `label`, `x`, `y`, and the parent's position as `x0` and `y0`.
-place_nodes <- function(nodes, label) {
-  leaf <- nodes$is_leaf
-  lines <- count_lines(label)
-  # A label sits above its branch, so it must clear the leaf before its subtree's first.
-  first_leaf <- cumsum(leaf) + !leaf
-  gaps <- pmax(as.vector(tapply(lines, first_leaf, max)), 1) + 0.45
-  y <- numeric(length(leaf))
-  y[leaf] <- -cumsum(gaps)
-  for (at in rev(by_depth(nodes)[-1])) {
-    parent <- nodes$parent[at]
-    y[parent] <- (y[nodes$left[parent]] + y[nodes$right[parent]]) / 2
-  }
-  x <- branch_ends(nodes, label)
-  # Width limits the font of a deep tree, so its labels take a second line where there is room.
-  if (max(x) > 55) {
-    roomy <- lines == 1 & c(0, y[leaf])[first_leaf] - y >= 2.45
-    label[roomy] <- sub("(?<=:) | (?=[<\u2265] )", "\n", label[roomy], perl = TRUE)
-    x <- branch_ends(nodes, label)
-  }
-  cbind(nodes, label, x, y, x0 = x[nodes$parent], y0 = y[nodes$parent])
-}
-
-branch_ends <- function(nodes, label) {
-  x <- c(0, label_width(label[-1]) + 2.2)
-  for (at in by_depth(nodes)[-1]) {
-    x[at] <- x[at] + x[nodes$parent[at]]
-  }
-  replace(x, nodes$is_leaf, max(x))
+  paste(name, ifelse(below, "<", "\u2265"), format_cuts(cut, predictor))
 }
 
 text_rows <- function(label, x, y, width, height = 1.1, hjust = 0, vjust = 0.5, ink = "text",
@@ -127,25 +81,30 @@ text_rows <- function(label, x, y, width, height = 1.1, hjust = 0, vjust = 0.5, 
   data.frame(label, x, y, width, height, hjust, vjust, colour = plot_ink[[ink]], fontface)
 }
 
-# The labels above the branches.
-branch_text <- function(nodes) {
-  if (nrow(nodes) == 1) {
-    return(text_rows("All rows, with no split", 1.2, nodes$y, 19))
+# Pale bands that lead the eye from a leaf to its figures.
+leaf_stripes <- function(nodes, layout, table) {
+  leaves <- nodes[nodes$is_leaf, ]
+  if (layout == "outline") {
+    height <- count_lines(leaves$label) + 0.22
+    from <- leaves$label_x - 0.4
+  } else {
+    height <- 1.22
+    from <- table$start - 0.6
   }
-  nodes <- nodes[-1, ]
-  width <- nodes$x - nodes$x0 - 1.6
-  text_rows(nodes$label, nodes$x0 + 1, nodes$y, width, count_lines(nodes$label), vjust = 0)
+  to <- table$end + 0.6
+  stripes <- data.frame(x = (from + to) / 2, y = leaves$y, width = to - from, height)
+  ggplot2::geom_tile(map_columns(names(stripes)), stripes, fill = plot_ink[["stripe"]])
 }
 
 # The branches, as thick as their share of the rows, and a dot for each inner node's prediction.
-branch_layers <- function(nodes, classes) {
+branch_layers <- function(nodes, classes, layout) {
   # Lines and dots have absolute sizes, so they shrink along with the text.
-  scale <- min(1, 16 / sum(nodes$is_leaf), 45 / max(nodes$x))
+  scale <- min(1, max(0.5 * (layout == "outline"), 16 / sum(nodes$is_leaf)), 45 / max(nodes$x))
   child <- nodes[-1, ]
   elbows <- data.frame(
-    x = c(child$x0, child$x0, child$x), y = c(child$y0, child$y, child$y),
+    x = c(child$x0, child$x0, child$x + 0.7 * child$is_leaf), y = c(child$y0, child$y, child$y),
     group = rep(child$number, 3),
-    linewidth = I(rep(0.25 + 1.6 * scale * child$size / nodes$size[1], 3))
+    linewidth = I(rep(0.3 + 1.6 * scale * child$size / nodes$size[1], 3))
   )
   dots <- nodes[!nodes$is_leaf | nodes$depth == 0, ]
   dots$fill <- if (is.null(classes)) dots$value else factor(dots$value)
@@ -158,61 +117,54 @@ branch_layers <- function(nodes, classes) {
   )
 }
 
-# The table beside the leaves: prediction, bar, share of the predicted class, and size.
-# Gives list: `text` (data frame), `layers`, and where the table has its `end`.
-leaf_columns <- function(tree, nodes, start) {
+# The table beside the leaves: number, prediction, bar, probability and size.
+# Gives a list: `text` (a data frame), `layers`, and the table's `start` and `end`.
+leaf_table <- function(tree, nodes, start, positive) {
   leaves <- nodes[nodes$is_leaf, ]
-  shares <- tree$shares[nodes$is_leaf, , drop = FALSE]
+  cells <- leaf_text(tree, positive)
   is_class <- !is.null(tree$classes)
-  column <- function(header, cells, from, hjust, ...) {
-    width <- max(label_width(c(header, cells))) * 1.12 + 0.3
+  room <- function(text) max(label_width(text)) * 1.12 + 0.3
+  # A header may reach back over what lies to its left, by `spill`.
+  column <- function(header, cells, from, hjust, ..., spill = 0) {
+    width <- max(room(header) - spill, room(cells))
     at <- from + hjust * width
-    list(end = from + width + 1.2, text = rbind(
-      text_rows(header, at, min(0.2, leaves$y[1] + 1.65), width, hjust = hjust, ink = "muted"),
+    header_y <- min(0.2, max(nodes$y) + 1.65)
+    list(end = from + width + 1.5, text = rbind(
+      text_rows(header, at, header_y, width + spill, hjust = hjust, ink = "muted"),
       text_rows(cells, at, leaves$y, width, hjust = hjust, ...)
     ))
   }
-  predictions <- if (is_class) {
-    shorten(show_levels(tree$classes), 24)[leaves$value]
-  } else {
-    format_values(leaves$value)
-  }
-  first <- column(tree$value_name, predictions, start, as.numeric(!is_class), fontface = "bold")
-  bar_width <- max(10, start / 7)
-  last <- list(end = first$end + bar_width + 1.2)
+  numbers <- column("Leaf", cells$number, start, 1, ink = "muted")
+  predictions <- column(
+    tree$value_name, shorten(cells$prediction, 24), numbers$end, as.numeric(!is_class),
+    fontface = "bold"
+  )
+  header <- shorten(probability_name(tree$classes, positive), 30)
+  bar_width <- max(10, if (is_class) room(header) - 6)
+  last <- list(end = predictions$end + bar_width + 1.2)
   if (is_class) {
-    share <- shares[cbind(seq_along(leaves$value), leaves$value)]
-    last <- column("Share", sprintf("%.0f%%", 100 * share), last$end, 1)
+    last <- column(header, cells$probability, last$end - 0.4, 1, spill = bar_width)
+    bars <- share_bars(tree$shares[nodes$is_leaf, , drop = FALSE], positive)
+  } else {
+    bars <- value_bars(leaves$value)
   }
-  counts <- formatC(leaves$size, format = "fg", digits = 3, width = 1, big.mark = ",")
-  sizes <- column("n", counts, last$end, 1, ink = "muted")
-  bars <- if (is_class) share_bars(shares) else value_bars(leaves$value)
+  sizes <- column("Rows", cells$size, last$end, 1, ink = "muted")
   list(
-    text = rbind(first$text, last$text, sizes$text),
-    layers = bar_layers(bars, leaves$y, first$end, bar_width),
-    end = sizes$end - 1.2
+    text = rbind(numbers$text, predictions$text, last$text, sizes$text),
+    layers = bar_layers(bars, leaves$y, predictions$end, bar_width),
+    start = start, end = sizes$end - 1.5
   )
 }
 
-# Write predictions with common decimals, to about a hundredth of their range.
-format_values <- function(x) {
-  largest <- max(abs(x))
-  spread <- if (max(x) > min(x)) min(diff(range(x)), largest) else largest
-  decimals <- if (spread > 0) max(0, 2 - floor(log10(spread))) else 0
-  if (largest < 1e13 && decimals <= 6) {
-    formatC(x, format = "f", digits = decimals, big.mark = ",")
-  } else {
-    format_apart(x, 3)
-  }
-}
-
-share_bars <- function(shares) {
-  to <- shares
-  for (k in seq_len(ncol(shares))[-1]) {
+# Stack the shares of the classes, the `positive` one first.
+share_bars <- function(shares, positive) {
+  classes <- union(positive, seq_len(ncol(shares)))
+  to <- shares <- shares[, classes, drop = FALSE]
+  for (k in seq_along(classes)[-1]) {
     to[, k] <- to[, k - 1] + shares[, k]
   }
   bars <- data.frame(
-    leaf = c(row(shares)), from = c(to - shares), to = c(to), fill = factor(c(col(shares)))
+    leaf = c(row(shares)), from = c(to - shares), to = c(to), fill = factor(classes[col(shares)])
   )
   bars[which(shares > 0), ]
 }

@@ -2,11 +2,12 @@
 #'
 #' Methods for [ggplot2::autoplot()] that draw a tree, its importance, its error or its partition.
 #'
-#' * `"tree"` runs from the root on the left to a line for each leaf, with its prediction, its class
-#'   shares or its mean, and its size. A branch is as thick as its share of the rows, and a dot has
-#'   the colour of its node's prediction. The text is as large as fits without overlap, so give a
-#'   large tree a large device: about a fifth of an inch for each leaf. Cuts are rounded and long
-#'   labels are shortened; [tree_rules()] has them in full.
+#' * `"tree"` runs from the root on the left to a line for each leaf, with its number, its
+#'   prediction, its class shares or its mean, and its size. A branch is as thick as its share of
+#'   the rows, and a dot has the colour of its node's prediction. The text is as large as fits
+#'   without overlap, so give a large tree a large device: about a fifth of an inch for each leaf,
+#'   or twice that as an `"outline"`. Long cuts are rounded and long labels are shortened;
+#'   [tree_rules()] has them in full. A caption says when priors have reweighted the shares.
 #' * `"importance"` is `variable.importance` for [rpart()], and the fall in impurity for [tree()].
 #'   For a forest it is the unscaled permutation measure if that was computed, else the fall in
 #'   impurity.
@@ -17,6 +18,9 @@
 #' * `"partition"` colours the plane of two predictors by the prediction, and draws up to 5,000 rows
 #'   on it. Other predictors are held at their median or commonest level. Points are grey if the
 #'   response is not on the scale of the predictions, as with rates or an offset.
+#'
+#' With two classes, every leaf and region shows the probability of the same class, `positive`. With
+#' more, a leaf shows that of its own class.
 #'
 #' Up to eight classes get the colours of Okabe and Ito, which colour-blind readers can tell apart;
 #' further classes get lighter and darker shades of them.
@@ -29,6 +33,9 @@
 #'   two that are split nearest the root.
 #' @param data For `"partition"`, a data frame with the predictors and the response. By default,
 #'   the training data.
+#' @param positive With two classes, the one whose probability is shown. By default the second.
+#' @param layout String, for `"tree"`. `"branches"` suits a wide page. `"outline"` gives every node
+#'   an indented line, and keeps the text of a deep tree large on a tall page.
 #' @return A ggplot.
 #' @seealso [report_rtree()]
 #' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
@@ -40,18 +47,18 @@
 #' autoplot(fit, "partition") + labs(title = "Three species of iris")
 #' @exportS3Method ggplot2::autoplot
 autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "error", "partition"),
-                                    ..., top = 20, predictors = NULL, data = NULL) {
-  call <- autoplot_call(method_call(), list(...), c("type", "top", "predictors", "data"))
+                                    ..., top = 20, predictors = NULL, data = NULL, positive = NULL,
+                                    layout = c("branches", "outline")) {
+  call <- autoplot_call(method_call(), list(...), names(formals(autoplot.ironbark_rpart)))
   type <- check_choice(type, "type", c("tree", "importance", "error", "partition"), call)
   check_count(top, "top", min = 1, call = call)
   tree <- read_tree(object, call)
+  layout <- check_choice(layout, "layout", c("branches", "outline"), call)
+  positive <- positive_class(positive, tree$classes, call)
   is_rpart <- inherits(object, "rpart")
   switch(type,
-    tree = plot_tree(tree),
-    importance = plot_importance(
-      if (is_rpart) object$variable.importance else impurity_importance(tree, call),
-      "Importance", top
-    ),
+    tree = plot_tree(tree, layout, positive, reweighting_notes(object)),
+    importance = plot_importance(tree_importance(object, tree, call), "Importance", top),
     error = if (is_rpart) {
       plot_cp_error(fit_cptable(object, call))
     } else {
@@ -59,7 +66,8 @@ autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "erro
     },
     partition = {
       axes <- choose_axes(tree, predictors, call)
-      plot_partition(tree, partition_rows(object, tree, axes, data, call), axes, call)
+      rows <- partition_rows(object, tree, axes, data, call)
+      plot_partition(tree, rows, axes, positive, reweighting_notes(object), call)
     }
   )
 }
@@ -77,15 +85,22 @@ autoplot.ironbark_forest <- function(object, type = c("importance", "error"), ..
   if (type == "error") {
     return(plot_forest_error(object, call))
   }
+  leading <- leading_importance(object)
+  plot_importance(leading$values, leading$measure, top)
+}
+
+# A forest's importance by permutation if it has that, else by impurity: the `values` and the name
+# of their `measure`.
+leading_importance <- function(fit) {
   measures <- c(
     MeanDecreaseAccuracy = "Fall in accuracy when permuted",
     `%IncMSE` = "Rise in mean squared error when permuted",
     MeanDecreaseGini = "Fall in Gini impurity",
     IncNodePurity = "Fall in the sum of squares"
   )
-  measure <- intersect(names(measures), colnames(object$importance))[1]
-  importance <- stats::setNames(object$importance[, measure], rownames(object$importance))
-  plot_importance(importance, measures[[measure]], top)
+  measure <- intersect(names(measures), colnames(fit$importance))[1]
+  values <- stats::setNames(fit$importance[, measure], rownames(fit$importance))
+  list(values = values, measure = measures[[measure]])
 }
 
 autoplot_call <- function(call, dots, known) {
@@ -96,8 +111,11 @@ autoplot_call <- function(call, dots, known) {
   call
 }
 
-# The fall in impurity that each predictor of a `tree()` fit brings about.
-impurity_importance <- function(tree, call) {
+# `variable.importance`, or for `tree()` the fall in impurity that each predictor brings about.
+tree_importance <- function(fit, tree, call) {
+  if (inherits(fit, "rpart")) {
+    return(c(numeric(), fit$variable.importance))
+  }
   table <- tree$routing$tree
   scale <- if (is.null(tree$classes)) table$risk else 1
   importance <- engine_importance(table, scale, nrow(tree$predictors), call)

@@ -38,24 +38,30 @@ tree_rules <- function(fit, digits = NULL) {
     tree$splits$cut[rounded] <- signif(tree$splits$cut[rounded], digits)
   }
   reach <- node_conditions(tree)
-  leaf <- which(tree$nodes$is_leaf)
   steps <- deciding_branches(tree$nodes, reach$earlier)
   join <- function(text, separator) {
     vapply(steps, function(at) paste(text[at], collapse = separator), "")
   }
-  rules <- data.frame(
-    node = tree$nodes$number[leaf],
-    rule = if (length(leaf) > 1) join(condition_code(tree$predictors, reach), " & ") else "TRUE",
-    n = tree$nodes$size[leaf],
-    prediction = tree$nodes$value[leaf]
-  )
-  if (!is.null(tree$classes)) {
-    rules$probability <- tree$shares[cbind(leaf, rules$prediction)]
-    rules$prediction <- factor(tree$classes, tree$classes, exclude = NULL)[rules$prediction]
-  }
+  rule <- if (nrow(tree$nodes) > 1) join(condition_code(tree$predictors, reach), " & ") else "TRUE"
+  leaves <- leaf_predictions(tree)
+  rules <- cbind(leaves[1], rule, leaves[-1])
   outcome <- paste0(tree$predictors$name[reach$column], ": ", missing_outcome(tree, reach))
   rules$if_missing <- join(outcome, "; ")
   rules
+}
+
+# The `node`, size `n` and `prediction` of each leaf, and the `probability` of some class: by
+# default the predicted one.
+leaf_predictions <- function(tree, class = NULL) {
+  leaf <- which(tree$nodes$is_leaf)
+  value <- tree$nodes$value[leaf]
+  leaves <- data.frame(node = tree$nodes$number, n = tree$nodes$size)[leaf, ]
+  leaves <- data.frame(leaves, prediction = value, row.names = NULL)
+  if (!is.null(tree$classes)) {
+    leaves$prediction <- new_factor(as.integer(value), tree$classes)
+    leaves$probability <- tree$shares[cbind(leaf, if (is.null(class)) value else class)]
+  }
+  leaves
 }
 
 # For each leaf, the last branch on each predictor, which sums up the earlier ones.
@@ -102,7 +108,7 @@ condition_code <- function(predictors, reach) {
     code[at] <- switch(kind,
       factor = level_code(name, predictors$levels[[column]], reach$levels[at]),
       logical = ifelse(reach$below[at], paste0("!", name), name),
-      range_code(name, kind, reach$lower[at], reach$upper[at])
+      range_code(name, predictors[column, ], reach$lower[at], reach$upper[at])
     )
   }
   code
@@ -131,26 +137,42 @@ level_code <- function(name, levels, sets) {
   paste(name, "%in%", ifelse(lengths(sets) == 1, listed, paste0("c(", listed, ")")))
 }
 
-range_code <- function(name, kind, lower, upper) {
+range_code <- function(name, predictor, lower, upper) {
   bound <- function(operator, cut) {
     known <- !is.na(cut)
-    replace(character(length(cut)), known, paste(name, operator, cut_code(cut[known], kind)))
+    replace(character(length(cut)), known, paste(name, operator, cut_code(cut[known], predictor)))
   }
   paste0(bound(">=", lower), ifelse(is.na(lower) | is.na(upper), "", " & "), bound("<", upper))
 }
 
-cut_code <- function(cut, kind) {
+cut_code <- function(cut, predictor) {
+  kind <- predictor$kind
   code <- number_code(cut)
   legible <- abs(cut) < switch(kind, date = 3e5, time = 3e10, 0) & 2 * cut == round(2 * cut)
   if (kind == "date") {
     code <- sprintf(".Date(%s)", code)
     code[legible] <- sprintf("as.Date(\"%s\")", format(.Date(ceiling(cut[legible]))))
   } else if (kind == "time") {
-    code <- sprintf(".POSIXct(%s)", code)
-    text <- sub("[.]0$", "", format(.POSIXct(cut[legible], "UTC"), "%Y-%m-%d %H:%M:%OS1"))
-    code[legible] <- sprintf("as.POSIXct(\"%s\", \"UTC\")", text)
+    zone <- time_zone(predictor)
+    code <- sprintf(".POSIXct(%s, %s)", code, deparse(zone))
+    code[legible] <- time_code(cut[legible], zone)
   }
   code
+}
+
+# Times on the clock of their zone. The offset from UTC is spelt out, as an hour comes twice when
+# summer time ends, and the zone `""` differs between machines.
+time_code <- function(seconds, zone) {
+  write <- function(zone) {
+    sub("[.,]0( |$)", "\\1", format(.POSIXct(seconds, zone), "%Y-%m-%d %H:%M:%OS1 %z"))
+  }
+  pattern <- "%Y-%m-%d %H:%M:%OS %z"
+  local <- write(zone)
+  code <- sprintf("as.POSIXct(\"%s\", %s, \"%s\")", local, deparse(zone), pattern)
+  # Offsets before 1900 have seconds, which the pattern loses.
+  is_exact <- (as.numeric(as.POSIXct(local, "UTC", pattern)) == seconds) %in% TRUE
+  in_utc <- sprintf("as.POSIXct(\"%s\", \"UTC\")", sub(" [+]0000$", "", write("UTC")))
+  ifelse(is_exact & zone != "UTC", code, in_utc)
 }
 
 # The shortest text that R reads back as the same number.

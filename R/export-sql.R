@@ -85,15 +85,6 @@ tree_sql <- function(fit, con, probability = NULL, type = c("response", "node"),
   DBI::SQL(unname(sql))
 }
 
-# The position of the class that an argument names.
-match_class <- function(x, name, classes, call) {
-  if (!is.character(x) || length(x) != 1 || !x %in% classes) {
-    listed <- if (is.null(classes)) "it has none" else enumerate(classes, "\"")
-    abort_argument(x, name, paste0("one of the fit's classes (", listed, ")"), call)
-  }
-  match(x, classes)
-}
-
 with_sql_offsets <- function(sql, offsets, dialect, call) {
   if (length(offsets) == 0) {
     return(sql)

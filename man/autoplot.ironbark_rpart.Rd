@@ -12,7 +12,9 @@
   ...,
   top = 20,
   predictors = NULL,
-  data = NULL
+  data = NULL,
+  positive = NULL,
+  layout = c("branches", "outline")
 )
 
 \method{autoplot}{ironbark_tree}(
@@ -21,7 +23,9 @@
   ...,
   top = 20,
   predictors = NULL,
-  data = NULL
+  data = NULL,
+  positive = NULL,
+  layout = c("branches", "outline")
 )
 
 \method{autoplot}{ironbark_forest}(object, type = c("importance", "error"), ..., top = 20)
@@ -40,6 +44,11 @@ two that are split nearest the root.}
 
 \item{data}{For \code{"partition"}, a data frame with the predictors and the response. By default,
 the training data.}
+
+\item{positive}{With two classes, the one whose probability is shown. By default the second.}
+
+\item{layout}{String, for \code{"tree"}. \code{"branches"} suits a wide page. \code{"outline"} gives every node
+an indented line, and keeps the text of a deep tree large on a tall page.}
 }
 \value{
 A ggplot.
@@ -49,11 +58,12 @@ Methods for \code{\link[ggplot2:autoplot]{ggplot2::autoplot()}} that draw a tree
 }
 \details{
 \itemize{
-\item \code{"tree"} runs from the root on the left to a line for each leaf, with its prediction, its class
-shares or its mean, and its size. A branch is as thick as its share of the rows, and a dot has
-the colour of its node's prediction. The text is as large as fits without overlap, so give a
-large tree a large device: about a fifth of an inch for each leaf. Cuts are rounded and long
-labels are shortened; \code{\link[=tree_rules]{tree_rules()}} has them in full.
+\item \code{"tree"} runs from the root on the left to a line for each leaf, with its number, its
+prediction, its class shares or its mean, and its size. A branch is as thick as its share of
+the rows, and a dot has the colour of its node's prediction. The text is as large as fits
+without overlap, so give a large tree a large device: about a fifth of an inch for each leaf,
+or twice that as an \code{"outline"}. Long cuts are rounded and long labels are shortened;
+\code{\link[=tree_rules]{tree_rules()}} has them in full. A caption says when priors have reweighted the shares.
 \item \code{"importance"} is \code{variable.importance} for \code{\link[=rpart]{rpart()}}, and the fall in impurity for \code{\link[=tree]{tree()}}.
 For a forest it is the unscaled permutation measure if that was computed, else the fall in
 impurity.
@@ -65,6 +75,9 @@ and any test error by number of trees.
 on it. Other predictors are held at their median or commonest level. Points are grey if the
 response is not on the scale of the predictions, as with rates or an offset.
 }
+
+With two classes, every leaf and region shows the probability of the same class, \code{positive}. With
+more, a leaf shows that of its own class.
 
 Up to eight classes get the colours of Okabe and Ito, which colour-blind readers can tell apart;
 further classes get lighter and darker shades of them.

@@ -2,43 +2,86 @@
 % Please edit documentation in R/export-report.R
 \name{report_rtree}
 \alias{report_rtree}
-\title{Report on a tree}
+\title{Report on a tree or a forest}
 \usage{
-report_rtree(model, file = NULL)
+report_rtree(
+  model,
+  file = NULL,
+  newdata = NULL,
+  title = NULL,
+  positive = NULL,
+  prune = NULL
+)
 }
 \arguments{
-\item{model}{A cross-validated fit from \code{\link[=rpart]{rpart()}}.}
+\item{model}{A fit from \code{\link[=rpart]{rpart()}}, \code{\link[=tree]{tree()}} or \code{\link[=randomForest]{randomForest()}}.}
 
 \item{file}{\code{NULL}, or the path of an HTML file to write. The page is self-contained: it has no
 script and loads nothing. Writing it needs the htmltools and base64enc packages.}
+
+\item{newdata}{\code{NULL}, or a data frame with the predictors and the response, of rows that the
+model was not fitted to.}
+
+\item{title}{\code{NULL}, or a string: the heading of the page.}
+
+\item{positive}{With two classes, the one whose probability is shown. By default the second.}
+
+\item{prune}{Flag: prune an \code{rpart()} tree to its lowest cross-validated error? By default, only
+if you have not chosen its size.}
 }
 \value{
-A list, invisible if \code{file} is given. These data frames describe the pruned tree:
+A list, invisible if \code{file} is given. A part that a kind of fit lacks is \code{NULL}.
 \itemize{
 \item \code{frame}: a row for each node, as in \link[rpart:rpart.object]{rpart::rpart.object}.
-\item \code{cp}: the complexity table, down to the chosen size.
-\item \code{parameters}: the control settings.
-\item \code{splits}: the primary, competing and surrogate splits.
+\item \code{cp}: the complexity table of an \code{rpart()} fit, down to the reported size.
+\item \code{parameters}: the settings.
+\item \code{splits}: the primary, competing and surrogate splits of an \code{rpart()} fit.
 \item \code{importance}: the predictors, the most important first.
 \item \code{ordered}: whether each predictor is an ordered factor.
-\item \code{call}: the call, as text.
+\item \code{call}: the call, as text, without any data that was written into it.
+\item \code{model}: the fit that is described.
+\item \code{plots}: the \code{tree}, \code{importance} and \code{error} pictures of
+\link[=autoplot.ironbark_rpart]{autoplot()}, then \code{roc} and \code{calibration}, or \code{observed} and
+\code{residuals}. The error is shown for every size that \code{model} came with.
+\item \code{rules}: for each \code{leaf}, its \code{rule} in words, its size \code{n}, its \code{prediction} and, for classes,
+the \code{probability} of \code{positive} or else of the predicted class.
+\item \code{performance}: the \code{source} of the held-out rows, their number \code{n}, how many were \code{left_out}
+for want of a response, a prediction or a weight, whether they are \code{weighted}, and the named
+\code{measures}. Then the table \code{confusion} and the data frames \code{roc} and \code{calibration}, or the
+\code{predictions}. With more than two classes, \code{auc} is the mean of each against the rest.
 }
-
-\code{model} is the pruned fit. \code{plots} holds the \code{tree}, \code{importance} and \code{error} pictures of
-\link[=autoplot.ironbark_rpart]{autoplot()}; the error is shown for every size, pruned ones included.
 }
 \description{
-Prunes a tree at its lowest cross-validated error, and gathers its tables and pictures, in a list
-or on a web page.
+Says how well a model predicts and how it decides, in a list or on a web page that a client can
+read.
 }
+\section{Which tree}{
+
+A tree whose size you chose, as by \link[=prune.rpart]{prune()}, \code{\link[=prune_cv]{prune_cv()}} or \code{\link[=snip.rpart]{snip.rpart()}}, is
+described as it is. So is one from \code{\link[=tree]{tree()}}, or one that was not cross-validated. Any other
+\code{rpart()} tree is first pruned to its lowest cross-validated error, unless \code{prune = FALSE}.
+}
+
+\section{Held-out performance}{
+
+Without \code{newdata}, a forest is judged on its out-of-bag predictions. A tree is grown again
+without each fold and pruned to the reported size; if its training data is gone, the report says
+so. The folds are those given as \code{xval}, or else ten fixed ones, so the figures can differ a
+little from the fit's \code{cptable}. Training rows count by their weights.
+
+Classes get a confusion matrix and curves of ROC and calibration. Numbers and counts of events
+get their errors and residuals, and survival times their concordance.
+}
+
 \examples{
 \dontshow{if (all(sapply(c("ggplot2", "htmltools", "base64enc"), requireNamespace, quietly = TRUE))) withAutoprint(\{ # examplesIf}
 set.seed(1)
-fit <- rpart(factor(case) ~ age + parity + education + spontaneous + induced, infert)
+test <- sample(nrow(kyphosis), 25)
+fit <- rpart(Kyphosis ~ ., kyphosis[-test, ], xval = 0)
 page <- tempfile(fileext = ".html")
-report <- report_rtree(fit, page)
-report$cp
-report$plots$tree
+report <- report_rtree(fit, page, kyphosis[test, ], title = "Kyphosis after surgery")
+report$rules
+report$performance$confusion
 unlink(page)
 \dontshow{\}) # examplesIf}
 }

@@ -29,3 +29,15 @@ test_that("bad arguments are named, in the user's call", {
   expect_error(draw("partition", data = iris[0, ]), "no finite", class = "ironbark_error_data")
   expect_error(ggplot2::autoplot(rpart(mpg ~ wt, mtcars), "partition"), "two predictors")
 })
+
+test_that("pictures draw under a decimal comma, and use it", {
+  withr::local_options(OutDec = ",")
+  data <- data.frame(x = 1:2000 / 10, z = 1:2000 %% 7, y = rep(c(1500.5, 25000), each = 1000))
+  for (fit in list(rpart(y ~ ., data), rpart(factor(y) ~ ., data))) {
+    for (type in c("tree", "importance", "error", "partition")) {
+      expect_draws(ggplot2::autoplot(fit, type))
+    }
+    labels <- drawn(ggplot2::autoplot(fit), "GeomFittedText")[[1]]$label
+    expect_identical(setdiff(c("x < 100,05", "1.000"), labels), character())
+  }
+})

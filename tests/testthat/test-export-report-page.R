@@ -2,9 +2,9 @@ skip_if_not_installed("ggplot2")
 skip_if_not_installed("htmltools")
 skip_if_not_installed("base64enc")
 
-page_of <- function(fit) {
+page_of <- function(fit, ...) {
   file <- withr::local_tempfile(fileext = ".html")
-  expect_invisible(report_rtree(fit, file))
+  expect_invisible(report_rtree(fit, file, ...))
   paste(readLines(file, encoding = "UTF-8"), collapse = "\n")
 }
 
@@ -19,16 +19,40 @@ test_that("the page is self-contained, and names that look like HTML stay text",
     expect_match(page, text, fixed = TRUE)
   }
   sources <- regmatches(page, gregexpr("src=\".{22}", page))[[1]]
-  expect_identical(sources, rep("src=\"data:image/png;base64,", 3))
+  expect_identical(sources, rep("src=\"data:image/png;base64,", 5))
 })
 
 test_that("a tree without a split has a page too", {
   expect_match(page_of(rpart(mpg ~ 1, mtcars)), "Grown on 32 rows")
+  expect_match(page_of(tree(Species ~ ., iris, mindev = 2)), "Grown on 150 rows")
+})
+
+test_that("the page speaks in words, of the size and the class that were chosen", {
+  fit <- prune(rpart(Kyphosis ~ ., kyphosis, minsplit = 5), leaves = 3)
+  page <- page_of(fit, newdata = kyphosis, title = "Spines <b>", positive = "absent")
+  said <- c("Spines &lt;b&gt;", "Start is at least 8.5", "Probability of absent", "of new data")
+  for (text in said) expect_match(page, text, fixed = TRUE)
+  expect_no_match(page, "xstd|xerror|yval|error is lowest|Probability of present|>NA<")
+  rules <- regmatches(page, regexpr("(?s)<table class=\"rules\">.*?</table>", page, perl = TRUE))
+  numbers <- regmatches(rules, gregexpr("(?<=<tr><td class=\"number\">)[0-9]+", rules, perl = TRUE))
+  expect_identical(numbers[[1]], row.names(fit$frame)[fit$frame$var == "<leaf>"])
+})
+
+test_that("a forest has a page, also under a decimal comma", {
+  withr::local_seed(1)
+  withr::local_options(OutDec = ",", warn = 2)
+  page <- page_of(randomForest(I(1000 * mpg) ~ ., mtcars, ntree = 30))
+  expect_match(page, "Tested out of bag on 32 rows")
+  expect_match(page, "<strong>[0-9]+,[0-9]%</strong>")
+})
+
+test_that("a fit whose data is gone still has a page", {
+  data <- mtcars
+  fit <- rpart(mpg ~ wt, data)
+  fit$call$data <- quote(gone)
+  expect_match(page_of(fit), "not at hand")
 })
 
 test_that("rounding noise does not lengthen a table's numbers", {
-  skip_if_not_installed("htmltools")
-  html <- as.character(html_table(data.frame(p = c(2 / 3, 1 - 1 / 3, 0.125))))
-  numbers <- regmatches(html, gregexpr("0[.][0-9]+", html))[[1]]
-  expect_identical(numbers, c("0.6667", "0.6667", "0.125"))
+  expect_identical(format_details(c(2 / 3, 1 - 1 / 3, 0.125)), c("0.6667", "0.6667", "0.125"))
 })
