@@ -68,7 +68,7 @@ choose_axes <- function(tree, predictors, call) {
 #   (codes for classes), or `NA` where it has another.
 partition_rows <- function(fit, tree, axes, data, call) {
   if (is.null(data)) {
-    data <- (if (inherits(fit, "rpart")) fit_model_frame else tree_model_frame)(fit, call)
+    data <- fitted_rows(fit, call, NULL)$frame
   }
   needed <- unique(c(axes, tree$splits$column))
   columns <- new_predictors(fit, data, needed, call, with_offset = FALSE)$columns

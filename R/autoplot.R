@@ -60,7 +60,7 @@ autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "erro
     tree = plot_tree(tree, layout, positive, reweighting_notes(object)),
     importance = plot_importance(tree_importance(object, tree, call), "Importance", top),
     error = if (is_rpart) {
-      plot_cp_error(fit_cptable(object, call))
+      plot_cp_error(open_fit(object, call, "rpart", "object")$cptable)
     } else {
       plot_deviance_error(cv.tree(object))
     },

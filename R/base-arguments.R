@@ -103,27 +103,37 @@ check_known <- function(names, known, call, others = NULL) {
   )
 }
 
-# Spell out abbreviated names of settings, as R does for arguments.
-# `settings`: List. It is evaluated only once its `names` have passed, so that a misspelt `weights =
-#   w` is reported before `w` is looked for outside the data.
-complete_names <- function(settings, known, call, names = base::names(settings), others = NULL) {
+# The settings that a call gives, under their full names: the `loose` ones, and then those in
+# `control` that they do not override. `loose` is evaluated only once its `names` have passed, so
+# that a misspelt `weights = w` is reported before `w` is looked for outside the data. `others` are
+# more names to suggest.
+merge_settings <- function(loose, control, known, call, names = base::names(loose), others = NULL) {
   full <- known[pmatch(names, known, duplicates.ok = TRUE)]
   check_known(names[is.na(full)], known, call, others)
-  if (length(full) < length(settings)) check_known("", known, call)
-  if (anyDuplicated(full) > 0L) {
+  if (length(full) < length(loose)) check_known("", known, call)
+  if (anyDuplicated.default(full) > 0L) {
     abort("argument", "`", full[anyDuplicated(full)], "` is given more than once.", call = call)
   }
-  stats::setNames(settings, full)
+  settings <- `names<-`(loose, full)
+  if (length(control) == 0L) {
+    return(settings)
+  }
+  if (is.null(base::names(control))) abort_argument(control, "control", "a named list", call)
+  control <- as.list(control)[!duplicated(base::names(control), fromLast = TRUE)]
+  control <- merge_settings(control, NULL, known, call)
+  c(settings, control[!base::names(control) %in% full])
 }
 
-# The position of each class among some labelled values.
+# The position of each class among some values. Those go in order if they have no labels, or only
+# the numbers that rpart gives them.
 match_classes <- function(labels, classes, name, call) {
-  position <- match(classes, labels)
+  position <- match_text(classes, as.character(labels))
   if (!anyNA(position)) {
     return(position)
   }
-  if (!all(is.na(position)) && !identical(labels, as.character(seq_along(classes)))) {
-    abort("argument", "The names in `", name, "` must be the classes: ", enumerate(classes), ".",
+  if (any(nzchar(labels)) && !identical(labels, as.character(seq_along(classes)))) {
+    abort("argument", "The names in `", name, "` must be the classes: ", enumerate(classes),
+      ". It has ", enumerate(labels), ".",
       call = call
     )
   }

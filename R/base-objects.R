@@ -1,7 +1,13 @@
 # Makes and edits R's own kinds of object. R's functions for that check and copy, which would take
 # most of the time of a small fit or prediction.
 
-# A factor.
+`%||%` <- function(x, y) if (is.null(x)) y else x
+
+# A deep copy, for what a fit keeps: data.table sorts and edits the caller's columns in place.
+own_copy <- function(x) {
+  list(x)[][[1L]]
+}
+
 new_factor <- function(codes, levels) {
   attributes(codes) <- list(levels = levels, class = "factor")
   codes

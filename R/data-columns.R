@@ -1,27 +1,33 @@
-# The kinds of column that data can hold, and what each stands for.
+# The kinds of column that data can hold, and the values that each stands for.
 
-# Read a data argument as a bare list of columns.
-# Gives list that shares the columns, and keeps the `row.names` attribute if there is one.
+# A data argument as a bare list that shares its columns and keeps its `row.names`.
 as_column_list <- function(data, name, call) {
-  if (is.list(data) && !is.array(data)) {
-    return(unclass(data))
-  }
   if (is.environment(data)) {
     return(as.list.environment(data))
   }
-  if (is.matrix(data) && !is.object(data)) {
+  data <- dense(data, call)
+  # As `data`, a table has a row for each cell, as it has for R's own models.
+  if (is.matrix(data) && (!is.object(data) || (is.table(data) && name != "data"))) {
     columns <- matrix_columns(data)
     # `cbind(x, 2 * z)` leaves a column without a name.
     names <- colnames(data)
     names(columns) <- if (!is.null(names)) ifelse(nzchar(names), names, seq_along(names))
-    rows <- if (is.null(rownames(data))) .set_row_names(nrow(data)) else rownames(data)
-    return(`attr<-`(columns, "row.names", rows))
+    return(`attr<-`(columns, "row.names", rownames(data) %||% .set_row_names(nrow(data))))
+  }
+  if (is.list(data) && !is.array(data)) {
+    return(unclass(data))
   }
   converted <- if (is.object(data)) tryCatch(as.data.frame(data), error = function(error) NULL)
-  if (is.null(converted)) {
-    abort_argument(data, name, "a data frame", call)
+  unclass(converted %||% abort_argument(data, name, "a data frame", call))
+}
+
+dense <- function(x, call) {
+  if (isS4(x)) loadNamespace(setdiff(c(attr(class(x), "package"), "methods"), ".GlobalEnv")[1L])
+  if (!inherits(x, c("Matrix", "matrix.csr", "simple_triplet_matrix"))) {
+    return(x)
   }
-  unclass(converted)
+  engine_require_memory(16 * prod(as.double(dim(x))), call) # The matrix, and then its columns.
+  as.matrix(x)
 }
 
 matrix_columns <- function(x) {
@@ -30,22 +36,28 @@ matrix_columns <- function(x) {
   lapply(seq_len(ncol(x)), function(j) x[, j])
 }
 
-# Convert the columns whose storage is not their value: `integer64` and `POSIXlt`.
-decode_columns <- function(columns) {
-  for (j in seq_along(columns)) {
-    if (!is.object(columns[[j]])) {
-      next
-    }
-    if (inherits(columns[[j]], "integer64")) {
-      columns[[j]] <- integer64_to_double(columns[[j]])
-    } else if (inherits(columns[[j]], "POSIXlt")) {
-      columns[[j]] <- as.POSIXct(columns[[j]])
-    }
+# A column that is safe to compute with. These classes mislead arithmetic, or have no methods
+# unless their package happens to be loaded.
+decode_column <- function(x, call) {
+  if (!is.object(x)) {
+    return(x)
   }
-  columns
+  x <- dense(x, call)
+  if (inherits(x, "integer64")) {
+    integer64_to_double(x)
+  } else if (inherits(x, "POSIXlt")) {
+    as.POSIXct(x)
+  } else if (inherits(x, "haven_labelled_spss")) {
+    values <- unclass(x)
+    range <- attr(x, "na_range")
+    values[values %in% attr(x, "na_values")] <- NA
+    if (!is.null(range)) values[which(values >= range[1L] & values <= range[2L])] <- NA
+    `class<-`(values, class(x))
+  } else {
+    x
+  }
 }
 
-# Read the bits of an `integer64`, which has no methods unless bit64 is loaded.
 integer64_to_double <- function(x) {
   x <- unclass(x)
   bytes <- writeBin(as.vector(x), raw(), endian = "little")
@@ -55,6 +67,42 @@ integer64_to_double <- function(x) {
   x[] <- words[2L, ] * 2^32 + words[1L, ] %% 2^32
   x[words[2L, ] == -2^31 & words[1L, ] == 0] <- NA
   x
+}
+
+# A variable whose storage is the values that it stands for.
+read_column <- function(x, name, call) {
+  x <- decode_column(x, call)
+  if (!typeof(x) %in% c("double", "integer", "logical", "character") || length(dim(x)) > 2L) {
+    kind <- if (is.array(x) && is.atomic(x)) "array" else mode(x)
+    abort("data", "`", name, "` is of type ", kind, ". ",
+      "A variable must hold numbers, logical values, text, dates or a factor.",
+      call = call
+    )
+  }
+  if (!is.object(x) || inherits(x, c("factor", "Date", "POSIXct", "difftime", "Surv"))) {
+    return(x)
+  }
+  refuse <- function(condition) {
+    abort("data", "Can't read `", name, "`, of class \"", class(x)[1L], "\": ",
+      conditionMessage(condition),
+      call = call
+    )
+  }
+  tryCatch(class_values_of(x), error = refuse, warning = refuse)
+}
+
+# Ask a column's class for its values. The column itself is kept if it stores just those.
+class_values_of <- function(x) {
+  if (inherits(x, "units")) loadNamespace("units")
+  values <- as.vector(if (is.character(x)) as.character(x) else as.double(x))
+  absent <- is.na(x)
+  stopifnot("it has not one value for each element." = length(values) == length(absent))
+  values[absent] <- NA
+  if (inherits(x, c("Period", "Duration", "Interval"))) {
+    return(.difftime(values, "secs"))
+  }
+  stored <- as.vector(unclass(x), typeof(values))
+  if (!isS4(x) && identical(values, stored)) x else `dim<-`(values, dim(x))
 }
 
 # Which columns are numbers and nothing more, so that they need no further look.
@@ -68,52 +116,36 @@ are_bare_numbers <- function(columns) {
   is_bare
 }
 
-check_column_type <- function(x, name, call) {
-  if (!typeof(x) %in% c("double", "integer", "logical", "character") || length(dim(x)) > 2L) {
-    kind <- if (is.array(x) && is.atomic(x)) "array" else mode(x)
-    abort("data", "`", name, "` is of type ", kind, ". ",
-      "A variable must hold numbers, logical values, text, dates or a factor.",
-      call = call
-    )
-  }
-}
+# The kinds of column, and what each holds in words.
+column_kinds <- c(
+  number = "numbers", logical = "numbers", factor = "text", ordered = "text", date = "dates",
+  time = "date-times", duration = "time differences", quantity = "numbers with units"
+)
 
-# What one unit of a time column is.
-# Gives string: "Date", "POSIXct" or the units of a `difftime`; `NA` for other columns.
-time_unit <- function(x) {
-  if (inherits(x, "Date")) {
-    "Date"
+# The `kind` of a column, and its `unit`, which for a date-time is its zone.
+describe_column <- function(x) {
+  if (is.factor(x) || is.character(x)) {
+    c(kind = if (is.ordered(x)) "ordered" else "factor", unit = NA)
+  } else if (inherits(x, "Date")) {
+    c(kind = "date", unit = NA)
   } else if (inherits(x, "POSIXct")) {
-    "POSIXct"
+    c(kind = "time", unit = c(attr(x, "tzone"), "")[[1L]])
   } else if (inherits(x, "difftime")) {
-    units(x)
+    c(kind = "duration", unit = units(x))
+  } else if (inherits(x, "units")) {
+    c(kind = "quantity", unit = as.character(units(x)))
   } else {
-    NA_character_
+    c(kind = if (is.logical(x)) "logical" else "number", unit = NA)
   }
 }
 
-text_to_factor <- function(x) {
-  x <- as.vector(x)
-  levels <- unique(x)
-  # Collating is slow, and keys are often in the same order by their bytes.
-  levels <- levels[order(enc2utf8(levels), method = "radix", na.last = NA)]
-  if (is.unsorted(levels)) {
-    levels <- levels[order(levels)]
-  }
-  new_factor(match(x, levels), levels)
-}
-
-check_row_limit <- function(n_rows, call) {
+check_row_counts <- function(variables, n_rows, call) {
   if (n_rows > .Machine$integer.max) {
     abort("limit", "The data has ", format(n_rows, big.mark = ",", scientific = FALSE),
       " rows, and the limit is 2,147,483,647.",
       call = call
     )
   }
-}
-
-check_row_counts <- function(variables, n_rows, call) {
-  check_row_limit(n_rows, call)
   for (j in seq_along(variables)) {
     if (length(variables[[j]]) != n_rows && NROW(variables[[j]]) != n_rows) {
       abort("data", "`", names(variables)[j], "` has ", NROW(variables[[j]]), " values for ",

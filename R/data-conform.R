@@ -1,26 +1,27 @@
 # New values, put in the codes and units that the same column had in training.
 
-# Code factors by their training levels, and put times in their training units.
-conform_columns <- function(columns, positions, levels, units, call) {
+conform_columns <- function(columns, positions, levels, layout, call) {
   unseen <- character()
   for (j in positions) {
+    name <- layout$name[j]
     x <- columns[[j]]
-    name <- names(columns)[j]
-    check_column_type(x, name, call)
-    if (NCOL(x) != 1L) {
+    if (!is.character(x) || is.object(x)) x <- read_column(x, name, call)
+    if (!is.null(dim(x)) && NCOL(x) != 1L) {
       abort("data", "`", name, "` had one column in training, but has ", NCOL(x), " in `newdata`.",
         call = call
       )
     }
     if (is.null(levels[[j]])) {
-      columns[[j]] <- conform_numbers(x, name, units[j], call)
-    } else if (!is.factor(x) || !identical(attr(x, "levels"), levels[[j]])) {
-      columns[[j]] <- level_codes(x, levels[[j]])
-      labels <- unseen_labels(x, columns[[j]])
-      if (length(labels) > 0L) {
-        unseen <- c(unseen, paste0(enumerate(labels, "\""), " in `", name, "`"))
-      }
+      columns[[j]] <- conform_numbers(x, name, layout$kind[j], layout$unit[j], call)
+      next
     }
+    codes <- level_codes(x, levels[[j]])
+    if (anyNA(codes)) {
+      if (layout$missing_level[j]) codes[is.na(x)] <- match("NA", levels[[j]])
+      labels <- unseen_labels(x, codes)
+      unseen <- c(unseen, if (length(labels)) paste0(enumerate(labels, "\""), " in `", name, "`"))
+    }
+    columns[[j]] <- codes
   }
   if (length(unseen) > 0L) {
     warn("levels", "Levels not seen in training are treated as missing: ",
@@ -31,60 +32,67 @@ conform_columns <- function(columns, positions, levels, units, call) {
   columns
 }
 
-# Match values to levels by label.
-# `levels`: Character vector. If `NA` is among them, as after `addNA()`, it takes the missing
-#   values, unless `x` tells the two apart as well.
+# Match values to levels by label. If `NA` is among the levels, as after `addNA()`, it takes the
+# missing values, unless `x` tells the two apart as well.
 level_codes <- function(x, levels) {
   if (is.numeric(x)) {
-    # As numbers, since 100000 is "1e+05" as a double and "100000" as an integer.
+    # As numbers, since 100000 is "1e+05" as a double and "100000" as an integer, and a half may be
+    # "0,5".
     x <- as.double(x)
     values <- unique(x)
-    numbers <- suppressWarnings(as.double(levels))
+    numbers <- suppressWarnings(as.double(sub(",", ".", levels, fixed = TRUE, useBytes = TRUE)))
     codes <- match(as.character(values), as.character(numbers), incomparables = NA)
     codes[is.na(values)] <- match(NA, levels)
     return(codes[match(x, values)])
   }
   if (!is.factor(x)) {
-    return(match(as.character(x), levels))
+    return(match_text(as.character(x), levels))
   }
-  codes <- match(levels(x), levels)[x]
-  if (anyNA(levels) && !anyNA(levels(x))) {
-    codes[is.na(x)] <- match(NA, levels)
-  }
+  codes <- match_text(as.character(levels(x)), levels)[x]
+  if (anyNA(levels) && !anyNA(levels(x))) codes[is.na(x)] <- match(NA, levels)
   codes
 }
 
-# The labels that no level matched.
 unseen_labels <- function(x, codes) {
-  if (anyNA(codes)) {
-    labels <- as.character(unique(x[is.na(codes) & !is.na(x)]))
-    labels[!is.na(labels)]
-  }
+  labels <- as.character(unique(x[is.na(codes) & !is.na(x)]))
+  readable_text(labels[!is.na(labels)])
 }
 
-# Read a column that was a number or a time in training.
-conform_numbers <- function(x, name, unit, call) {
-  is_text <- is.character(x) || is.factor(x)
-  given <- time_unit(x)
-  if (!is_text && identical(given, unit)) {
-    return(x)
+# Read a column that was a number, a time or a quantity in training.
+conform_numbers <- function(x, name, kind, unit, call) {
+  given <- describe_column(x)[["kind"]]
+  if (column_kinds[[given]] == column_kinds[[kind]]) {
+    return(switch(kind,
+      duration = as.double(x, units = unit),
+      quantity = tryCatch(units::set_units(x, unit, mode = "standard"), error = function(error) {
+        abort("data", "`", name, "` was in ", unit, " in training: ", conditionMessage(error),
+          call = call
+        )
+      }),
+      x
+    ))
   }
   if (all(is.na(x))) {
     return(rep.int(NA, length(x)))
   }
-  if (describe_unit(given) == describe_unit(unit) && !is_text) {
-    return(as.double(x, units = unit))
+  # Release 0.1.0 recorded no units but those of R's own times.
+  if (identical(unit, "unknown") && given %in% c("duration", "quantity")) {
+    return(x)
   }
-  abort("data", "`", name, "` held ", describe_unit(unit), " in training, but holds ",
-    if (is_text) "text" else describe_unit(given), " in `newdata`.",
+  cells <- if (column_kinds[[given]] == "text") readable_text(as.character(x[!is.na(x)]))
+  cell <- cells[which.max(is.na(suppressWarnings(as.double(cells))))]
+  abort("data", "`", name, "` held ", column_kinds[[kind]], " in training, but holds ",
+    column_kinds[[given]], " in `newdata`", if (!is.null(cell)) ", such as ",
+    if (!is.null(cell)) describe_value(cell), ".",
     call = call
   )
 }
 
-# Make a column that a transformation reads like the one that it read in training.
-# Gives the column, with the training levels first, or in the training units and time zone.
+# Make a column that a transformation reads like the one that it read in training: with the
+# training levels first, or in the training units and time zone.
 conform_input <- function(x, name, like, call) {
-  if (is.null(like) || !is.atomic(x)) {
+  x <- decode_column(x, call)
+  if (is.null(like) || !is.atomic(x) || isS4(x)) {
     return(x)
   }
   if (is.character(like)) {
@@ -95,14 +103,7 @@ conform_input <- function(x, name, like, call) {
     levels <- union(levels(like), labels[!is.na(labels)])
     return(factor(labels, levels, exclude = NULL, ordered = is.ordered(like)))
   }
-  x <- conform_numbers(x, name, time_unit(like), call)
-  if (is.object(like)) `attributes<-`(as.double(x), attributes(like)) else x
-}
-
-# What a column with some unit holds, in words.
-describe_unit <- function(unit) {
-  if (is.na(unit)) {
-    return("numbers")
-  }
-  switch(unit, Date = "dates", POSIXct = "date-times", "time differences")
+  trained <- describe_column(like)
+  x <- conform_numbers(x, name, trained[["kind"]], trained[["unit"]], call)
+  if (is.object(like) && is.null(dim(x))) `attributes<-`(as.double(x), attributes(like)) else x
 }

@@ -1,17 +1,13 @@
 # Which rows a fit leaves out because values are missing.
 
-# Read an `na.action`.
-# Gives a function, or "keep_partial" for rpart's default rule.
+# A function, or "keep_partial" for rpart's default rule.
 as_na_action <- function(action, env, call) {
   if (identical(action, "keep_partial")) {
     return(action)
   }
-  found <- if (is.null(action)) {
-    stats::na.pass
-  } else if (is.character(action) && length(action) == 1L && nzchar(action)) {
-    get0(action, env, mode = "function")
-  } else {
-    action
+  found <- action %||% stats::na.pass
+  if (is.character(action) && length(action) == 1L && nzchar(action)) {
+    found <- get0(action, env, mode = "function") %||% known_na_actions()[[action]]
   }
   if (!is.function(found)) {
     abort_argument(action, "na.action", "a function such as `na.omit`, or its name", call)
@@ -19,8 +15,27 @@ as_na_action <- function(action, env, call) {
   if (identical(found, rpart::na.rpart)) "keep_partial" else found
 }
 
-# Apply an `na.action`. Whatever it is, no row without a response remains..
-# Gives model frame, with the attribute `na.action` if rows were dropped.
+known_na_actions <- function() {
+  list(
+    na.omit = stats::na.omit, na.exclude = stats::na.exclude, na.fail = stats::na.fail,
+    na.pass = stats::na.pass, na.roughfix = na.roughfix, na.tree.replace = na.tree.replace
+  )
+}
+
+# The name of an action, or `NULL` for one of the user's own.
+na_action_name <- function(action) {
+  if (is.character(action)) {
+    return(action)
+  }
+  known <- known_na_actions()
+  for (name in names(known)) {
+    if (identical(action, known[[name]])) {
+      return(name)
+    }
+  }
+}
+
+# Apply an `na.action`. Whatever it is, no row without a response remains.
 drop_missing_rows <- function(frame, action, call) {
   if (is.function(action)) {
     frame <- apply_na_action(frame, action, call)
@@ -36,7 +51,7 @@ rows_without_response <- function(frame, call) {
   engine_incomplete_rows(columns, .row_names_info(frame, 2L), call)
 }
 
-# The rows that have nothing but a response. As in rpart, a weight or an offset is something..
+# The rows that have nothing but a response. As in rpart, a weight or an offset is something.
 rows_without_predictors <- function(frame) {
   rows <- NULL
   for (values in .subset(frame, -c(1L, unused_positions(attr(frame, "terms"))))) {
@@ -76,25 +91,24 @@ omit_rows <- function(frame, rows, class) {
 
 # Call an `na.action` function on the variables that the model uses.
 apply_na_action <- function(frame, action, call) {
-  if (identical(action, stats::na.pass)) {
+  name <- na_action_name(action) %||% ""
+  if (name == "na.pass") {
     return(frame)
   }
   terms <- attr(frame, "terms")
   # A missing weight is an error, and no reason to drop a row.
   hidden <- c(unused_positions(terms), which(names(frame) == "(weights)"))
   # R's own actions would copy every column, and take longer than the fit.
-  stock <- c(omit = stats::na.omit, exclude = stats::na.exclude, fail = stats::na.fail)
-  kind <- names(stock)[vapply(stock, identical, NA, action)]
-  if (length(kind) > 0L) {
+  if (name %in% c("na.omit", "na.exclude", "na.fail")) {
     used <- .subset(frame, !seq_along(frame) %in% hidden)
     rows <- engine_incomplete_rows(used, .row_names_info(frame, 2L), call)
-    if (kind == "fail" && length(rows) > 0L) {
+    if (name == "na.fail" && length(rows) > 0L) {
       abort("data", "`na.action` is `na.fail`, and there are missing values in ",
         enumerate(names(Filter(has_missing, used))), ".",
         call = call
       )
     }
-    return(omit_rows(frame, rows, kind))
+    return(omit_rows(frame, rows, substring(name, 4L)))
   }
   # Row numbers stand in for the hidden variables, and tell afterwards which rows are left.
   result <- action(replace_columns(frame, hidden, list(seq_len(nrow(frame)))))

@@ -1,91 +1,85 @@
 # New data, read as the training data was.
 
-# The predictors of a fit in new data.
-# Gives list like the `predictors` of `formula_data()`, in which columns that are not needed are
-#   `NULL` and factors are the codes of the training levels, plus `row_names` and `offset`.
+# The predictors of a fit in new data, like those of `formula_data()`, plus `row_names` and
+# `offset`. Columns that are not `needed` are `NULL`, and factors are codes of the training levels.
 new_predictors <- function(fit, newdata, needed, call, with_offset = TRUE) {
-  terms <- fit_terms(fit, call)
-  layout <- predictor_layout(terms)
-  classes <- attr(terms, "dataClasses")[layout$variable]
-  levels <- fit_levels(fit, layout$name, classes, call)
+  layout <- .subset2(fit, "ironbark")$predictors
+  levels <- fit_levels(fit)
   data <- new_columns(newdata, layout$name, call)
-  needed <- seq_along(layout$name)[needed]
-  offsets <- if (with_offset) attr(terms, "offset")
-  values <- new_variables(terms, c(layout$variable[needed], offsets), data, call)
+  needed <- seq_along(levels)[needed]
+  offsets <- if (with_offset) attr(.subset2(fit, "terms"), "offset")
+  values <- new_variables(fit, c(layout$variable[needed], offsets), data, call)
   n_rows <- new_row_count(data, values, call)
 
   columns <- vector("list", length(levels))
   columns[needed] <- values[seq_along(needed)]
-  ordered <- classes == "ordered"
-  names(columns) <- names(levels) <- names(ordered) <- layout$name
-  for (at in split_by_matrix(layout, needed[layout$column[needed] > 0L])) {
-    columns[at] <- new_matrix(columns[[at[1L]]], terms, layout, at[1L], call)[layout$column[at]]
+  ordered <- layout$kind == "ordered"
+  names(columns) <- names(ordered) <- layout$name
+  in_matrix <- needed[layout$column[needed] > 0L]
+  for (at in if (length(in_matrix) > 0L) split(in_matrix, layout$variable[in_matrix])) {
+    name <- names(values)[match(at[1L], needed)]
+    header <- layout$header[layout$variable == layout$variable[at[1L]]]
+    columns[at] <- new_matrix(columns[[at[1L]]], name, header, call)[layout$column[at]]
   }
-  is_ready <- classes[needed] == "numeric" & are_bare_numbers(columns[needed])
-  if (!all(is_ready)) {
-    units <- as.character(attr(terms, "time_units")[as.character(layout$variable)])
-    columns <- conform_columns(columns, needed[!is_ready], levels, units, call)
-  }
-  row_names <- attr(data, "row.names")
+  unready <- needed[!are_as_trained(columns, needed, levels, layout)]
+  if (length(unready) > 0L) columns <- conform_columns(columns, unready, levels, layout, call)
   list(
-    columns = columns,
-    levels = levels,
-    ordered = ordered,
-    n_rows = n_rows,
-    row_names = as.character(if (is.null(row_names)) seq_len(n_rows) else row_names),
+    columns = columns, levels = levels, ordered = ordered, n_rows = n_rows,
+    row_names = as.character(attr(data, "row.names") %||% seq_len(n_rows)),
     offset = if (!is.null(offsets)) total_offset(values[length(needed) + seq_along(offsets)], call)
   )
 }
 
-new_response <- function(fit, newdata, call) {
-  data <- as_column_list(newdata, "newdata", call)
-  values <- new_variables(fit_terms(fit, call), 1L, data, call)
-  check_column_type(values[[1L]], names(values), call)
-  new_row_count(data, values, call)
-  values[[1L]]
-}
-
-# The data given to a `predict()` method, which may be called `data`.
-prediction_data <- function(newdata, dots, known, call) {
-  if (length(dots) == 0L) {
-    return(newdata)
-  }
-  ignored <- if (is.null(names(dots))) character(length(dots)) else names(dots)
-  if (is.null(newdata) && "data" %in% ignored) {
-    newdata <- dots[["data"]]
-    ignored <- ignored[ignored != "data"]
-  }
-  for (name in ignored) {
-    if (nzchar(name)) {
-      warn("argument", "`", name, "` is not a known argument, and is ignored.",
-        suggest_name(name, known),
-        call = call
-      )
+# Which columns the engine can read as they are.
+are_as_trained <- function(columns, positions, levels, layout) {
+  is_ready <- (layout$kind == "number" | has_levels(layout$kind)) & !layout$missing_level
+  for (j in positions[is_ready[positions]]) {
+    x <- columns[[j]]
+    is_ready[j] <- if (is.null(levels[[j]])) {
+      is.null(attributes(x)) && is.numeric(x)
     } else {
-      warn("argument", "An extra argument without a name is ignored.", call = call)
+      is.object(x) && is.null(dim(x)) && identical(attr(x, "levels"), levels[[j]])
     }
   }
-  newdata
+  is_ready[positions]
 }
 
-# The training levels of each predictor.
-fit_levels <- function(fit, names, classes, call) {
-  levels <- vector("list", length(names))
-  is_factor <- classes == "factor" | classes == "ordered" | classes == "character"
-  if (any(is_factor)) {
-    found <- as.list(attr(fit, "xlevels"))[names[is_factor]]
-    require_part(all(vapply(found, is.character, NA)), "xlevels", call)
-    levels[is_factor] <- found
+new_response <- function(fit, newdata, call) {
+  data <- as_column_list(newdata, "newdata", call)
+  values <- new_variables(fit, 1L, data, call)
+  new_row_count(data, values, call)
+  read_column(values[[1L]], names(values), call)
+}
+
+# The data given to a `predict()` method, which may be called `data`, or `NULL` if there is none.
+# To answer for the training rows because `newdata` was lost or misnamed would be a silent fault.
+prediction_data <- function(newdata, dots, known, call) {
+  if (missing(newdata) && "data" %in% names(dots)) {
+    return(prediction_data(dots[["data"]], dots[names(dots) != "data"], known, call))
   }
-  levels
+  if (!missing(newdata) && is.null(newdata)) abort_argument(NULL, "newdata", "a data frame", call)
+  for (i in seq_along(dots)) {
+    name <- c(names(dots)[i], "")[1L]
+    is_data <- is.list(dots[[i]]) || !is.null(dim(dots[[i]])) || grepl("new|data", tolower(name))
+    label <- if (nzchar(name)) paste0("`", name, "`") else "An extra argument without a name"
+    if (missing(newdata) && is_data) {
+      abort("argument", label, " is not a known argument. Did you mean `newdata`?", call = call)
+    }
+    warn("argument", label, if (nzchar(name)) " is not a known argument, and", " is ignored.",
+      if (nzchar(name)) suggest_name(name, known),
+      call = call
+    )
+  }
+  if (!missing(newdata)) newdata
 }
 
 # Read `newdata` as a list of columns. The predictors are taken in order from a matrix without
 # names, or if they had none in training.
 new_columns <- function(newdata, names, call) {
-  data <- as_column_list(newdata, "newdata", call)
+  is_long <- is.table(newdata) && any(names %in% names(dimnames(newdata)))
+  data <- as_column_list(if (is_long) as.data.frame(newdata) else newdata, "newdata", call)
   if (length(data) == length(names) && !any(names %in% names(data))) {
-    has_no_names <- is.null(names(data)) && is.matrix(newdata)
+    has_no_names <- is.null(names(data)) && length(dim(newdata)) == 2L
     if (has_no_names || identical(names, as.character(seq_along(names)))) names(data) <- names
   }
   data
@@ -101,75 +95,78 @@ new_row_count <- function(data, values, call) {
   n_rows
 }
 
-new_variables <- function(terms, positions, data, call) {
+new_variables <- function(fit, positions, data, call) {
+  terms <- .subset2(fit, "terms")
   names <- names(attr(terms, "dataClasses"))[positions]
-  exprs <- variable_exprs(terms, "predvars")[positions]
-  column <- match(names, names(data))
+  is_computed <- are_computed(variable_exprs(terms)[positions])
   # A model frame holds `log(x)` ready made. In other data that is just a column's name.
-  is_computed <- are_computed(exprs)
-  if (!is.null(attr(data, "terms"))) {
-    is_computed <- is_computed & is.na(column)
-  }
-  inputs <- names[!is_computed]
+  if (any(is_computed) && is_model_frame(data)) is_computed <- is_computed & !names %in% names(data)
+  values <- vector("list", length(positions))
+  values[!is_computed] <- data[column_positions(names[!is_computed], names(data), call)]
   if (any(is_computed)) {
-    used <- unlist(lapply(exprs[is_computed], free_names))
-    inputs <- c(inputs, used[!used %in% names(attr(terms, "constants"))])
-  }
-  check_columns_present(inputs, names(data), call)
-
-  values <- data[column]
-  if (any(is_computed)) {
-    distinct <- which(is_computed & !duplicated(positions))
-    computed <- compute_variables(terms, positions[distinct], data, call)
-    values[is_computed] <- computed[match(positions[is_computed], positions[distinct])]
+    distinct <- unique(positions[is_computed])
+    computed <- compute_variables(fit, distinct, data, call)
+    values[is_computed] <- computed[match(positions[is_computed], distinct)]
   }
   names(values) <- names
-  decode_columns(values)
+  values
 }
 
 # Apply a model's transformations to new data.
-compute_variables <- function(terms, positions, data, call) {
+compute_variables <- function(fit, positions, data, call) {
+  record <- fit$ironbark
+  exprs <- variable_exprs(fit$terms, "predvars")[positions]
+  inputs <- lapply(exprs, function(expr) intersect(free_names(expr), names(record$inputs)))
+  names <- unique(as.character(unlist(inputs)))
+  at <- column_positions(names, names(data), call)
+  bound <- intersect(positions, record$batch_bound)
+  if (length(bound) > 0L) {
+    abort("data", "`", names(attr(fit$terms, "dataClasses"))[bound[1L]], "` gives a row a value ",
+      "that depends on the other rows, so it can't be computed for new ones. Make it a column of ",
+      "the data, and fit again.",
+      call = call
+    )
+  }
   if (length(data) > 0L && NROW(data[[1L]]) == 0L) {
     # Some transformations, such as splines, fail on no rows.
     return(rep(list(logical()), length(positions)))
   }
-  exprs <- variable_exprs(terms, "predvars")[positions]
-  # What was a constant in training stays one, whatever the new columns are called.
-  data <- decode_columns(data[!names(data) %in% names(attr(terms, "constants"))])
-  trained <- attr(terms, "inputs")
-  inputs <- lapply(exprs, free_names)
   # `factor(cyl)` makes the same of "6" as of 6, but `I(cyl > 10)` does not.
   labels_only <- vapply(exprs, call_name, "") %in% c("factor", "as.factor", "ordered") &
     vapply(exprs, function(expr) length(expr) > 1L && is.name(expr[[2L]]), NA)
-  for (name in intersect(unlist(inputs[!labels_only]), names(data))) {
-    like <- if (name %in% names(trained)) trained[[name]] else numeric()
-    data[[name]] <- conform_input(data[[name]], name, like, call)
+  for (i in which(names %in% unlist(inputs[!labels_only]))) {
+    data[[at[i]]] <- conform_input(data[[at[i]]], names[i], record$inputs[[names[i]]], call)
   }
-  evaluate(as.call(c(list, exprs)), data, terms_scope(terms), "the formula on `newdata`", call)
+  all <- as.call(c(list, exprs))
+  # What came from outside the data in training still does, whatever the new columns are called.
+  data <- data[!names(data) %in% setdiff(free_names(all), names)]
+  values <- evaluate_in_data(all, data, terms_scope(fit$terms), "the formula on `newdata`", call)
+  lapply(values, decode_column, call)
 }
 
-check_columns_present <- function(needed, present, call) {
-  if (anyNA(match(needed, present))) {
-    abort("data", "`newdata` lacks ", enumerate(setdiff(needed, present)),
+column_positions <- function(needed, present, call) {
+  at <- match_text(needed, present)
+  if (anyNA(at)) {
+    abort("data", "`newdata` lacks ", enumerate(unique(needed[is.na(at)])),
       ", which the fit needs.",
       call = call
     )
   }
-  if (anyDuplicated.default(present) > 0L) {
-    repeated <- intersect(needed, present[duplicated(present)])
-    if (length(repeated) > 0L) {
-      abort("data", "`newdata` has more than one column called ", enumerate(repeated), ".",
-        call = call
-      )
-    }
+  repeated <- if (anyDuplicated.default(present) > 0L) {
+    intersect(present[at], present[duplicated(present)])
   }
+  if (length(repeated) > 0L) {
+    abort("data", "`newdata` has more than one column called ", enumerate(repeated), ".",
+      call = call
+    )
+  }
+  at
 }
 
-new_matrix <- function(x, terms, layout, predictor, call) {
-  variable <- layout$variable[predictor]
-  name <- names(attr(terms, "dataClasses"))[variable]
-  width <- sum(layout$variable == variable)
-  check_column_type(x, name, call)
+# The columns of a matrix variable: by name if it has the training `header`, and else in order.
+new_matrix <- function(x, name, header, call) {
+  x <- read_column(x, name, call)
+  width <- length(header)
   if (NROW(x) == 0L) {
     return(rep(list(logical()), width))
   }
@@ -182,7 +179,6 @@ new_matrix <- function(x, terms, layout, predictor, call) {
   if (!is.matrix(x)) {
     return(list(x))
   }
-  by_name <- match(attr(terms, "matrix_columns")[[as.character(variable)]], colnames(x))
-  is_named <- length(by_name) == width && !anyNA(by_name) && anyDuplicated(by_name) == 0L
-  matrix_columns(x)[if (is_named) by_name else seq_len(width)]
+  by_name <- match_text(header, colnames(x))
+  matrix_columns(x)[if (anyNA(by_name) || anyDuplicated(by_name) > 0L) seq_len(width) else by_name]
 }

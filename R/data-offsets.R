@@ -1,10 +1,9 @@
 # A formula's offsets, which are taken from the response and added back to predictions.
 
-# Add up the offsets.
 total_offset <- function(offsets, call) {
   total <- NULL
   for (name in names(offsets)) {
-    offset <- offsets[[name]]
+    offset <- read_column(offsets[[name]], name, call)
     if (is.character(offset) || is.factor(offset) || NCOL(offset) != 1L) {
       abort("data", "`", name, "` must be one number for each row.", call = call)
     }
@@ -17,7 +16,6 @@ add_offset <- function(values, offset) {
   if (is.null(offset)) values else values + offset
 }
 
-# Take an offset away, if there is one.
 subtract_offset <- function(values, offset) {
   if (is.null(offset)) values else values - offset
 }

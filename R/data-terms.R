@@ -1,18 +1,21 @@
 # The `terms` of an additive formula. `stats::terms()` takes time and memory that grow with the
-# square of the columns, for the sake of interactions, which trees do not take.
+# square of the columns, for the sake of interactions, which trees do not need.
 
 # Above this many terms, `.` stays unexpanded and the `factors` matrix has no columns: the one
 # would nest too deeply for R to print or save, and the other is square.
 max_spelt_out_terms <- 1000L
 
-# Read the `formula` argument.
+as_formula <- function(x, env, call) {
+  if (inherits(x, "formula")) {
+    return(x)
+  }
+  formula <- tryCatch(stats::as.formula(x, env), error = function(error) NULL)
+  if (!inherits(formula, "formula")) abort_argument(x, "formula", "a formula such as `y ~ x`", call)
+  formula
+}
+
 as_model_formula <- function(formula, env, call) {
-  if (!inherits(formula, "formula")) {
-    formula <- tryCatch(stats::as.formula(formula, env), error = function(error) formula)
-  }
-  if (!inherits(formula, "formula")) {
-    abort_argument(formula, "formula", "a formula such as `y ~ x`", call)
-  }
+  formula <- as_formula(formula, env, call)
   if (length(formula) != 3L) {
     abort("argument", "`formula` must have a response, as in `y ~ x`.", call = call)
   }
@@ -22,13 +25,13 @@ as_model_formula <- function(formula, env, call) {
   formula
 }
 
-# Build the terms of a formula.
-# Gives a `terms` object, in which the response is never a term.
-formula_terms <- function(formula, columns, call) {
+# A `terms` object, in which the response is never a term.
+# `crosses`: whether an interaction stands for its variables, as in a forest, or is refused.
+formula_terms <- function(formula, data, call, crosses = FALSE) {
   env <- environment(formula)
   attributes(formula) <- NULL
   response <- formula[[2L]]
-  dot <- if ("." %in% all.vars(formula[[3L]])) dot_terms(columns, response, call)
+  dot <- if ("." %in% all.vars(formula[[3L]])) dot_terms(data, response, env, call)
   right <- sum_terms(formula[[3L]], dot, call)
 
   labels <- c(variable_label(response), right$labels)
@@ -36,7 +39,8 @@ formula_terms <- function(formula, columns, call) {
   variables <- c(list(response), right$variables)[first]
   labels <- labels[first]
   offsets <- which(startsWith(labels, "offset("))
-  terms <- right$terms[!right$terms %in% labels[c(1L, offsets)]]
+  terms <- without_interactions(right$terms, labels, crosses, call)
+  terms <- terms[!terms %in% labels[c(1L, offsets)]]
 
   if (length(dot$labels) > 0L && length(dot$labels) <= max_spelt_out_terms) {
     formula[[3L]] <- spell_out_dot(formula[[3L]], dot$variables)
@@ -56,7 +60,8 @@ formula_terms <- function(formula, columns, call) {
 }
 
 # The terms that `.` stands for.
-dot_terms <- function(columns, response, call) {
+dot_terms <- function(data, response, env, call) {
+  columns <- if (is.list(data)) names(data)
   if (is.null(columns)) {
     abort("argument", "`.` in `formula` needs a data frame as `data`.", call = call)
   }
@@ -70,9 +75,34 @@ dot_terms <- function(columns, response, call) {
       call = call
     )
   }
-  columns <- columns[!columns %in% all.vars(response)]
+  taken <- c(match_text(all.vars(response), columns), response_copies(response, data, env))
+  columns <- enc2native(columns[!seq_along(columns) %in% taken])
   labels <- backtick(columns)
   list(variables = lapply(columns, as.name), labels = labels, terms = labels)
+}
+
+# The positions of the columns that a response reads by other means than their names, as `d[, 3]`
+# and `get(target)` do. They are known by their values.
+response_copies <- function(expr, data, env) {
+  names <- free_names(expr)
+  operator <- call_name(expr)
+  if (all(names %in% names(data)) && !(length(names) == 0L && operator %in% c("get", "eval"))) {
+    return(NULL)
+  }
+  value <- try_value(expr, data, env)
+  parts <- if (is.data.frame(value)) value else if (is.matrix(value)) matrix_columns(value)
+  parts <- Filter(is.atomic, if (length(parts) < length(data)) as.list(parts %||% list(value)))
+  is_copy <- function(column) {
+    is.atomic(column) && any(vapply(parts, has_same_values, NA, column))
+  }
+  inner <- if (is.call(expr) && !operator %in% c("[", "[[", "$")) as.list(expr)[-1L]
+  c(which(vapply(data, is_copy, NA)), unlist(lapply(inner, response_copies, data, env)))
+}
+
+has_same_values <- function(x, y) {
+  agree <- function(x, y) all(is.na(x) == is.na(y)) && all(x == y, na.rm = TRUE)
+  length(x) == length(y) && agree(as.vector(x[1L]), as.vector(y[1L])) &&
+    agree(as.vector(x), as.vector(y))
 }
 
 # Split a chain of `+` and `-` into its operands, without recursion.
@@ -117,12 +147,8 @@ sum_terms <- function(expr, dot, call) {
 operand_terms <- function(expr, dot, call) {
   operator <- call_name(expr)
   if (operator %in% c("*", ":", "/", "^", "%in%")) {
-    abort("argument", "`formula` has the interaction `", variable_label(expr), "`. ",
-      "Trees find interactions themselves: join predictors with `+`, and put arithmetic in `I()`.",
-      call = call
-    )
-  }
-  if (operator == "(") {
+    crossed_terms(expr, dot, call)
+  } else if (operator == "(") {
     sum_terms(expr[[2L]], dot, call)
   } else if (operator == "+" || operator == "-" || identical(expr, quote(.))) {
     sum_terms(expr, dot, call)
@@ -136,6 +162,37 @@ operand_terms <- function(expr, dot, call) {
       call = call
     )
   }
+}
+
+# The terms of a product or power, by R's own algebra. A term of several variables has their labels
+# on a line each.
+crossed_terms <- function(expr, dot, call) {
+  if (length(dot$labels) > 0L) expr <- spell_out_dot(expr, dot$variables)
+  terms <- tryCatch(stats::terms.formula(call("~", expr)), error = function(error) {
+    abort("argument", "`formula` can't be read: ", conditionMessage(error), call = call)
+  })
+  variables <- variable_exprs(terms)
+  labels <- vapply(variables, variable_label, "")
+  incidence <- attr(terms, "factors")
+  members <- lapply(seq_along(attr(terms, "order")), function(j) labels[incidence[, j] > 0L])
+  # `b:a` is `a:b`, so a term's variables are sorted.
+  sorted <- vapply(members, function(x) paste(sort(x, method = "radix"), collapse = "\n"), "")
+  list(variables = variables, labels = labels, terms = sorted)
+}
+
+without_interactions <- function(terms, labels, crosses, call) {
+  is_crossed <- !terms %in% labels
+  if (!any(is_crossed)) {
+    return(terms)
+  }
+  members <- lapply(strsplit(terms[is_crossed], "\n", fixed = TRUE), intersect, x = labels)
+  if (!crosses) {
+    abort("argument", "`formula` has the interaction `", paste(members[[1L]], collapse = ":"), "`. ",
+      "Trees find interactions themselves: join predictors with `+`, and put arithmetic in `I()`.",
+      call = call
+    )
+  }
+  unique(c(terms[!is_crossed], unlist(members[order(lengths(members))])))
 }
 
 # The terms that are added and not taken away afterwards.
@@ -187,6 +244,16 @@ variable_exprs <- function(terms, which = "variables") {
   as.vector(attr(terms, which), "list")[-1L]
 }
 
+# The positions of the variables that the formula takes away, as `key` in `y ~ . - key`.
+unused_positions <- function(terms) {
+  n_variables <- length(attr(terms, "variables")) - 1L
+  offsets <- attr(terms, "offset")
+  if (n_variables == 1L + length(offsets) + length(attr(terms, "term.labels"))) {
+    return(integer())
+  }
+  seq_len(n_variables)[-c(1L, offsets, term_positions(terms))]
+}
+
 # Which expressions are more than a name.
 are_computed <- function(exprs) {
   computed <- rep.int(FALSE, length(exprs))
@@ -209,6 +276,7 @@ variable_label <- function(expr) {
 }
 
 backtick <- function(names) {
+  if (!all(validEnc(names))) names <- readable_text(names)
   odd <- make.names(names) != names
   if (any(odd)) {
     names[odd] <- encodeString(names[odd], quote = "`")

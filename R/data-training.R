@@ -1,67 +1,90 @@
 # Training data, from a formula or from x and y, in the form that the engine takes.
 
-# The training data of a call with a formula.
-# `call`: Call: the front end's `match.call()`. Its `formula`, `data`, `weights`, `subset` and
-#   `na.action` are evaluated here, once.
-# Gives list of
-#   * `predictors`: `columns` (a named list of vectors), `levels` (a named list, with `NULL` for a
-#     number), `ordered` (named logical) and `n_rows`.
-#   * `response`: a vector, factor (text becomes one) or matrix of several columns, never missing.
-#   * `weights` and `offset`: doubles or `NULL`.
-#   * `row_names`: strings that R makes only when they are read.
-#   * `terms`, `na_action` and `frame`, the model frame.
-formula_data <- function(call, env, na_action) {
-  frame_data(call_model_frame(call, env, na_action), call)
+# The training data of a call, whose `formula`, `data`, `weights`, `subset` and `na.action` are
+# evaluated here, once. `model` is a model frame to use in their place. Gives a list of
+# * `predictors`: `columns` (a named list of vectors), `levels` (a named list, with `NULL` for a
+#   number), `ordered` (named logical) and `n_rows`.
+# * `response`: a vector, factor (text becomes one) or matrix of several columns, never missing.
+# * `weights` and `offset`: doubles or `NULL`.
+# * `row_names`: strings that R makes only when they are read.
+# * `terms`, `na_action` (the rows that were dropped), the model `frame`, and `needs_frame`: whether
+#   the fit should keep it unasked.
+# * `reading`, `source` and `rows`, for the fit's record.
+formula_data <- function(call, env, na_action, model = NULL, crosses = FALSE) {
+  arguments <- as.list(call)
+  formula <- model
+  if (is.null(model)) {
+    formula <- evaluate(call[["formula"]], NULL, env, "`formula`", call)
+  } else if (is_model_frame(model)) {
+    arguments <- list(formula = call[["model"]], na.action = "na.pass")
+  } else {
+    abort_argument(model, "model", "TRUE, FALSE or a model frame", call)
+  }
+  # A data frame in place of the formula stands for the data and the weights too.
+  is_frame <- is.data.frame(formula) && is.null(arguments[["data"]])
+  implied <- if (is_frame) implied_arguments(arguments, names(formula))
+  arguments[names(implied)] <- implied
+  data <- data_argument(if (is_frame) formula else arguments[["data"]], env, call)
+  terms <- formula_terms(as_model_formula(formula, env, call), data, call, crosses)
+  variables <- evaluate_variables(terms, data, call)
+  rows <- row_choices(arguments, data, env, environment(terms), na_action, call)
+  frame <- new_model_frame(terms, variables, rows, data, call)
+  if (!is.null(attr(model, "na.action"))) {
+    attr(frame, "na.action") <- attr(frame, "na.action") %||% attr(model, "na.action")
+  }
+
+  transformed <- describe_transformations(terms, variables, data)
+  attr(terms, "predvars") <- transformed$predvars
+  attr(terms, "dataClasses") <- attr(attr(frame, "terms"), "dataClasses") # nolint: object_name.
+  aliases <- data_aliases(arguments[["data"]], env)
+  scope <- fit_scope(terms, data, arguments, aliases, env)
+  environment(terms) <- scope$env
+  attr(frame, "terms") <- terms
+  training <- with_source(frame_data(frame, call), rows, aliases, env)
+  training$needs_frame <- scope$needs_frame
+  training$reading$inputs <- transformed$inputs
+  training$reading$batch_bound <- transformed$batch_bound
+  if (is_frame) training$source$implied <- Filter(is.language, implied)
+  training
 }
 
-# The training data of a call with predictors and a response.
-# Gives list like that of `formula_data()`. Rows without a response are dropped.
-xy_data <- function(x, y, weights, call) {
-  data <- as_column_list(x, "x", call)
-  if (is.null(names(data))) {
-    names(data) <- seq_along(data)
-  }
+implied_arguments <- function(arguments, columns) {
+  is_weighted <- "(weights)" %in% columns && is.null(arguments[["weights"]])
+  c(list(data = arguments[["formula"]]), if (is_weighted) list(weights = quote(`(weights)`)))
+}
+
+# The training data of a call with predictors and a response. Rows without a response are dropped.
+xy_data <- function(x, y, weights, call, env = globalenv()) {
+  data <- data_argument(as_column_list(x, "x", call), NULL, call)
+  names(data) <- names(data) %||% seq_along(data)
   response <- make.unique(c(names(data), "y"))[length(data) + 1L]
   if (length(data) > 0L && NROW(y) != NROW(data[[1L]])) {
     abort("data", "`y` has ", NROW(y), " values for ", NROW(data[[1L]]), " rows.", call = call)
   }
   data[response] <- list(y)
   formula <- stats::as.formula(call("~", as.name(response), quote(.)), globalenv())
-  terms <- formula_terms(formula, names(data), call)
-  arguments <- list(weights = weights)
-  frame <- evaluate_frame(terms, decode_columns(data), arguments, globalenv(), NULL, call)
-  frame_data(frame, call)
+  terms <- formula_terms(formula, data, call)
+  attr(terms, "predvars") <- attr(terms, "variables")
+  rows <- list(weights = weights, na_action = stats::na.pass)
+  frame <- new_model_frame(terms, evaluate_variables(terms, data, call), rows, data, call)
+  with_source(frame_data(frame, call), rows, data_aliases(call[["x"]], env), env)
 }
 
-# The training data in a model frame that the user supplies.
-given_frame_data <- function(frame, call) {
-  given <- attr(frame, "terms")
-  if (!inherits(given, "terms")) {
-    abort_argument(frame, "model", "TRUE, FALSE or a model frame", call)
-  }
-  terms <- formula_terms(as_model_formula(given, globalenv(), call), names(frame), call)
-  data <- decode_columns(unclass(frame))
-  variables <- data[seq_len(length(attr(terms, "variables")) - 1L)]
-  result <- new_model_frame(terms, variables, data[["(weights)"]], data, call)
-  terms <- attr(result, "terms")
-  if (!is.null(attr(given, "predvars"))) {
-    attr(terms, "predvars") <- attr(given, "predvars")
-  }
-  exprs <- variable_exprs(terms)
-  # The frame holds `log(x)` but not `x`, which must not be taken for a constant.
-  subjects <- unlist(lapply(exprs, function(expr) free_names(expr)[1L]))
-  constants <- Filter(Negate(is.null), attr(terms, "constants"))
-  constants <- constants[!names(constants) %in% subjects]
-  attr(terms, "constants") <- if (length(constants) > 0L) constants
-  unknown <- setdiff(unlist(lapply(exprs, free_names)), c(names(data), names(constants)))
-  for (name in unknown) {
-    attr(terms, "inputs")[name] <- list(NULL)
-  }
-  environment(terms) <- fit_scope(
-    unique(unlist(lapply(exprs, argument_names, data))), environment(terms), character(), baseenv()
+# Add what it takes to pick the same rows from the same data again.
+with_source <- function(training, rows, aliases, env) {
+  name <- na_action_name(rows$na_action)
+  training$source <- list(
+    aliases = aliases,
+    na_action = name %||% detach_function(rows$na_action, local_frames(env), topenv(env))
   )
-  result <- structure(result, terms = terms, na.action = attr(frame, "na.action"))
-  frame_data(drop_missing_rows(result, stats::na.pass, call), call)
+  is_whole <- identical(rows$weights, training$weights)
+  weights <- if (is_whole) training$weights else own_copy(rows$weights)
+  training$rows <- list(weights = weights, subset = own_copy(rows$subset))
+  if (identical(name, "na.tree.replace")) {
+    has_level <- vapply(training$predictors$levels, is.element, NA, el = "NA", USE.NAMES = FALSE)
+    training$reading$predictors$missing_level <- has_level
+  }
+  training
 }
 
 frame_data <- function(frame, call) {
@@ -76,64 +99,38 @@ frame_data <- function(frame, call) {
   if (!is.null(offset) && has_infinite(offset)) {
     abort("data", "The offset has infinite values.", call = call)
   }
+  predictors <- lay_out_predictors(variables, terms)
+  response <- training_response(variables[[1L]], names(variables)[1L], call)
   list(
-    predictors = training_predictors(variables, terms, n_rows, call),
-    response = training_response(variables[[1L]], names(variables)[1L], call),
-    weights = check_weights(variables[["(weights)"]], call),
-    offset = offset,
+    predictors = training_predictors(predictors$columns, predictors$layout, n_rows, call),
+    response = own_copy(response),
+    weights = own_copy(check_weights(variables[["(weights)"]], call)),
+    offset = own_copy(offset),
     terms = terms,
     row_names = as.character(attr(frame, "row.names")),
     na_action = attr(frame, "na.action"),
-    frame = frame
+    frame = frame,
+    reading = list(predictors = predictors$layout, response = describe_column(response))
   )
 }
 
-# The predictors in a model frame.
-training_predictors <- function(variables, terms, n_rows, call) {
-  layout <- predictor_layout(terms)
-  classes <- attr(terms, "dataClasses")[layout$variable]
-  columns <- variables[layout$variable]
-  for (at in split_by_matrix(layout, which(layout$column > 0L))) {
-    columns[at] <- matrix_columns(columns[[at[1L]]])
-  }
-  names(columns) <- layout$name
+training_predictors <- function(columns, layout, n_rows, call) {
   levels <- vector("list", length(columns))
-  for (j in which(classes != "numeric")) {
-    if (is.character(columns[[j]])) {
-      columns[[j]] <- text_to_factor(columns[[j]])
-      warn_if_identifier(columns[[j]], layout$name[j], call)
-    }
-    if (is.factor(columns[[j]])) {
-      levels[[j]] <- as.character(attr(columns[[j]], "levels"))
-    }
+  for (j in which(has_levels(layout$kind))) {
+    is_text <- is.character(columns[[j]])
+    columns[[j]] <- training_factor(columns[[j]], layout$name[j], call)
+    if (is_text) warn_if_identifier(columns[[j]], layout$name[j], call)
+    levels[[j]] <- as.character(attr(columns[[j]], "levels"))
   }
-  ordered <- classes == "ordered"
+  ordered <- layout$kind == "ordered"
   names(levels) <- names(ordered) <- layout$name
   list(columns = columns, levels = levels, ordered = ordered, n_rows = n_rows)
 }
 
-# Group predictors by the matrix that they come from.
-split_by_matrix <- function(layout, positions) {
-  if (length(positions) > 0L) split(positions, layout$variable[positions])
-}
-
-warn_if_identifier <- function(x, name, call) {
-  n_values <- nlevels(x)
-  if (n_values >= 20L && n_values >= 0.9 * sum(!is.na(x))) {
-    warn("identifier", "`", name, "` looks like an identifier: it has ", n_values,
-      " different values in ", length(x), " rows. Splits on it will not carry over to new data.",
-      call = call
-    )
-  }
-}
-
-# Check the response.
 training_response <- function(response, name, call) {
-  if (is.array(response) && NCOL(response) == 1L) {
-    dim(response) <- NULL
-  }
-  if (is.character(response) && !is.matrix(response)) {
-    return(text_to_factor(response))
+  if (is.array(response) && NCOL(response) == 1L) dim(response) <- NULL
+  if (is.factor(response) || (is.character(response) && !is.matrix(response))) {
+    return(training_factor(response, name, call))
   }
   if (is.double(response) && has_infinite(response)) {
     abort("data", "The response `", name, "` has infinite values.", call = call)
@@ -146,21 +143,24 @@ has_infinite <- function(x) {
   !is.finite(sum(x)) && any(is.infinite(x))
 }
 
-# The `xlevels` attribute of an rpart fit.
-# Gives named list: the levels of each factor. `NULL` if the formula has no variables.
-training_xlevels <- function(data) {
-  if (length(attr(data$terms, "variables")) == 2L) {
-    return(NULL)
+# The `xlevels` attribute of an rpart fit or a forest: the levels of each factor.
+training_xlevels <- function(training) {
+  levels <- training$predictors$levels
+  if (length(attr(training$terms, "variables")) > 2L) {
+    levels[has_levels(training$reading$predictors$kind)]
   }
-  levels <- data$predictors$levels
-  unused <- unused_positions(data$terms)
-  if (length(unused) > 0L) {
-    # rpart lists the factors that the formula takes away, too.
-    levels <- c(levels, lapply(.subset(data$frame, unused), attr, "levels"))
-    names(levels) <- make.unique(names(levels))
-    levels <- levels[order(c(predictor_layout(data$terms)$variable, unused))]
+}
+
+# The `model` of a fit, if it is `wanted` or needed. Unasked, it leaves blank the variables that the
+# formula takes away.
+kept_frame <- function(training, wanted) {
+  frame <- training$frame
+  if (wanted) {
+    return(own_copy(frame))
   }
-  levels[!vapply(levels, is.null, NA)]
+  if (isTRUE(training$needs_frame)) {
+    own_copy(replace_columns(frame, unused_positions(training$terms), list(rep(NA, nrow(frame)))))
+  }
 }
 
 predictor_matrix <- function(data) {

@@ -78,6 +78,11 @@ engine_incomplete_rows <- function(columns, n_rows, call) {
   with_engine(function(session) rust_incomplete_rows(columns, n_rows), call)
 }
 
+# A hash of what each vector stores.
+engine_fingerprint <- function(columns, call) {
+  with_engine(function(session) rust_fingerprint(columns, session), call)
+}
+
 # Random folds of equal size. The result and the numbers drawn are those of
 # `sample(rep_len(seq_len(k), n_rows))`, which would take a tenth of a large fit's time.
 engine_deal_folds <- function(n_rows, k, call) {

@@ -58,11 +58,8 @@
 report_rtree <- function(model, file = NULL, newdata = NULL, title = NULL, positive = NULL,
                          prune = NULL) {
   call <- sys.call()
+  model <- open_fit(model, call, name = "model")
   is_forest <- inherits(model, "ironbark_forest")
-  if (!is_forest && !inherits(model, c("ironbark_rpart", "ironbark_tree"))) {
-    expected <- "a fit from ironbark's `rpart()`, `tree()` or `randomForest()`"
-    abort_argument(model, "model", expected, call)
-  }
   if (identical(model$type, "unsupervised")) {
     abort("fit", "An unsupervised forest has no predictions to report on.", call = call)
   }
@@ -128,8 +125,8 @@ new_report <- function(fit, settings, importance, plots, ...) {
   by_name <- function(x, columns) {
     stats::setNames(data.frame(as.character(names(x)), unname(x)), columns)
   }
-  layout <- predictor_layout(fit$terms)
-  is_ordered <- attr(fit$terms, "dataClasses")[layout$variable] == "ordered"
+  layout <- fit$ironbark$predictors
+  is_ordered <- layout$kind == "ordered"
   describe <- function(x) if (length(x) > 1) count_of(length(x), "value") else toString(x)
   own <- list(...)
   list(
@@ -179,8 +176,7 @@ tree_report <- function(fit, full, about, call) {
 }
 
 tree_settings <- function(fit) {
-  recipe <- attr(fit, "recipe")
-  c(recipe$limits, split = recipe$split)
+  c(fit$ironbark$settings$limits, split = fit$ironbark$settings$split)
 }
 
 # The rules of a tree in words. Their `conditions`, a list by leaf, are an attribute.

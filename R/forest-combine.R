@@ -11,7 +11,8 @@ combine <- function(...) {
   if (length(fits) == 0L) {
     abort("argument", "There are no forests to combine.", call = call)
   }
-  lapply(fits, check_whole_forest, "...", call)
+  fits <- lapply(fits, open_fit, call, "forest", "...")
+  lapply(fits, check_whole_forest, call)
   # Without a class, `$` need not look for a method.
   combined <- Reduce(function(a, b) combine_two(a, b, call), lapply(fits, unclass))
   class(combined) <- class(fits[[1L]])
@@ -43,16 +44,15 @@ combine_two <- function(a, b, call) {
 
 check_combinable <- function(a, b, call) {
   aspects <- function(fit) {
-    terms <- fit_terms(fit, call)
-    variables <- predictor_names(fit, call)
-    read <- c(term_positions(terms), attr(terms, "offset"))
+    layout <- fit$ironbark$predictors
+    read <- c(layout$variable, attr(fit$terms, "offset"))
     list(
       type = fit$type, classes = fit$classes,
       predictors = list(
-        variables, fit$ensemble$nominal, variable_exprs(terms, "predvars")[read],
-        unname(attr(terms, "time_units")), attr(terms, "constants")
+        layout$name, fit$ensemble$nominal, variable_exprs(fit$terms, "predvars")[read],
+        unname(column_kinds[layout$kind]), layout$unit[layout$kind %in% c("duration", "quantity")]
       ),
-      levels = unname(as.list(attr(fit, "xlevels"))[variables])
+      levels = fit_levels(fit)
     )
   }
   differs <- !unlist(Map(identical, aspects(a), aspects(b)))

@@ -3,8 +3,9 @@
 # The training data of a call with a formula, which may lack a response.
 # Gives list like that of `formula_data()`, whose `response` is `NULL` if there is none.
 forest_formula_data <- function(call, formula, env) {
+  if (!inherits(formula, "formula")) formula <- as_formula(formula, env, call)
   if (length(formula) == 3L) {
-    return(formula_data(call, env, "keep_partial"))
+    return(formula_data(call, env, "keep_partial", crosses = TRUE))
   }
   data <- data_argument(call[["data"]], env, call)
   first <- if (is.list(data) && length(data) > 0L) {
@@ -14,16 +15,17 @@ forest_formula_data <- function(call, formula, env) {
   }
   formula[2:3] <- list(call("integer", NROW(first)), formula[[2L]])
   call$formula <- formula
-  without_response(formula_data(call, env, "keep_partial"))
+  without_response(formula_data(call, env, "keep_partial", crosses = TRUE))
 }
 
 # The training data of a call with predictors, and perhaps a response.
-forest_xy_data <- function(x, y, weights, call) {
+forest_xy_data <- function(x, y, weights, call, env = globalenv()) {
   if (!is.null(y)) {
-    return(xy_data(x, y, weights, call))
+    return(xy_data(x, y, weights, call, env))
   }
   x <- as_column_list(x, "x", call)
-  without_response(xy_data(x, integer(if (length(x) > 0L) NROW(x[[1L]]) else 0L), weights, call))
+  y <- integer(if (length(x) > 0L) NROW(x[[1L]]) else 0L)
+  without_response(xy_data(x, y, weights, call, env))
 }
 
 # Drop the placeholder that stood in for a response.
@@ -35,7 +37,7 @@ without_response <- function(training) {
 # Evaluate `strata` in the data, and keep the rows that are fitted.
 formula_strata <- function(call, training, env) {
   data <- data_argument(call[["data"]], env, call)
-  strata <- evaluate(call[["strata"]], data, env, "`strata`", call)
+  strata <- evaluate_in_data(call[["strata"]], data, env, "`strata`", call)
   names <- attr(data, "row.names")
   if (is.null(call[["subset"]]) || length(strata) != length(names)) {
     return(strata)
@@ -83,7 +85,8 @@ forest_test_set <- function(problem, xtest, ytest, call) {
   if (problem$type == "unsupervised") {
     abort("argument", "An unsupervised forest cannot have a test set.", call = call)
   }
-  reader <- structure(list(terms = problem$terms), xlevels = training_xlevels(problem))
+  reader <- list(terms = problem$terms, ironbark = problem$reading)
+  attr(reader, "xlevels") <- training_xlevels(problem)
   new <- new_predictors(reader, xtest, seq_along(problem$predictors$columns), call)
   y <- if (!is.null(ytest)) test_response(ytest, problem[["y"]], new$n_rows, call)
   list(
@@ -93,13 +96,14 @@ forest_test_set <- function(problem, xtest, ytest, call) {
 }
 
 test_response <- function(ytest, y, n_rows, call) {
-  ytest <- decode_columns(list(ytest))[[1L]]
+  ytest <- decode_column(ytest, call)
+  if (is.atomic(ytest)) ytest <- own_copy(read_column(ytest, "ytest", call))
   is_text <- is.factor(ytest) || is.character(ytest)
   if (!is.atomic(ytest) || length(ytest) != n_rows || (is_text && !is.factor(y))) {
     kind <- if (is.factor(y)) "class" else "number"
     abort_argument(ytest, "ytest", paste("one", kind, "for each row of `xtest`"), call)
   }
-  coded <- if (is.factor(y)) match(as.character(ytest), levels(y)) else as.double(ytest)
+  coded <- if (is.factor(y)) match_text(as.character(ytest), levels(y)) else as.double(ytest)
   if (!all(is.finite(coded))) {
     abort("data", "`ytest` has values that the forest cannot predict: ",
       enumerate(unique(ytest[!is.finite(coded)]), ""), ".",

@@ -27,8 +27,10 @@
 grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   if (is_for_masked(x, "grow")) return(call_masked(x, "grow"))
   call <- sys.call()
-  ensemble <- check_whole_forest(x, "x", call)
-  given <- complete_names(list(...), c("cluster", "do.trace", "data", "predictors", "xtest"), call)
+  x <- open_fit(x, call, "forest", "x")
+  ensemble <- check_whole_forest(x, call)
+  known <- c("cluster", "do.trace", "data", "predictors", "xtest")
+  given <- merge_settings(list(...), NULL, known, call)
   check_count(if (!missing(how.many)) how.many, "how.many", 0, forest_max_trees - x$ntree, call)
   check_cluster(given[["cluster"]], call)
   trace <- if (is.null(given[["do.trace"]])) 0 else check_trace(given[["do.trace"]], call)
@@ -43,6 +45,7 @@ grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   ensemble$trees <- plant_forest(problem, ensemble, recipe, settings, call)
   grown <- as_forest(problem, ensemble, recipe, call)
   if (!has_same_history(x, grown)) abort_changed_data(call)
+  grown$model <- x[["model"]]
   grown$call <- x$call
   grown$call$ntree <- grown$ntree
   grown
@@ -65,37 +68,13 @@ is_equal <- function(x, y) {
   isTRUE(all.equal(x, y, tolerance = 1e-10))
 }
 
-# Read a forest's data again.
 recovered_problem <- function(fit, given, env, call) {
-  argument <- function(name, given_as) {
-    if (!is.null(given[[given_as]])) {
-      return(given[[given_as]])
-    }
-    evaluate(fit$call[[name]], NULL, env, paste0("the fit's `", name, "`"), call)
+  training <- fitted_rows(fit, call, given[["data"]] %||% given[["predictors"]])
+  xtest <- if (!is.null(fit$test)) {
+    given[["xtest"]] %||% try_value(fit$call[["xtest"]], NULL, env) %||%
+      abort("data", "The test set can't be found. Give it as `xtest`.", call = call)
   }
-  if (is.null(fit$call[["formula"]])) {
-    training <- forest_xy_data(argument("x", "predictors"), with_dropped_rows(fit), NULL, call)
-  } else {
-    changes <- given[names(given) == "data"]
-    training <- frame_data(training_frame(fit, forest_row_names(fit), call, changes), call)
-    if (fit$type == "unsupervised") training <- without_response(training)
-  }
-  xtest <- if (!is.null(fit$test)) argument("xtest", "xtest")
-  problem <- forest_problem(training, xtest, fit$ensemble$test_y, call)
-  is_same <- problem$predictors$n_rows == length(fit$oob.times) &&
-    identical(unname(problem[["y"]]), unname(fit$y)) &&
-    identical(names(problem$predictors$columns), predictor_names(fit, call)) &&
-    identical(training_xlevels(problem), attr(fit, "xlevels"))
-  if (!is_same) abort_changed_data(call)
-  problem
-}
-
-with_dropped_rows <- function(fit) {
-  if (is.null(fit$na.action)) {
-    return(fit$y)
-  }
-  rows <- seq_len(length(fit$y) + length(fit$na.action))
-  unname(fit$y)[match(rows, rows[-fit$na.action])]
+  forest_problem(training, xtest, fit$ensemble$test_y, call)
 }
 
 # Whether the old trees still make the out-of-bag errors that they made.

@@ -35,6 +35,8 @@ as_forest <- function(problem, ensemble, recipe, call) {
     fit$importance[] <- fit$rsq[] <- NA
   }
   fit$ensemble <- ensemble
+  fit$model <- kept_frame(problem, wanted = FALSE)
+  fit$ironbark <- new_record(problem)
   attr(fit, "xlevels") <- training_xlevels(problem)
   class(fit) <- c("ironbark_forest", "randomForest")
   if (options$corr.bias) with_bias_corrected(fit) else fit

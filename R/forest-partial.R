@@ -27,8 +27,9 @@ partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nol
                         xlab = name, ylab = "", main = paste("Partial Dependence on", name), ...) {
   if (is_for_masked(x, "partialPlot")) return(call_masked(x, "partialPlot"))
   call <- sys.call()
-  forest_ensemble(x, "x", call)
-  data <- decode_columns(new_columns(pred.data, predictor_names(x, call), call))
+  x <- open_fit(x, call, "forest", "x")
+  forest_ensemble(x, call)
+  data <- lapply(new_columns(pred.data, predictor_names(x), call), decode_column, call)
   written <- substitute(x.var)
   is_column <- is.name(written) && as.character(written) %in% names(data)
   name <- if (is_column) as.character(written) else tryCatch(x.var, error = function(e) NULL)

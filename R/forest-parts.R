@@ -1,9 +1,7 @@
 # Checks a forest's parts: those that predict, those that report, and those that let it grow.
 
-forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
-  if (!inherits(fit, "ironbark_forest") || !is.list(fit)) {
-    abort_argument(fit, name, "a forest from `ironbark::randomForest()`", call)
-  }
+# The ensemble of an open fit.
+forest_ensemble <- function(fit, call, needs_trees = TRUE) {
   fit <- unclass(fit)
   ensemble <- fit[["ensemble"]]
   require_part(is.list(ensemble), "ensemble", call)
@@ -12,7 +10,6 @@ forest_ensemble <- function(fit, name, call, needs_trees = TRUE) {
       call = call
     )
   }
-  check_forest_kind(fit, call)
   trees <- ensemble[["trees"]]
   n_classes <- length(fit[["classes"]])
   is_whole <- all(vapply(trees, is.list, NA)) && length(ensemble[["cutoff"]]) == n_classes &&
@@ -93,8 +90,8 @@ check_forest_importance <- function(fit, call) {
   }
 }
 
-check_whole_forest <- function(fit, name, call) {
-  ensemble <- forest_ensemble(fit, name, call, needs_trees = FALSE)
+check_whole_forest <- function(fit, call) {
+  ensemble <- forest_ensemble(fit, call, needs_trees = FALSE)
   fit <- unclass(fit)
   check_tree_vectors(ensemble, call)
   check_forest_figures(fit, call)

@@ -39,8 +39,9 @@ predict.ironbark_forest <- function(object, newdata, type = "response",
                                     probs = c(0.1, 0.5, 0.9), ...) {
   call <- method_call()
   known <- names(formals(predict.ironbark_forest))
-  newdata <- prediction_data(if (!missing(newdata)) newdata, list(...), known, call)
-  ensemble <- forest_ensemble(object, "object", call, needs_trees = !is.null(newdata))
+  newdata <- prediction_data(newdata, list(...), known, call)
+  object <- open_fit(object, call, "forest", "object")
+  ensemble <- forest_ensemble(object, call, needs_trees = !is.null(newdata))
   type <- forest_prediction_type(object, type, check_flag(norm.votes, "norm.votes", call), call)
   extras <- c(
     each = check_flag(predict.all, "predict.all", call),
@@ -72,7 +73,7 @@ forest_predictors <- function(fit, newdata, call) {
   # `x[1, ]` of a matrix is a vector.
   if (is.vector(newdata) && is.atomic(newdata)) newdata <- t(newdata)
   used <- unlist(lapply(fit$ensemble$trees, .subset2, "used"))
-  new_predictors(fit, newdata, seq_along(predictor_names(fit, call)) %in% used, call)
+  new_predictors(fit, newdata, seq_along(predictor_names(fit)) %in% used, call)
 }
 
 # Check the type of prediction.

@@ -83,7 +83,7 @@ forest_recipe <- function(settings, problem, call) {
   # Seeds are doubles, and leave room below for the synthetic columns and above for more trees.
   first_seed <- 2^32 + sum(floor(stats::runif(2L) * 2^26) * c(2^26, 1))
   list(
-    n_rows = n_rows, draws = draws, strata = if (!is.null(strata)) as.integer(strata),
+    n_rows = n_rows, draws = draws, strata = if (!is.null(strata)) own_copy(as.integer(strata)),
     replace = settings$replace, weights = weights, mtry = settings$mtry,
     node_size = settings$nodesize, max_leaves = settings$maxnodes,
     prior = class_shares(settings, "classwt", problem, call),

@@ -31,11 +31,12 @@
 getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_linter.
   if (is_for_masked(rfobj, "getTree")) return(call_masked(rfobj, "getTree"))
   call <- sys.call()
-  ensemble <- forest_ensemble(rfobj, "rfobj", call)
+  rfobj <- open_fit(rfobj, call, "forest", "rfobj")
+  ensemble <- forest_ensemble(rfobj, call)
   check_count(k, "k", 1, length(ensemble$trees), call)
   nodes <- engine_breadth_first(ensemble, as.integer(k), call)
   tree <- ensemble$trees[[k]]
-  variables <- predictor_names(rfobj, call)
+  variables <- predictor_names(rfobj)
   require_part(length(variables) == length(ensemble$nominal), "terms", call)
   splits <- split_points(tree, ensemble$nominal %in% TRUE, attr(rfobj, "xlevels")[variables])
   column <- abs(tree$column)[nodes]
@@ -85,7 +86,8 @@ split_points <- function(tree, nominal, levels) {
 treesize <- function(x, terminal = TRUE) {
   if (is_for_masked(x, "treesize")) return(call_masked(x, "treesize"))
   call <- sys.call()
-  nodes <- lengths(lapply(forest_ensemble(x, "x", call)$trees, .subset2, "column"))
+  x <- open_fit(x, call, "forest", "x")
+  nodes <- lengths(lapply(forest_ensemble(x, call)$trees, .subset2, "column"))
   if (check_flag(terminal, "terminal", call)) (nodes + 1L) %/% 2L else nodes
 }
 
@@ -94,7 +96,8 @@ treesize <- function(x, terminal = TRUE) {
 varUsed <- function(x, by.tree = FALSE, count = TRUE) { # nolint: object_name_linter.
   if (is_for_masked(x, "varUsed")) return(call_masked(x, "varUsed"))
   call <- sys.call()
-  ensemble <- forest_ensemble(x, "x", call)
+  x <- open_fit(x, call, "forest", "x")
+  ensemble <- forest_ensemble(x, call)
   n_columns <- length(ensemble$nominal)
   columns <- lapply(ensemble$trees, .subset2, "column")
   require_part(all(vapply(columns, is.integer, NA)), "ensemble$trees", call)

@@ -31,11 +31,13 @@ tuneRF <- function(x, y, mtryStart = NULL, ntreeTry = 50, stepFactor = 2, # noli
   is_traced <- check_flag(trace, "trace", call)
   is_drawn <- check_flag(plot, "plot", call)
   wants_forest <- check_flag(doBest, "doBest", call)
-  given <- complete_names(list(...), forest_setting_names(), call, others = names(formals(tuneRF)))
+  given <- merge_settings(list(...), NULL, forest_setting_names(), call,
+    others = names(formals(tuneRF))
+  )
   if (is.null(y) || "mtry" %in% names(given)) {
     abort("argument", "`tuneRF()` needs `y`, and chooses `mtry` itself.", call = call)
   }
-  training <- xy_data(x, y, weights, call)
+  training <- xy_data(x, y, weights, call, parent.frame())
   start <- forest_settings(c(given, mtry = mtryStart), training, call)$mtry
   error_at <- function(mtry) {
     given[c("mtry", "ntree", "keep.forest")] <- list(mtry, ntreeTry, FALSE)

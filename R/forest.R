@@ -16,7 +16,8 @@
 #'
 #' @param x A data frame or matrix of predictors. For `print()` and `plot()`, a forest.
 #' @param y The response, or `NULL` for an unsupervised forest. Rows without one are dropped.
-#' @param formula A formula. With no left side the forest is unsupervised.
+#' @param formula A formula, or its text. With no left side the forest is unsupervised. An
+#'   interaction stands for its variables.
 #' @param data A data frame in which to look up the formula, `weights`, `strata` and `subset`.
 #' @param subset The rows to use.
 #' @param na.action A function such as [na.omit()] or [na.roughfix()]. By default a row is dropped
@@ -84,7 +85,9 @@
 #' @export
 randomForest <- function(x, ...) { # nolint: object_name_linter.
   # A named formula need not come first, as after a pipe.
-  if ("formula" %in% ...names()) UseMethod("randomForest", y ~ x) else UseMethod("randomForest")
+  is_formula <- "formula" %in% ...names() || is.call(x) ||
+    (is.character(x) && length(x) == 1L && grepl("~", x, fixed = TRUE))
+  if (is_formula) UseMethod("randomForest", y ~ x) else UseMethod("randomForest")
 }
 
 # nolint start: object_name_linter. The names are the original's.
@@ -94,7 +97,7 @@ randomForest <- function(x, ...) { # nolint: object_name_linter.
 randomForest.formula <- function(formula, data = NULL, ..., weights, strata, subset, na.action) {
   call <- forest_call(match.call())
   own <- names(formals(randomForest.formula))
-  given <- complete_names(list(...), forest_setting_names(), call, ...names(), own)
+  given <- merge_settings(list(...), NULL, forest_setting_names(), call, ...names(), own)
   training <- forest_formula_data(call, formula, parent.frame())
   if (!missing(strata)) {
     given["strata"] <- list(formula_strata(call, training, parent.frame()))
@@ -114,7 +117,7 @@ randomForest.default <- function(x, y = NULL, xtest = NULL, ytest = NULL, ntree 
   check_known(...names(), character(), call, names(formals(randomForest.default)))
   frame <- environment()
   supplied <- Filter(function(name) !is_missing_in(name, frame), forest_setting_names())
-  new_forest(forest_xy_data(x, y, weights, call), mget(supplied, frame), call)
+  new_forest(forest_xy_data(x, y, weights, call, parent.frame()), mget(supplied, frame), call)
 }
 
 # nolint end
@@ -133,13 +136,4 @@ new_forest <- function(training, given, call) {
   problem <- with_synthetic_rows(problem, recipe, call)
   ensemble$trees <- plant_forest(problem, ensemble, recipe, settings, call)
   as_forest(problem, ensemble, recipe, portable_call(call, "randomForest", training$terms))
-}
-
-#' @rdname model.frame.ironbark_rpart
-#' @export
-model.frame.ironbark_forest <- function(formula, ...) {
-  if (is.null(formula$call$formula)) {
-    abort("fit", "Only a forest fitted by formula has a model frame.", call = method_call())
-  }
-  fit_model_frame(formula, method_call(), list(...))
 }

@@ -34,7 +34,7 @@ rpart.control <- function(minsplit = 20L, # nolint: object_name_linter.
   given <- names(rpart_defaults)
   given <- given[given %in% names(match.call())]
   given <- given[!vapply(given, is_missing_in, logical(1), environment())]
-  rpart_settings(c(mget(given), list(...)), sys.call())
+  rpart_settings(c(mget(given), list(...)), NULL, sys.call())
 }
 
 rpart_defaults <- list(
@@ -42,21 +42,43 @@ rpart_defaults <- list(
   surrogatestyle = 0L, maxdepth = 30L, xval = 10L
 )
 
-rpart_settings <- function(given, call) {
+# The settings in force, given the loose ones and those in `control`.
+rpart_settings <- function(loose, control, call, names = base::names(loose)) {
   settings <- rpart_defaults
+  given <- merge_settings(loose, control, base::names(settings), call, names, names(formals(rpart)))
   if (length(given) == 0L) {
     return(settings)
   }
-  names <- check_known(if (is.null(names(given))) "" else names(given), names(settings), call)
-  for (i in which(!duplicated(names, fromLast = TRUE))) {
-    settings[[names[i]]] <- check_rpart_setting(given[[i]], names[i], call)
+  names <- base::names(given)
+  for (name in names) {
+    settings[[name]] <- check_rpart_setting(given[[name]], name, call)
   }
+  names <- setdiff(names, derived_size(control, names[seq_along(loose)]))
   if (!"minbucket" %in% names) {
     settings$minbucket <- round(settings$minsplit / 3)
   } else if (!"minsplit" %in% names) {
     settings$minsplit <- settings$minbucket * 3
   }
   settings
+}
+
+# `rpart.control()` works out each of `minsplit` and `minbucket` from the other, and its list does not
+# say which was given. This is the one that it left to its default, if a loose setting replaces the
+# other.
+derived_size <- function(control, loose) {
+  sizes <- c("minsplit", "minbucket")
+  is_loose <- sizes %in% loose
+  if (sum(is_loose) != 1L || !all(names(rpart_defaults) %in% names(control))) {
+    return(NULL)
+  }
+  minsplit <- control[["minsplit"]]
+  minbucket <- control[["minbucket"]]
+  is_derived <- if (is_loose[1L]) {
+    is.numeric(minsplit) && isTRUE(minbucket == round(minsplit / 3) && minsplit != 3 * minbucket)
+  } else {
+    identical(minsplit, rpart_defaults$minsplit)
+  }
+  if (is_derived) sizes[!is_loose]
 }
 
 check_rpart_setting <- function(value, name, call) {
@@ -68,7 +90,7 @@ check_rpart_setting <- function(value, name, call) {
     usesurrogate = check_rpart_code(value, name, 2L, call),
     surrogatestyle = check_rpart_code(value, name, 1L, call),
     xval = if (length(value) > 1L) {
-      fold_labels(value, name, call)
+      own_copy(fold_labels(value, name, call))
     } else {
       check_count(value, name, call = call)
     },

@@ -27,7 +27,6 @@ rpart_method <- function(method, training, parms, call) {
   )
 }
 
-# The name of the method that suits a response.
 default_rpart_method <- function(y) {
   if (is.factor(y)) {
     "class"
@@ -40,7 +39,6 @@ default_rpart_method <- function(y) {
   }
 }
 
-# The method for regression.
 anova_method <- function(training, call) {
   if (attr(training$terms, "dataClasses")[[1L]] == "character") {
     abort("data", "Method \"anova\" needs a numeric response, not text.", call = call)
@@ -51,6 +49,25 @@ anova_method <- function(training, call) {
   }
   functions <- list(summary = summarise_mean_node, text = label_mean_node)
   list(method = "anova", y = y, parms = NULL, numresp = 1L, functions = functions)
+}
+
+# The method of an open fit. `training` is read only if the fit has not kept its response.
+fit_method <- function(fit, training, call) {
+  fit <- unclass(fit)
+  y <- fit[["y"]]
+  if (length(y) == 0L) {
+    name <- if (fit$method == "user") fit$functions else fit$method
+    method <- rpart_method(name, training, fit$parms, call)
+    method$y <- kept_response(method, training)
+    return(method)
+  }
+  is_response <- switch(fit$method,
+    class = are_positions(y, nrow(fit$parms$loss)),
+    user = is.atomic(y),
+    typeof(y) %in% c("logical", "integer", "double") && NCOL(y) == 1L + (fit$method != "anova")
+  )
+  require_part(is_response && NROW(y) == length(fit$where), "y", call)
+  fit[c("method", "y", "parms", "numresp", "functions")]
 }
 
 rpart_response <- function(method, weights) {
@@ -72,7 +89,7 @@ name_parms <- function(parms, known, call) {
   if (is.null(names(parms))) {
     abort_argument(parms, "parms", paste("a list with names among", enumerate(known)), call)
   }
-  complete_names(as.list(parms), known, call)
+  merge_settings(as.list(parms), NULL, known, call)
 }
 
 rule_number <- function(rule, name, rules, call) {

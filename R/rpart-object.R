@@ -12,7 +12,7 @@ as_rpart <- function(grown, training, method, control, cost, keep, call) {
     frame = rpart_frame(grown, method, variables),
     where = name_rows(grown$where, training$row_names),
     call = portable_call(call, "rpart", training$terms),
-    terms = with_extras(training, method, cost),
+    terms = training$terms,
     cptable = cptable, method = method$method, parms = method$parms, control = control,
     functions = method$functions, numresp = method$numresp
   )
@@ -26,21 +26,14 @@ as_rpart <- function(grown, training, method, control, cost, keep, call) {
   fit <- c(fit, kept_data(training, method, keep))
   fit$ordered <- predictors$ordered
   fit$na.action <- training$na_action
+  offset <- if (method$method == "anova") training$offset
+  fit$ironbark <- new_record(training, list(cost = cost), offset = offset)
   attr(fit, "xlevels") <- training_xlevels(training)
   attr(fit, "ylevels") <- method$ylevels
   class(fit) <- c("ironbark_rpart", "rpart")
   fit
 }
 
-# The terms, carrying what later calls need and rpart's object has no place for.
-with_extras <- function(training, method, cost) {
-  terms <- training$terms
-  attr(terms, "ironbark_cost") <- cost
-  attr(terms, "ironbark_offset") <- if (method$method == "anova") training$offset
-  terms
-}
-
-# The table of nodes.
 rpart_frame <- function(grown, method, variables) {
   tree <- grown$tree
   columns <- list(
@@ -90,7 +83,7 @@ ordered_sides <- function(cuts, n_levels, width) {
 }
 
 rpart_importance <- function(fit, tree, variables, call) {
-  scale <- if (identical(fit$method, "anova")) node_column(fit, "dev", call) else 1
+  scale <- if (identical(fit$method, "anova")) fit$frame$dev else 1
   if (are_deviances_lost(scale)) {
     return(NULL)
   }
@@ -106,9 +99,7 @@ rpart_importance <- function(fit, tree, variables, call) {
 # The components `model`, `y`, `x` and `wt`, as far as they are wanted.
 kept_data <- function(training, method, keep) {
   kept <- list()
-  if (keep[["model"]]) {
-    kept$model <- training$frame
-  }
+  kept$model <- kept_frame(training, keep[["model"]])
   if (keep[["y"]]) {
     kept$y <- kept_response(method, training)
   }
@@ -119,7 +110,6 @@ kept_data <- function(training, method, keep) {
   kept
 }
 
-# The component `y`.
 kept_response <- function(method, training) {
   if (method$method %in% c("class", "user")) method$y else name_rows(method$y, training$row_names)
 }

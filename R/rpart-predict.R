@@ -17,7 +17,8 @@
 #'   * `"matrix"`: the node's row of `frame$yval2`, or as `"vector"` if there is no such column.
 #'   * `"node"`: the node's number, as `print()` shows it.
 #' @param na.action Function applied to the predictors in `newdata`. By default all rows are kept.
-#' @param ... `data` is taken as `newdata`. Anything else is ignored, with a warning.
+#' @param ... `data` is taken as `newdata`. Other data in its place are an error, and anything
+#'   else is ignored with a warning.
 #' @return A vector, factor or matrix with an element or row for each row of `newdata`.
 #' @examples
 #' fit <- rpart(Species ~ ., iris)
@@ -31,7 +32,7 @@ predict.ironbark_rpart <- function(object, newdata,
                                    type = c("vector", "prob", "class", "matrix", "node"),
                                    na.action = na.pass, ...) { # nolint: object_name_linter.
   call <- method_call()
-  check_rpart(object, "object", call)
+  object <- open_fit(object, call, "rpart", "object")
   type <- if (!missing(type)) {
     check_choice(type, "type", c("vector", "prob", "class", "matrix", "node"), call)
   } else if (is.null(attr(object, "ylevels"))) {
@@ -39,13 +40,10 @@ predict.ironbark_rpart <- function(object, newdata,
   } else {
     "prob"
   }
-  newdata <- prediction_data(
-    if (!missing(newdata)) newdata, list(...), c("newdata", "type", "na.action"), call
-  )
+  newdata <- prediction_data(newdata, list(...), c("newdata", "type", "na.action"), call)
   if (is.null(newdata)) {
     nodes <- training_nodes(object, call)
-    offset <- attr(object$terms, "ironbark_offset")
-    require_part(is.null(offset) || has_numbers(offset, length(nodes)), "terms", call)
+    offset <- training_offset(object, call)
     fitted <- rpart_predictions(object, nodes, names(nodes), offset, type, call)
     return(stats::naresid(dropped_rows(object, length(nodes), call), fitted))
   }
@@ -58,8 +56,8 @@ predict.ironbark_rpart <- function(object, newdata,
 # Send new rows down the tree.
 # Gives a list of the rows' `nodes` (by position), `names` and `offset`.
 locate_rows <- function(fit, newdata, na_action, with_offset, call) {
-  tree <- rpart_tree(fit, call)
-  routing <- fit_routing(fit, call)
+  tree <- rpart_tree(fit)
+  routing <- fit_routing(fit)
   keeps_all <- identical(na_action, na.pass)
   needed <- !keeps_all | routing_columns(tree, routing$use_surrogates, length(fit$ordered))
   predictors <- new_predictors(fit, newdata, needed, call, with_offset)
@@ -109,9 +107,9 @@ rpart_predictions <- function(fit, nodes, names, offset, type, call) {
     type <- "vector"
   }
   predictions <- switch(type,
-    vector = add_offset(node_column(fit, "yval", call)[nodes], offset),
+    vector = add_offset(fit$frame$yval[nodes], offset),
     node = as.integer(attr(fit$frame, "row.names"))[nodes],
-    matrix = unname(node_column(fit, "yval2", call))[nodes, , drop = FALSE],
+    matrix = unname(fit$frame$yval2)[nodes, , drop = FALSE],
     class_predictions(fit, nodes, type, call)
   )
   name_rows(predictions, names)
@@ -120,15 +118,13 @@ rpart_predictions <- function(fit, nodes, names, offset, type, call) {
 # The classes, or their probabilities, at some nodes.
 class_predictions <- function(fit, nodes, type, call) {
   classes <- attr(fit, "ylevels")
-  if (is.null(classes)) {
+  if (is.null(classes) || (type == "prob" && is.null(fit$frame$yval2))) {
     abort("argument", "`type = \"", type, "\"` needs a classification tree.", call = call)
   }
   if (type == "class") {
-    codes <- match(node_column(fit, "yval", call), seq_along(classes))
-    if (anyNA(codes)) abort_damaged("frame$yval", call)
-    return(new_factor(codes[nodes], as.character(classes)))
+    return(new_factor(match(fit$frame$yval, seq_along(classes))[nodes], as.character(classes)))
   }
-  probabilities <- class_columns(node_column(fit, "yval2", call), "probabilities")
+  probabilities <- class_columns(fit$frame$yval2, "probabilities")
   if (ncol(probabilities) != length(classes)) abort_damaged("frame$yval2", call)
   dimnames(probabilities) <- list(NULL, classes)
   probabilities[nodes, , drop = FALSE]

@@ -19,13 +19,13 @@
 #' @export
 prune_cv <- function(fit, rule = c("1se", "min")) {
   call <- sys.call()
-  check_rpart(fit, "fit", call)
+  fit <- open_fit(fit, call, "any_rpart")
   prune_by_rule(fit, check_choice(rule, "rule", c("1se", "min"), call), call)
 }
 
 # A fit pruned to the row of its table that a rule chooses.
 prune_by_rule <- function(fit, rule, call) {
-  table <- fit_cptable(fit, call)
+  table <- fit$cptable
   if (!all(c("xerror", "xstd") %in% colnames(table))) {
     abort("fit", "The fit was not cross-validated. Fit it with `xval` of 2 or more.", call = call)
   }
@@ -41,8 +41,7 @@ choose_by_rule <- function(error, standard_error, rule) {
 
 # The complexity that gives the largest pruning with at most some leaves.
 cp_for_leaves <- function(fit, leaves, call) {
-  check_rpart(fit, "tree", call)
   check_count(leaves, "leaves", min = 1, call = call)
-  table <- fit_cptable(fit, call)
+  table <- fit$cptable
   table[max(1L, which(table[, 2L] < leaves)), 1L]
 }

@@ -40,26 +40,26 @@ prune_to <- function(fit, cp, leaves, ignored, call) {
     check_known(ignored, c("cp", "leaves"), call)
     abort("argument", "Give `cp` or `leaves`", if (!is.null(cp)) ", not both", ".", call = call)
   }
+  fit <- open_fit(fit, call, "any_rpart", "tree")
   prune_at(fit, if (is.null(cp)) cp_for_leaves(fit, leaves, call) else cp, call)
 }
 
 # A fit without the splits of complexity up to `cp`.
 prune_at <- function(fit, cp, call) {
-  check_rpart(fit, "tree", call)
   check_number(cp, "cp", call = call)
   variables <- split_variables(fit)
-  tree <- rpart_tree(fit, call, variables)
-  collapse <- node_column(fit, "complexity", call) <= as.vector(cp) & tree$column > 0L
+  tree <- rpart_tree(fit, variables)
+  collapse <- fit$frame$complexity <= as.vector(cp) & tree$column > 0L
   snip <- engine_snip(tree, collapse, call)
   if (!any(collapse)) {
     return(fit)
   }
   fit <- apply_snip(fit, snip, collapse, call)
-  fit$cptable <- cut_cptable(fit_cptable(fit, call), cp)
+  fit$cptable <- cut_cptable(fit$cptable, cp)
   fit$variable.importance <- if (length(snip$splits) == 0L) {
     logical()
   } else {
-    rpart_importance(fit, rpart_tree(fit, call, variables), variables, call)
+    rpart_importance(fit, rpart_tree(fit, variables), variables, call)
   }
   fit
 }
@@ -93,8 +93,8 @@ cut_cptable <- function(cptable, cp) {
 #' @export
 snip.rpart <- function(x, toss) { # nolint: object_name_linter.
   call <- sys.call()
-  check_rpart(x, "x", call)
-  tree <- rpart_tree(x, call, split_variables(x))
+  x <- open_fit(x, call, "any_rpart", "x")
+  tree <- rpart_tree(x, split_variables(x))
   if (missing(toss) || length(toss) == 0L) {
     toss <- clicked_leaves(x)
   }

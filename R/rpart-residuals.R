@@ -17,13 +17,13 @@
 #' @export
 residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "deviance"), ...) {
   call <- method_call()
-  check_rpart(object, "object", call)
+  object <- open_fit(object, call, "rpart", "object")
   type <- check_choice(type, "type", c("usual", "pearson", "deviance"), call)
-  y <- fit_method(object, rpart_training(object, call), call)$y
+  y <- fit_method(object, fitted_rows(object, call), call)$y
   nodes <- training_nodes(object, call)
-  fitted <- node_column(object, "yval", call)[nodes]
+  fitted <- object$frame$yval[nodes]
   residuals <- switch(object$method,
-    class = class_residuals(object, y, fitted, nodes, type, call),
+    class = class_residuals(object, y, fitted, nodes, type),
     poisson = ,
     exp = poisson_residuals(as.double(y[, 2L]), as.double(y[, 1L]) * fitted, type),
     (if (is.object(y)) stats::setNames(as.double(y), names(y)) else y) - fitted
@@ -31,12 +31,11 @@ residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "devia
   stats::naresid(dropped_rows(object, length(nodes), call), residuals)
 }
 
-class_residuals <- function(fit, observed, predicted, nodes, type, call) {
-  require_part(are_positions(predicted, nrow(fit$parms$loss)), "frame$yval", call)
+class_residuals <- function(fit, observed, predicted, nodes, type) {
   if (type == "usual") {
     return(fit$parms$loss[cbind(observed, predicted)])
   }
-  p <- class_columns(node_column(fit, "yval2", call), "probabilities")[cbind(nodes, observed)]
+  p <- class_columns(fit$frame$yval2, "probabilities")[cbind(nodes, observed)]
   probability_residuals(p, type)
 }
 
@@ -44,7 +43,6 @@ probability_residuals <- function(p, type) {
   if (type == "pearson") (1 - p) / p else -2 * log(p)
 }
 
-# Residuals of counts.
 poisson_residuals <- function(observed, expected, type) {
   excess <- observed - expected
   switch(type,

@@ -1,23 +1,55 @@
-# Reads an rpart fit back for the engine. Users and packages edit fits, so the list is the model:
-# nothing is cached, and nothing in it is trusted.
+# Checks an rpart fit, and reads it back for the engine. Users and packages edit fits, so the list is
+# the model, and nothing is cached.
 
-check_rpart <- function(fit, name, call) {
-  if (!inherits(fit, "rpart") || !is.list(fit)) {
-    abort_argument(fit, name, "a fit from `rpart()`", call)
+check_rpart <- function(fit, call) {
+  n_nodes <- if (is.data.frame(fit[["frame"]])) .row_names_info(fit$frame, 2L) else 0L
+  require_part(n_nodes > 0L, "frame", call)
+  frame <- unclass(fit$frame)
+  for (name in c("n", "dev", "yval", "complexity")) {
+    column <- frame[[name]]
+    if (!is.numeric(column) || length(column) != n_nodes || !is.null(dim(column))) {
+      abort_damaged(paste0("frame$", name), call)
+    }
   }
-  require_part(is.data.frame(fit$frame) && .row_names_info(fit$frame, 2L) > 0L, "frame", call)
+  method <- fit[["method"]]
+  require_part(is.character(method) && method[1L] %in% c(rpart_method_names, "user"), "method", call)
+  require_part(length(method) == 1L && is_number(fit[["numresp"]], 1, Inf), "method", call)
+  if (method == "class") check_rpart_classes(fit, n_nodes, call)
+  values <- frame[["yval2"]]
+  is_sound <- is.null(values) || is.numeric(values) && identical(dim(values)[-2L], n_nodes)
+  require_part(is_sound, "frame$yval2", call)
+  has_rates <- method == "poisson" || method == "exp"
+  require_part(!has_rates || identical(names(fit$parms), c("shrink", "method")), "parms", call)
+
+  splits <- fit[["splits"]]
+  require_part(is.null(splits) || is.double(splits) && identical(ncol(splits), 5L), "splits", call)
+  table <- fit[["cptable"]]
+  is_sound <- is.matrix(table) && is.numeric(table) && all(dim(table) >= c(1L, 3L))
+  require_part(is_sound && !anyNA(table[, 1:2]), "cptable", call)
+  usesurrogate <- if (is.list(fit[["control"]])) fit$control[["usesurrogate"]]
+  require_part(is.atomic(usesurrogate) && isTRUE(usesurrogate %in% 0:2), "control$usesurrogate", call)
 }
 
-rpart_tree <- function(fit, call, variables = names(fit$ordered)) {
+check_rpart_classes <- function(fit, n_nodes, call) {
+  parms <- fit[["parms"]]
+  is_sound <- is.list(parms) && is.numeric(parms$prior) && is_number(parms$split, 1, 2) &&
+    has_numbers(parms$loss, rep(length(parms$prior), 2L))
+  require_part(is_sound, "parms", call)
+  # The rpart package leaves out unused classes at the end.
+  n_classes <- length(parms$prior)
+  require_part(length(attr(fit, "ylevels")) >= n_classes, "ylevels", call)
   frame <- unclass(fit$frame)
-  splits <- fit[["splits"]]
-  if (!is.null(splits) && !(is.matrix(splits) && is.double(splits) && ncol(splits) == 5L)) {
-    abort_damaged("splits", call)
-  }
-  csplit <- fit[["csplit"]]
+  require_part(has_numbers(frame$yval2, c(n_nodes, 2L * n_classes + 2L)), "frame$yval2", call)
+  require_part(!anyNA(match(frame$yval, seq_len(n_classes))), "frame$yval", call)
+}
+
+rpart_tree <- function(fit, variables = names(.subset2(fit, "ordered"))) {
+  frame <- unclass(.subset2(fit, "frame"))
+  splits <- .subset2(fit, "splits")
+  csplit <- .subset2(fit, "csplit")
   if (is.double(csplit)) storage.mode(csplit) <- "integer"
   list(
-    number = as.integer(attr(fit$frame, "row.names")),
+    number = as.integer(attr(frame, "row.names")),
     column = match(frame$var, c(leaf_label, variables)) - 1L, weight = frame$wt,
     n_competitors = frame$ncompete, n_surrogates = frame$nsurrogate,
     split_column = match(dimnames(splits)[[1L]], variables), splits = splits, level_sides = csplit
@@ -25,29 +57,6 @@ rpart_tree <- function(fit, call, variables = names(fit$ordered)) {
 }
 
 # How a fit treats rows that lack a predictor.
-fit_routing <- function(fit, call) {
-  usesurrogate <- if (is.list(fit$control)) fit$control$usesurrogate
-  if (!is.atomic(usesurrogate) || !isTRUE(usesurrogate %in% 0:2)) {
-    abort_damaged("control$usesurrogate", call)
-  }
-  rpart_routing(as.integer(usesurrogate))
-}
-
-# A numeric column of a fit's frame.
-# Gives a vector with an element per node or, for `"yval2"`, a matrix with a row per node.
-node_column <- function(fit, name, call) {
-  column <- .subset2(fit$frame, name)
-  n_nodes <- .row_names_info(fit$frame, 2L)
-  if (!is.numeric(column) || NROW(column) != n_nodes || is.matrix(column) != (name == "yval2")) {
-    abort_damaged(paste0("frame$", name), call)
-  }
-  column
-}
-
-# A fit's table of complexities.
-fit_cptable <- function(fit, call) {
-  cptable <- fit$cptable
-  is_sound <- is.matrix(cptable) && is.numeric(cptable) && all(dim(cptable) >= c(1L, 3L))
-  require_part(is_sound && !anyNA(cptable[, 1:2]), "cptable", call)
-  cptable
+fit_routing <- function(fit) {
+  rpart_routing(as.integer(.subset2(fit, "control")$usesurrogate))
 }

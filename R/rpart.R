@@ -68,18 +68,13 @@ rpart <- function(formula, data, weights, subset,
                   na.action = na.rpart, # nolint: object_name_linter.
                   method, model = FALSE, x = FALSE, y = TRUE, parms, control, cost, ...) {
   call <- match.call()
-  check_known(...names(), names(rpart_defaults), call, names(formals(rpart)))
-  control <- merge_rpart_control(if (!missing(control)) control, list(...), call)
+  control <- rpart_settings(list(...), if (!missing(control)) control, call, ...names())
   keep_model <- !is.data.frame(model) && check_flag(model, "model", call)
   keep <- c(
     model = keep_model, x = check_flag(x, "x", call),
     y = if (missing(y)) !keep_model else check_flag(y, "y", call)
   )
-  training <- if (is.data.frame(model)) {
-    given_frame_data(model, call)
-  } else {
-    formula_data(call, parent.frame(), "keep_partial")
-  }
+  training <- formula_data(call, parent.frame(), "keep_partial", if (is.data.frame(model)) model)
   predictors <- training$predictors
   cost <- check_rpart_cost(if (!missing(cost)) cost, length(predictors$columns), call)
   method <- rpart_method(if (!missing(method)) method, training, if (!missing(parms)) parms, call)
@@ -95,27 +90,4 @@ grow_rpart <- function(training, method, control, cost, folds, keep, call) {
   if (grown$depth_limited && control$maxdepth == max_tree_depth) warn_of_depth(call)
   if (method$method == "anova" && are_deviances_lost(grown$risk)) warn_of_scale(call)
   as_rpart(grown, training, method, control, cost, keep, call)
-}
-
-# The settings in force, given those in `control` and the loose ones.
-merge_rpart_control <- function(control, loose, call) {
-  if (length(control) > 0L && is.null(names(control))) {
-    abort_argument(control, "control", "a named list, as from `rpart.control()`", call)
-  }
-  rpart_settings(c(as.list(control), loose), call)
-}
-
-#' The data that a tree or forest was grown on
-#'
-#' Gives the frame kept by `model = TRUE`, or else builds it again from the fit's call.
-#'
-#' @param formula A fit from [rpart()], or from [randomForest()] with a formula.
-#' @param ... Arguments such as `data` or `subset`, to replace those in the call.
-#' @return A model frame.
-#' @examples
-#' head(model.frame(rpart(mpg ~ wt + log(hp), mtcars)))
-#' @importFrom stats model.frame
-#' @export
-model.frame.ironbark_rpart <- function(formula, ...) {
-  fit_model_frame(formula, method_call(), list(...))
 }

@@ -40,8 +40,8 @@ tree_limits <- function(given, control, call) {
     abort_argument(control, "control", "a list, such as `tree.control()` gives", call)
   }
   defaults <- formals(tree.control)
-  if (length(control) > 0L) control <- complete_names(control, names(defaults), call)
-  chosen <- c(given, control, defaults)[c("mincut", "minsize", "mindev")]
+  chosen <- c(merge_settings(given, control, names(defaults), call), defaults)
+  chosen <- chosen[c("mincut", "minsize", "mindev")]
   for (name in names(chosen)) {
     check_number(chosen[[name]], name, min = 0, call = call)
   }
@@ -58,10 +58,10 @@ tree_limits <- function(given, control, call) {
 }
 
 # The engine's settings for a `tree()`.
-tree_growth <- function(recipe) {
-  limits <- recipe$limits
+tree_growth <- function(settings) {
+  limits <- settings$limits
   list(
-    min_gain = if (recipe$split == "gini") 0 else limits$mindev,
+    min_gain = if (settings$split == "gini") 0 else limits$mindev,
     min_split_rows = 2, min_split_weight = trunc(limits$minsize),
     min_leaf_rows = trunc(limits$mincut), min_level_weight = trunc(limits$mincut),
     max_depth = max_tree_depth, competitors = 0, surrogates = 0, use_surrogates = FALSE,

@@ -66,41 +66,35 @@ exact_splits <- function(table) {
   )
 }
 
-# The routing table of a `tree()` fit.
-# Gives a list, as `engine_route()` and `engine_node_costs()` take it. Rows are routed with
-#   `use_surrogates = FALSE` and `unplaced = "stay"`.
-tree_routing <- function(fit, call) {
-  exact <- attr(check_tree(fit, call), "exact_splits")
+# The routing table of an open fit, as `engine_route()` and `engine_node_costs()` take it. Rows are
+# routed with `use_surrogates = FALSE` and `unplaced = "stay"`.
+tree_routing <- function(fit) {
+  exact <- fit$ironbark$splits
   frame <- unclass(fit$frame)
   number <- as.integer(attr(frame, "row.names"))
   column <- as.integer(frame$var) - 1L
   is_inner <- column > 0L
   none <- integer(length(number))
-  require_part(is.list(exact) && is.numeric(exact$number), "exact_splits", call)
-  rows <- match(number[is_inner], exact$number)
-  is_sound <- has_numbers(exact$splits, c(length(exact$number), 5L)) && !anyNA(rows) &&
-    all(c("ncat", "index") %in% dimnames(exact$splits)[[2L]])
-  require_part(is_sound, "exact_splits", call)
   list(
     number = number, column = column, weight = frame$n, n_competitors = none, n_surrogates = none,
     split_column = column[is_inner],
-    splits = exact$splits[rows, , drop = FALSE],
+    splits = exact$splits[match(number[is_inner], exact$number), , drop = FALSE],
     level_sides = exact$level_sides,
     risk = frame$dev, value = cbind(as.double(frame$yval), frame$yprob)
   )
 }
 
 check_tree <- function(fit, call) {
-  if (!inherits(fit, "ironbark_tree") || is.null(attr(fit, "exact_splits"))) {
-    abort("argument", "This needs a fit from ironbark's `tree()`, not ", describe_value(fit), ".",
-      call = call
-    )
-  }
-  frame <- if (is.list(fit)) .subset2(fit, "frame")
+  frame <- fit[["frame"]]
   require_part(is.data.frame(frame), "frame", call)
   check_tree_frame(frame, attr(fit, "ylevels"), call)
-  require_part(is.list(attr(fit, "recipe")), "recipe", call)
-  fit
+  exact <- fit$ironbark[["splits"]]
+  inner <- attr(frame, "row.names")[unclass(.subset2(frame, "var")) > 1L]
+  is_sound <- is.list(exact) && is.numeric(exact$number) && all(inner %in% exact$number) &&
+    has_numbers(exact$splits, c(length(exact$number), 5L)) &&
+    all(c("ncat", "index") %in% dimnames(exact$splits)[[2L]]) &&
+    isTRUE(fit$ironbark$settings$split %in% c("deviance", "gini"))
+  require_part(is_sound, "ironbark", call)
 }
 
 check_tree_frame <- function(frame, classes, call) {
@@ -121,15 +115,18 @@ check_tree_frame <- function(frame, classes, call) {
   require_part(all(is_sound), paste0("frame$", names(which.min(is_sound))), call)
 }
 
-# The call that grew a fit, which finds its training data.
-growing_call <- function(fit) {
-  earlier <- attr(fit, "recipe")$call
-  if (is.null(earlier)) fit$call else earlier
+# A fit's response, less any offset, whether or not it was kept.
+tree_training_y <- function(fit, call) {
+  y <- fit[["y"]] %||% tree_y(fitted_rows(fit, call), call)
+  classes <- attr(fit, "ylevels")
+  is_response <- if (is.null(classes)) is.numeric(y) || is.logical(y) else is_factor_of(y, classes)
+  require_part(is_response && length(y) == length(fit$where), "y", call)
+  y
 }
 
 # Give a fit the call that changed it, and keep the one that grew it.
 replace_tree_call <- function(fit, call) {
-  attr(fit, "recipe")$call <- growing_call(fit)
+  fit$ironbark$source$call <- fit$ironbark$source[["call"]] %||% fit$call
   fit$call <- call
   fit
 }

@@ -19,13 +19,14 @@
 #' @export
 partition.tree <- function(tree, label = "yval", add = FALSE, ordvars, ...) { # nolint: object_name.
   call <- sys.call()
-  table <- tree_routing(tree, call)
+  tree <- open_fit(tree, call, "tree", "tree")
+  table <- tree_routing(tree)
   add <- check_flag(add, "add", call)
   columns <- partition_columns(tree, table, if (!missing(ordvars)) ordvars, call)
   ranges <- if (add && length(columns) == 2L) {
     list(graphics::grconvertX(0:1, "npc"), graphics::grconvertY(0:1, "npc"))
   } else {
-    values <- tree_training(tree, call)$predictors$columns[columns]
+    values <- fitted_rows(tree, call)$predictors$columns[columns]
     lapply(values, function(x) range(as.double(unclass(x)), finite = TRUE))
   }
   edges <- Map(leaf_edges, columns, ranges, MoreArgs = list(table = table))

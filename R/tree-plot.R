@@ -26,7 +26,8 @@ plot.ironbark_tree <- function(x, y = NULL, type = c("proportional", "uniform"),
     type <- y
   }
   is_uniform <- check_choice(type, "type", c("proportional", "uniform"), call) == "uniform"
-  table <- tree_routing(x, call)
+  x <- open_fit(x, call, "tree", "x")
+  table <- tree_routing(x)
   layout <- tree_layout(table, is_uniform)
   graphics::plot(range(layout$x), range(layout$y), type = "n", axes = FALSE, xlab = "", ylab = "")
   uniform_devices[[as.character(grDevices::dev.cur())]] <- is_uniform
@@ -42,7 +43,8 @@ text.ironbark_tree <- function(x, splits = TRUE, label = "yval", all = FALSE, pr
                                digits = getOption("digits") - 3, adj = par("adj"), xpd = TRUE,
                                ...) {
   call <- method_call()
-  table <- tree_routing(x, call)
+  x <- open_fit(x, call, "tree", "x")
+  table <- tree_routing(x)
   layout <- plotted_layout(table, call)
   above <- which(check_flag(splits, "splits", call) & table$column > 0L)
   below <- which(!is.null(label) & (check_flag(all, "all", call) | table$column == 0L))

@@ -33,25 +33,26 @@ predict.ironbark_tree <- function(object, newdata = list(),
                                   type = c("vector", "tree", "class", "where"), split = FALSE,
                                   nwts, eps = 1e-3, ...) {
   call <- method_call()
-  check_tree(object, call)
+  object <- open_fit(object, call, "tree", "object")
   type <- check_choice(type, "type", c("vector", "tree", "class", "where"), call)
   split <- check_flag(split, "split", call)
-  newdata <- prediction_data(
-    if (!identical(newdata, list())) newdata, list(...), names(formals(sys.function())), call
-  )
+  known <- c("newdata", "type", "split", "nwts", "eps")
+  newdata <- if (identical(newdata, list())) {
+    prediction_data(dots = list(...), known = known, call = call)
+  } else {
+    prediction_data(newdata, list(...), known, call)
+  }
   if (type == "class" && is.null(attr(object, "ylevels"))) {
     abort("argument", "`type = \"class\"` needs a classification tree.", call = call)
   }
   if (is.null(newdata)) {
     where <- training_nodes(object, call)
-    offset <- object[["offset"]]
-    require_part(is.null(offset) || has_numbers(offset, length(where)), "offset", call)
-    return(node_predictions(object, where, offset, type))
+    return(node_predictions(object, where, training_offset(object, call), type))
   }
   if (type == "tree") {
     return(rescore_tree(object, newdata, if (!missing(nwts)) nwts, eps, match.call()))
   }
-  table <- tree_routing(object, call)
+  table <- tree_routing(object)
   new <- new_predictors(object, newdata, unique(table$split_column), call, type == "vector")
   if (split && type != "where") {
     return(blended_predictions(object, table, new, type, call))
@@ -94,14 +95,15 @@ blended_predictions <- function(fit, table, new, type, call) {
 
 # New rows with their response, as `engine_node_costs()` takes them.
 tree_observed <- function(fit, newdata, weights, needs_response, call) {
-  new <- new_predictors(fit, newdata, unique(tree_routing(fit, call)$split_column), call)
+  new <- new_predictors(fit, newdata, unique(tree_routing(fit)$split_column), call)
   is_weights <- is.numeric(weights) && length(weights) == new$n_rows
   if (!is.null(weights) && !(is_weights && all(is.finite(weights) & weights >= 0))) {
     abort_argument(weights, "nwts", "a weight of at least 0 for each row of `newdata`", call)
   }
   response <- variable_exprs(fit$terms)[[1L]]
   columns <- if (is.matrix(newdata)) colnames(newdata) else names(newdata)
-  inputs <- setdiff(free_names(response), names(attr(fit$terms, "constants")))
+  inputs <- free_names(response)
+  if (is.call(response)) inputs <- intersect(inputs, names(fit$ironbark$inputs))
   is_given <- needs_response || variable_label(response) %in% columns || all(inputs %in% columns)
   y <- if (is_given) new_response(fit, newdata, call) else rep(NA, new$n_rows)
   list(
@@ -118,16 +120,13 @@ conform_tree_y <- function(fit, y, offset, call) {
     codes <- level_codes(y, classes)
     return(replace(codes, is.na(codes) & !is.na(y), length(classes) + 1L))
   }
-  column <- stats::setNames(list(y), names(attr(fit$terms, "dataClasses"))[1L])
-  unit <- attr(fit, "recipe")$unit
-  require_part(is.character(unit) && length(unit) == 1L, "recipe", call)
-  y <- as.double(conform_columns(column, 1L, list(NULL), unit, call)[[1L]])
-  subtract_offset(y, offset)
+  trained <- c(as.list(fit$ironbark$response), name = names(attr(fit$terms, "dataClasses"))[1L])
+  subtract_offset(as.double(conform_columns(list(y), 1L, list(NULL), trained, call)[[1L]]), offset)
 }
 
 # A fit whose nodes are measured on new rows.
 rescore_tree <- function(fit, newdata, weights, eps, call) {
-  table <- tree_routing(fit, call)
+  table <- tree_routing(fit)
   observed <- tree_observed(fit, newdata, weights, needs_response = FALSE, call)
   new <- observed$predictors
   where <- engine_route(table, new, use_surrogates = FALSE, unplaced = "stay", call)
@@ -143,12 +142,12 @@ rescore_tree <- function(fit, newdata, weights, eps, call) {
   fit$where <- stats::setNames(where, new$row_names)
   fit <- replace_tree_call(fit, call)
   classes <- attr(fit, "ylevels")
-  y <- if (is.null(classes)) observed$y else factor(observed$y, seq_along(classes), classes)
+  y <- if (is.null(classes)) own_copy(observed$y) else factor(observed$y, seq_along(classes), classes)
   fit$y <- stats::setNames(y, new$row_names)
-  fit$weights <- kept_weights(observed$weights, new$row_names)
-  fit$offset <- new$offset
+  fit$weights <- kept_weights(own_copy(observed$weights), new$row_names)
+  fit$ironbark$rows$offset <- new$offset
   fit[c("model", "x")] <- NULL
   # The frame's class shares are still the training data's, so errors are counted from these rows.
-  attr(fit, "observed") <- observed
+  fit$ironbark$rows$observed <- own_copy(observed)
   fit
 }

@@ -22,7 +22,8 @@ print.ironbark_tree <- function(x, pretty = 0, spaces = 2, digits = getOption("d
   call <- method_call()
   check_count(spaces, "spaces", max = 100, call = call)
   digits <- shown_digits(digits, call)
-  table <- tree_routing(x, call)
+  x <- open_fit(x, call, "tree", "x")
+  table <- tree_routing(x)
   shape <- tree_shape(table)
   labels <- arrival_labels(split_labels(x, table, pretty, call), table, shape)
   frame <- unclass(x$frame)
@@ -48,7 +49,8 @@ print.ironbark_tree <- function(x, pretty = 0, spaces = 2, digits = getOption("d
 labels.ironbark_tree <- function(object, pretty = TRUE, collapse = TRUE, ...) {
   call <- method_call()
   is_per_node <- check_flag(collapse, "collapse", call)
-  table <- tree_routing(object, call)
+  object <- open_fit(object, call, "tree", "object")
+  table <- tree_routing(object)
   labels <- split_labels(object, table, pretty, call)
   if (is_per_node) arrival_labels(labels, table, tree_shape(table)) else labels
 }

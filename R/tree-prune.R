@@ -30,10 +30,11 @@
 prune.tree <- function(tree, k = NULL, best = NULL, newdata, nwts, # nolint: object_name.
                        method = c("deviance", "misclass"), loss, eps = 1e-3) {
   call <- sys.call()
-  table <- tree_routing(tree, call)
+  name <- substitute(tree)
+  tree <- open_fit(tree, call, "tree", "tree")
   charge <- tree_charge(tree, method, if (!missing(loss)) loss, eps, call)
-  new <- list(data = if (!missing(newdata)) newdata, weights = if (!missing(nwts)) nwts)
-  prune_by(tree, table, charge, k, best, new, substitute(tree), call)
+  new <- list(data = prediction_data(newdata, NULL, NULL, call), weights = if (!missing(nwts)) nwts)
+  prune_by(tree, tree_routing(tree), charge, k, best, new, name, call)
 }
 
 #' @rdname prune.tree
@@ -42,10 +43,11 @@ prune.tree <- function(tree, k = NULL, best = NULL, newdata, nwts, # nolint: obj
 prune.misclass <- function(tree, k = NULL, best = NULL, newdata, nwts, # nolint: object_name.
                            loss, eps = 1e-3) {
   call <- sys.call()
-  table <- tree_routing(tree, call)
+  name <- substitute(tree)
+  tree <- open_fit(tree, call, "tree", "tree")
   charge <- tree_charge(tree, "misclass", if (!missing(loss)) loss, eps, call)
-  new <- list(data = if (!missing(newdata)) newdata, weights = if (!missing(nwts)) nwts)
-  prune_by(tree, table, charge, k, best, new, substitute(tree), call)
+  new <- list(data = prediction_data(newdata, NULL, NULL, call), weights = if (!missing(nwts)) nwts)
+  prune_by(tree, tree_routing(tree), charge, k, best, new, name, call)
 }
 
 tree_charge <- function(fit, method = "deviance", loss = NULL, eps = 1e-3, call) {
@@ -59,6 +61,10 @@ tree_charge <- function(fit, method = "deviance", loss = NULL, eps = 1e-3, call)
     expected <- "a matrix of finite numbers with a row and a column for each class"
     abort_argument(loss, "loss", expected, call)
   }
+  if (method == "misclass" && !is.null(loss)) {
+    in_order <- function(labels) match_classes(labels, attr(fit, "ylevels"), "loss", call)
+    loss <- loss[in_order(rownames(loss)), in_order(colnames(loss)), drop = FALSE]
+  }
   list(method = method, loss = loss, eps = check_number(eps, "eps", 0, 1, call))
 }
 
@@ -67,11 +73,11 @@ prune_by <- function(fit, table, charge, k, best, new, name, call) {
   if (!is.null(k) && (!is.numeric(k) || length(k) == 0L || anyNA(k))) {
     abort_argument(k, "k", "one or more numbers", call)
   }
-  is_as_grown <- is.null(attr(fit, "ylevels")) && is.null(attr(fit, "observed"))
+  is_as_grown <- is.null(attr(fit, "ylevels")) && is.null(fit$ironbark$rows$observed)
   if (is_as_grown && !anyNA(table$risk) && are_deviances_lost(table$risk)) {
     abort_for_scale("its deviances to be compared", call)
   }
-  costs <- engine_node_costs(table, charge, attr(fit, "observed"), call)
+  costs <- engine_node_costs(table, charge, fit$ironbark$rows$observed, call)
   if (length(k) == 1L || (is.null(k) && !is.null(best))) {
     links <- engine_weakest_links(table, costs, costs, k, call)
     k <- if (is.null(k)) k_for_size(links, best, call) else k

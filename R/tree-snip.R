@@ -18,14 +18,16 @@
 snip.tree <- function(tree, nodes, xy.save = FALSE, # nolint: object_name.
                       digits = getOption("digits") - 3) {
   call <- sys.call()
-  table <- tree_routing(tree, call)
+  name <- substitute(tree)
+  tree <- open_fit(tree, call, "tree", "tree")
+  table <- tree_routing(tree)
   if (!missing(nodes)) {
-    return(snip_nodes(tree, table, node_positions(table, nodes, call), substitute(tree), call))
+    return(snip_nodes(tree, table, node_positions(table, nodes, call), name, call))
   }
   keeps_layout <- check_flag(xy.save, "xy.save", call)
   layout <- plotted_layout(table, call)
   chosen <- choose_nodes(table, layout, shown_digits(digits, call), call)
-  snipped <- snip_nodes(tree, table, chosen, substitute(tree), call)
+  snipped <- snip_nodes(tree, table, chosen, name, call)
   if (keeps_layout) {
     attr(snipped, ".xy") <- lapply(layout, `[`, table$number %in% row.names(snipped$frame))
   }

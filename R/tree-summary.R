@@ -28,7 +28,8 @@
 #' @export
 summary.ironbark_tree <- function(object, ...) {
   call <- method_call()
-  table <- tree_routing(object, call)
+  object <- open_fit(object, call, "tree", "object")
+  table <- tree_routing(object)
   frame <- unclass(object$frame)
   is_leaf <- table$column == 0L
   has_classes <- !is.null(frame$yprob)
@@ -79,7 +80,8 @@ print.ironbark_tree_summary <- function(x, digits = max(getOption("digits") - 3,
 #' @export
 deviance.ironbark_tree <- function(object, detail = FALSE, ...) {
   call <- method_call()
-  table <- tree_routing(object, call)
+  object <- open_fit(object, call, "tree", "object")
+  table <- tree_routing(object)
   if (check_flag(detail, "detail", call)) table$risk else total_deviance(object, table, call)
 }
 
@@ -87,7 +89,8 @@ deviance.ironbark_tree <- function(object, detail = FALSE, ...) {
 #' @export
 misclass.tree <- function(tree, detail = FALSE) { # nolint: object_name.
   call <- sys.call()
-  table <- tree_routing(tree, call)
+  tree <- open_fit(tree, call, "tree", "tree")
+  table <- tree_routing(tree)
   errors <- node_errors(tree, table, call)
   if (check_flag(detail, "detail", call)) {
     stats::setNames(errors$as_leaf, row.names(tree$frame))
@@ -101,18 +104,19 @@ misclass.tree <- function(tree, detail = FALSE) { # nolint: object_name.
 residuals.ironbark_tree <- function(object, type = c("usual", "pearson", "deviance"), ...) {
   call <- method_call()
   type <- check_choice(type, "type", c("usual", "pearson", "deviance"), call)
-  check_tree(object, call)
-  tree_residuals(object, type, call)
+  tree_residuals(open_fit(object, call, "tree", "object"), type, call)
 }
 
 total_deviance <- function(fit, table, call) {
-  costs <- engine_node_costs(table, tree_charge(fit, call = call), attr(fit, "observed"), call)
+  observed <- fit$ironbark$rows$observed
+  costs <- engine_node_costs(table, tree_charge(fit, call = call), observed, call)
   sum(ifelse(table$column == 0L, table$risk, costs$staying))
 }
 
 # The weight of misclassified rows at each node.
 node_errors <- function(fit, table, call) {
-  engine_node_costs(table, tree_charge(fit, "misclass", call = call), attr(fit, "observed"), call)
+  charge <- tree_charge(fit, "misclass", call = call)
+  engine_node_costs(table, charge, fit$ironbark$rows$observed, call)
 }
 
 tree_residuals <- function(fit, type, call) {

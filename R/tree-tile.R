@@ -24,7 +24,8 @@
 #' @export
 tile.tree <- function(tree, var, screen.arg = NULL, axes = TRUE) { # nolint: object_name.
   call <- sys.call()
-  table <- tree_routing(tree, call)
+  tree <- open_fit(tree, call, "tree", "tree")
+  table <- tree_routing(tree)
   groups <- tile_groups(if (missing(var)) tree_training_y(tree, call) else var, tree$where, call)
   leaves <- which(table$column == 0L)
   counts <- unclass(table(groups, factor(tree$where, leaves, table$number[leaves])))

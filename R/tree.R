@@ -26,8 +26,7 @@
 #' @param model Flag: keep the model frame? Or a model frame, to use instead of `formula` and
 #'   `data`.
 #' @param x,y,wts Flags: keep the predictors as a matrix, the response, the weights?
-#' @param ... Settings of [tree.control()], which override those in `control`. For
-#'   `model.frame()`: `data`, `subset`, `weights` or `na.action`, to replace the fit's own.
+#' @param ... Settings of [tree.control()], which override those in `control`.
 #' @return A list of class `c("ironbark_tree", "tree")`, with `"singlenode"` between the two if
 #'   there is no split. It has the attributes `xlevels` and `ylevels`, and holds:
 #'   * `frame`: a data frame with a row per node, named by its number. The children of node
@@ -36,6 +35,7 @@
 #'     for classes, `yprob` (their shares).
 #'   * `where`: each training row's node, as a row of `frame`.
 #'   * `terms` and `call`; and if asked for, `model`, `x`, `y` (less any offset) and `weights`.
+#'   * `ironbark`: this package's own record, which holds the cuts at full precision.
 #' @seealso [predict.ironbark_tree()], [summary.ironbark_tree()], [plot.ironbark_tree()],
 #'   [prune.tree()], [cv.tree()]
 #' @examples
@@ -54,46 +54,30 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
     abort_argument(method, "method", "a string", call)
   }
   known <- names(formals(tree.control))
-  given <- complete_names(list(...), known, call, ...names(), names(formals(tree)))
-  na_action <- getOption("na.action")
-  training <- if (is.data.frame(model)) {
-    given_frame_data(model, call)
-  } else {
-    formula_data(call, parent.frame(), na_action)
-  }
+  given <- merge_settings(list(...), NULL, known, call, ...names(), names(formals(tree)))
+  frame <- if (is.data.frame(model)) model
+  training <- formula_data(call, parent.frame(), getOption("na.action"), frame)
   if (method == "model.frame") {
     return(training$frame)
   }
-  recipe <- list(
+  settings <- list(
     limits = tree_limits(given, if (missing(control)) list() else control, call),
-    split = check_choice(split, "split", c("deviance", "gini"), call),
-    na_action = na_action,
-    unit = time_unit(training$response),
-    model = if (is.data.frame(model)) training$frame
+    split = check_choice(split, "split", c("deviance", "gini"), call)
   )
   keep <- c(
     model = !is.data.frame(model) && check_flag(model, "model", call),
     x = check_flag(x, "x", call), y = check_flag(y, "y", call),
     weights = check_flag(wts, "wts", call)
   )
-  grow_tree(training, recipe, keep, call)
+  grow_tree(training, settings, keep, call)
 }
 
-#' @rdname tree
-#' @importFrom stats model.frame na.pass
-#' @export
-model.frame.ironbark_tree <- function(formula, ...) {
-  tree_model_frame(formula, method_call(), list(...))
-}
-
-# Grow a `tree()` fit.
-# `recipe`: List of what it takes to grow the tree again: its `limits` and `split`, the default
-#   `na_action`, the response's time `unit`, and the `model` frame if one was given.
-grow_tree <- function(training, recipe, keep, call) {
+# `settings`: the `limits` and the `split` rule.
+grow_tree <- function(training, settings, keep, call) {
   predictors <- training$predictors
   y <- tree_y(training, call)
-  response <- tree_response(y, training$weights, recipe$split, call)
-  grown <- engine_fit(predictors, response, tree_growth(recipe), call = call)
+  response <- tree_response(y, training$weights, settings$split, call)
+  grown <- engine_fit(predictors, response, tree_growth(settings), call = call)
   if (grown$depth_limited) warn_of_depth(call)
   if (!is.factor(y) && are_deviances_lost(grown$risk)) warn_of_scale(call)
   fit <- list(
@@ -102,19 +86,16 @@ grow_tree <- function(training, recipe, keep, call) {
     terms = training$terms,
     call = portable_call(call, "tree", training$terms)
   )
-  for (part in names(which(keep))) {
+  fit$model <- kept_frame(training, isTRUE(keep["model"]))
+  for (part in setdiff(names(which(keep)), "model")) {
     fit[[part]] <- switch(part,
-      model = training$frame,
       x = structure(predictor_matrix(training), column.levels = predictors$levels),
       y = stats::setNames(y, training$row_names),
       weights = kept_weights(training$weights, training$row_names)
     )
   }
-  fit$offset <- training$offset
-  as_tree(structure(fit,
-    xlevels = predictors$levels, ylevels = levels(y),
-    exact_splits = exact_splits(grown$tree), recipe = recipe
-  ))
+  fit$ironbark <- new_record(training, settings, exact_splits(grown$tree), training$offset)
+  as_tree(structure(fit, xlevels = predictors$levels, ylevels = levels(y)))
 }
 
 # The `weights` of a fit: named if they were given, and otherwise ones.

@@ -62,7 +62,7 @@ tune_cp <- function(formula, data, cp = signif(0.001 * 500^(0:29 / 29), 2), fold
   if ("xval" %in% ...names()) {
     abort("argument", "Give the folds as `folds`, not as `xval`.", call = call)
   }
-  control <- merge_rpart_control(control, list(..., xval = 0), call)
+  control <- rpart_settings(list(..., xval = 0), control, call)
   training <- formula_data(call, parent.frame(), "keep_partial")
   predictors <- training$predictors
   cost <- check_rpart_cost(cost, length(predictors$columns), call)

@@ -13,23 +13,18 @@
 # * `inputs`: an empty copy of each column that a transformation reads, unless it is a number.
 # * `routing`: the arguments for `engine_route()`.
 read_tree <- function(fit, call) {
-  tree <- if (inherits(fit, "ironbark_rpart")) {
-    read_rpart_fit(fit, call)
-  } else if (inherits(fit, "ironbark_tree")) {
-    read_tree_fit(fit, call)
-  } else {
-    abort_argument(fit, "fit", "a fit from ironbark's `rpart()` or `tree()`", call)
-  }
-  terms <- fit_terms(fit, call)
-  variables <- lapply(variable_exprs(terms, "predvars"), with_constants, attr(terms, "constants"))
-  tree$inputs <- attr(terms, "inputs")
+  fit <- open_fit(fit, call, c("rpart", "tree"))
+  tree <- if (inherits(fit, "rpart")) read_rpart_fit(fit, call) else read_tree_fit(fit)
+  terms <- fit$terms
+  variables <- variable_exprs(terms, "predvars")
+  tree$inputs <- Filter(function(x) !is.null(x) && !is.vector(x, "numeric"), fit$ironbark$inputs)
   tree$response <- names(attr(terms, "dataClasses"))[1]
   tree$offsets <- if (tree$value_name == "Mean") variables[attr(terms, "offset")]
-  tree$predictors <- describe_predictors(fit, variables, call)
+  tree$predictors <- describe_predictors(fit, variables)
   check_routing(tree$routing, tree$predictors$levels, call)
   is_class <- is.null(tree$classes) || are_positions(tree$value, length(tree$classes))
   require_part(is_class, "frame$yval", call)
-  size <- node_column(fit, "n", call)
+  size <- fit$frame$n
   tree$nodes <- cbind(read_nodes(tree$routing, call), size = size, value = tree$value)
   tree$splits <- read_splits(tree$routing, tree$predictors)
   tree
@@ -37,23 +32,22 @@ read_tree <- function(fit, call) {
 
 # The parts of `read_tree()` that are particular to `rpart()`.
 read_rpart_fit <- function(fit, call) {
-  check_rpart(fit, "fit", call)
   classes <- attr(fit, "ylevels")
   list(
-    routing = c(list(tree = rpart_tree(fit, call)), fit_routing(fit, call)),
-    value = node_column(fit, "yval", call), classes = classes,
+    routing = c(list(tree = rpart_tree(fit)), fit_routing(fit)),
+    value = fit$frame$yval, classes = classes,
     shares = if (!is.null(classes)) class_predictions(fit, seq_len(nrow(fit$frame)), "prob", call),
-    value_name = switch(fit_method_name(fit, call),
+    value_name = switch(fit$method,
       class = "Class", anova = "Mean", user = "Value", "Rate"
     )
   )
 }
 
 # The parts of `read_tree()` that are particular to `tree()`.
-read_tree_fit <- function(fit, call) {
+read_tree_fit <- function(fit) {
   classes <- attr(fit, "ylevels")
   list(
-    routing = list(tree = tree_routing(fit, call), use_surrogates = FALSE, unplaced = "stay"),
+    routing = list(tree = tree_routing(fit), use_surrogates = FALSE, unplaced = "stay"),
     value = as.numeric(fit$frame$yval), classes = classes, shares = fit$frame$yprob,
     value_name = if (is.null(classes)) "Mean" else "Class"
   )
@@ -62,49 +56,18 @@ read_tree_fit <- function(fit, call) {
 # The predictors of a fit, in the order of the engine's columns.
 # Gives data frame: `name`, the `expression` that computes it, `levels`, `ordered`, and its `kind`:
 #   "number", "factor", "logical", "date", "time" or "duration", which has a `unit`.
-describe_predictors <- function(fit, variables, call) {
-  layout <- predictor_layout(fit$terms)
-  classes <- unname(attr(fit$terms, "dataClasses")[layout$variable])
-  levels <- unname(fit_levels(fit, layout$name, classes, call))
-  units <- as.character(attr(fit$terms, "time_units"))[
-    match(layout$variable, names(attr(fit$terms, "time_units")))
-  ]
-  kind <- rep("number", length(classes))
-  kind[classes == "logical"] <- "logical"
-  kind[!vapply(levels, is.null, NA)] <- "factor"
-  kind[!is.na(units)] <- "duration"
-  kind[units %in% "Date"] <- "date"
-  kind[units %in% "POSIXct"] <- "time"
+describe_predictors <- function(fit, variables) {
+  layout <- fit$ironbark$predictors
+  kind <- sub("ordered", "factor", sub("quantity", "number", layout$kind))
   expression <- variables[layout$variable]
   for (j in which(layout$column > 0)) {
     expression[[j]] <- bquote(.(expression[[j]])[, .(as.numeric(layout$column[j]))])
   }
   list2DF(list(
-    name = layout$name, expression = expression, levels = levels, ordered = classes == "ordered",
-    kind = kind, unit = units
+    name = layout$name, expression = expression, levels = unname(fit_levels(fit)),
+    ordered = layout$kind == "ordered", kind = kind,
+    unit = replace(layout$unit, kind == "number", NA), missing_level = layout$missing_level
   ))
-}
-
-# Write into a term the values that the formula took from outside the data, which may have changed
-# or gone since.
-with_constants <- function(term, constants) {
-  # A function is listed as `NULL`.
-  constants <- Filter(Negate(is.null), constants)
-  if (!is.call(term) || !any(free_names(term) %in% names(constants))) {
-    return(term)
-  }
-  if (call_name(term) %in% c("$", "[[", "[") && all(free_names(term) %in% names(constants))) {
-    return(tryCatch(eval(term, constants, baseenv()), error = function(error) term))
-  }
-  constants <- constants[names(constants) %in% free_names(term)]
-  for (j in seq_along(term)[-1]) {
-    if (is.call(term[[j]])) {
-      term[[j]] <- with_constants(term[[j]], constants)
-    } else if (is.name(term[[j]]) && as.character(term[[j]]) %in% names(constants)) {
-      term[[j]] <- constants[[as.character(term[[j]])]]
-    }
-  }
-  term
 }
 
 read_nodes <- function(routing, call) {

@@ -4,10 +4,11 @@
 \alias{cv.tree}
 \title{Cross-validate the pruning of a \code{tree()}}
 \usage{
-cv.tree(object, rand, FUN = prune.tree, K = 10, ...)
+cv.tree(object, rand, FUN = prune.tree, K = 10, ..., data = NULL)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=tree]{tree()}}. Its training data must still be there, or be kept in it.}
+\item{object}{A fit from \code{\link[=tree]{tree()}}. The very rows that it was grown on must be kept in it, or be
+found through its call, or be given as \code{data}.}
 
 \item{rand}{Vector: a fold label for each training row, or a result of \code{\link[=k_fold]{k_fold()}}. By default
 each row draws one of \code{K}.}
@@ -17,6 +18,8 @@ each row draws one of \code{K}.}
 \item{K}{Count of folds.}
 
 \item{...}{Named arguments for \code{FUN}, such as \code{method} or \code{loss}.}
+
+\item{data}{The training data, if the fit's call no longer finds them.}
 }
 \value{
 The sequence that \code{FUN} gives for \code{object}, with the held-out costs, summed over the

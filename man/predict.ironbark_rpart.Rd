@@ -29,7 +29,8 @@ except in classification.
 
 \item{na.action}{Function applied to the predictors in \code{newdata}. By default all rows are kept.}
 
-\item{...}{\code{data} is taken as \code{newdata}. Anything else is ignored, with a warning.}
+\item{...}{\code{data} is taken as \code{newdata}. Other data in its place are an error, and anything
+else is ignored with a warning.}
 }
 \value{
 A vector, factor or matrix with an element or row for each row of \code{newdata}.

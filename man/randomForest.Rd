@@ -55,7 +55,8 @@ of \code{\link[=matplot]{matplot()}}.}
 
 \item{main}{The title.}
 
-\item{formula}{A formula. With no left side the forest is unsupervised.}
+\item{formula}{A formula, or its text. With no left side the forest is unsupervised. An
+interaction stands for its variables.}
 
 \item{data}{A data frame in which to look up the formula, \code{weights}, \code{strata} and \code{subset}.}
 

@@ -2,7 +2,6 @@
 % Please edit documentation in R/tree.R
 \name{tree}
 \alias{tree}
-\alias{model.frame.ironbark_tree}
 \title{Grow a classification or regression tree by deviance}
 \usage{
 tree(
@@ -20,8 +19,6 @@ tree(
   wts = TRUE,
   ...
 )
-
-\method{model.frame}{ironbark_tree}(formula, ...)
 }
 \arguments{
 \item{formula}{Formula, without interactions. A regression can have offsets.}
@@ -46,8 +43,7 @@ effect: the response decides the kind of tree.}
 
 \item{x, y, wts}{Flags: keep the predictors as a matrix, the response, the weights?}
 
-\item{...}{Settings of \code{\link[=tree.control]{tree.control()}}, which override those in \code{control}. For
-\code{model.frame()}: \code{data}, \code{subset}, \code{weights} or \code{na.action}, to replace the fit's own.}
+\item{...}{Settings of \code{\link[=tree.control]{tree.control()}}, which override those in \code{control}.}
 }
 \value{
 A list of class \code{c("ironbark_tree", "tree")}, with \code{"singlenode"} between the two if
@@ -59,6 +55,7 @@ there is no split. It has the attributes \code{xlevels} and \code{ylevels}, and 
 for classes, \code{yprob} (their shares).
 \item \code{where}: each training row's node, as a row of \code{frame}.
 \item \code{terms} and \code{call}; and if asked for, \code{model}, \code{x}, \code{y} (less any offset) and \code{weights}.
+\item \code{ironbark}: this package's own record, which holds the cuts at full precision.
 }
 }
 \description{

@@ -4,7 +4,7 @@
 \alias{xpred.rpart}
 \title{Cross-validated predictions from an \code{rpart()} tree}
 \usage{
-xpred.rpart(fit, xval = 10L, cp, return.all = FALSE)
+xpred.rpart(fit, xval = 10L, cp, return.all = FALSE, data = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=rpart]{rpart()}}, or from the rpart package.}
@@ -18,6 +18,8 @@ fit's \code{cptable}, inside the range that gives that row's tree.}
 \item{return.all}{Flag: give each node's whole value, not only its first number? That is the
 class, the weight of each class and the node's weight under the prior; the rate and the
 events; or the label of a method of your own.}
+
+\item{data}{The training data, if the fit's call no longer finds them.}
 }
 \value{
 A matrix with a row for each training row and a column for each \code{cp}, holding means
@@ -29,8 +31,8 @@ Grows the fit's tree again without each fold, prunes it to several sizes, and pr
 of that fold. With these you can cross-validate by any measure of error.
 }
 \details{
-The data comes from the fit if it was made with \code{model = TRUE} or \code{x = TRUE}, and is otherwise
-looked up again through its call.
+The data come from the fit if it was made with \code{model = TRUE} or \code{x = TRUE}, and are otherwise
+looked up again through its call. They must be the very rows that were fitted.
 }
 \examples{
 fit <- rpart(mpg ~ ., mtcars, minsplit = 5)

@@ -5,7 +5,7 @@ read_training <- function(formula, data, weights, subset, ...) {
 
 # What a fit keeps of its training data.
 bare_fit <- function(training) {
-  structure(list(terms = training$terms), xlevels = training_xlevels(training))
+  structure(list(terms = training$terms, ironbark = training$reading), xlevels = training_xlevels(training))
 }
 
 read_new <- function(training, newdata, needed = TRUE) {

@@ -19,7 +19,7 @@ seeded_forest <- function(..., seed = 1) {
 
 # A fit without the parts that record how it was asked for.
 forest_results <- function(fit) {
-  unclass(fit)[setdiff(names(fit), c("call", "terms", "ensemble"))]
+  unclass(fit)[setdiff(names(fit), c("call", "terms", "model", "ensemble", "ironbark"))]
 }
 
 # Follows the stored format, one node at a time. Gives each row's leaf, by its place in preorder.

@@ -19,7 +19,7 @@ fit_with_both <- function(..., seed = 1) {
 
 comparable_parts <- function(fit) {
   parts <- unclass(fit)
-  parts[c("terms", "call")] <- NULL
+  parts[c("terms", "call", "ironbark")] <- NULL
   parts$functions <- names(parts$functions)
   if (!is.null(parts$model)) attr(parts$model, "terms") <- NULL
   # Predictors of equal importance are ordered by rounding.
@@ -27,7 +27,7 @@ comparable_parts <- function(fit) {
   if (length(importance) > 0) {
     parts$variable.importance <- importance[order(-signif(importance, 9), names(importance))]
   }
-  list(names(fit), parts, rapply(parts, typeof, how = "unlist"))
+  list(setdiff(names(fit), "ironbark"), parts, rapply(parts, typeof, how = "unlist"))
 }
 
 expect_equal_fits <- function(ours, theirs) {

@@ -22,6 +22,6 @@ test_that("matrices and tables are read as columns", {
 
 test_that("columns that stand for no value are refused by name", {
   for (bad in list(list(1), 1i, as.raw(1), data.frame(a = 1), array(1, c(1, 1, 1)), sum)) {
-    expect_refused(check_column_type(bad, "odd", NULL), "data", "`odd` is of type")
+    expect_refused(read_column(bad, "odd", NULL), "data", "`odd` is of type")
   }
 })

@@ -12,7 +12,7 @@ test_that("a matrix gives a predictor per column, and no two share a name", {
   training <- read_training(y ~ ., data)
   expected <- c("m1.1", "m2", "m1", "<leaf>.1", "namedu", "namedv", "single", "flags1", "flags2")
   expect_named(training$predictors$columns, expected)
-  expect_identical(predictor_names(bare_fit(training), NULL), expected)
+  expect_identical(predictor_names(bare_fit(training)), expected)
 })
 
 test_that("constants keep the value that they had in training", {
@@ -20,16 +20,6 @@ test_that("constants keep the value that they had in training", {
   training <- read_training(mpg ~ I(wt * k), mtcars)
   k <- 3
   expect_equal(read_new(training, data.frame(wt = 5, k = 4))$columns[[1L]], I(10))
-})
-
-test_that("damaged terms are reported", {
-  fit <- bare_fit(read_training(mpg ~ wt + hp, mtcars))
-  for (name in c("predvars", "dataClasses", "factors")) {
-    damaged <- fit
-    attr(damaged$terms, name) <- NULL
-    expect_refused(predictor_names(damaged, NULL), "fit", "`terms`")
-  }
-  expect_refused(predictor_names(list(), NULL), "fit", "`terms`")
 })
 
 test_that("weights are not taken for the value of a transformation", {

@@ -18,7 +18,7 @@ test_that("frames are those of stats::model.frame()", {
   )
   for (call in calls) {
     call <- match.call(rpart::rpart, call)
-    ours <- call_model_frame(call, environment(), "keep_partial")
+    ours <- suppressWarnings(formula_data(call, environment(), "keep_partial"))$frame
     call[[1L]] <- quote(stats::model.frame)
     if (is.null(call$na.action)) call$na.action <- rpart::na.rpart
     expect_equal(ours, eval(call), ignore_formula_env = TRUE)
@@ -51,16 +51,6 @@ test_that("data is evaluated once", {
   expect_identical(count, 1)
 })
 
-test_that("a fit's frame is built again, from other data if that is given", {
-  training <- read_training(mpg ~ poly(wt, 2), mtcars)
-  fit <- list(terms = training$terms, call = quote(rpart(data = mtcars)))
-  expect_equal(fit_model_frame(fit, NULL)[[2L]][, 2L], training$frame[[2L]][, 2L])
-  two_rows <- fit_model_frame(fit, NULL, list(data = mtcars[1:2, ]))
-  expect_equal(two_rows[[2L]][, 2L], training$frame[[2L]][1:2, 2])
-  kept <- model.frame(Species ~ ., iris)
-  expect_identical(fit_model_frame(c(fit, list(model = kept)), NULL), kept)
-})
-
 test_that("variables and subsets that do not fit the data are refused", {
   short <- 1:3
   expect_refused(read_training(mpg ~ short, mtcars), "data", "`short` has 3 values for 32 rows")
@@ -85,12 +75,6 @@ test_that("a variable called `(weights)` is refused, and is not taken for the we
   expect_refused(randomForest(d[-1], d$y), "data", "Rename it")
   expect_identical(rpart(y ~ x, d)$frame$wt[1], 40)
   expect_identical(rpart(y ~ x, d, weights = `(weights)`)$frame$wt[1], 820)
-})
-
-test_that("a kept frame whose response has become a list is refused", {
-  fit <- tree(mpg ~ wt, mtcars, model = TRUE)
-  fit$model$mpg <- list(mtcars$mpg)
-  expect_refused(cv.tree(fit), "fit", "model")
 })
 
 test_that("a data frame in place of the formula is found again", {

@@ -34,7 +34,7 @@ test_that("the response and the offset are computed on request", {
 })
 
 test_that("`data` stands for `newdata`, and other arguments warn", {
-  expect_identical(prediction_data(NULL, list(data = iris), "type", NULL), iris)
+  expect_identical(prediction_data(, list(data = iris), "type", NULL), iris)
   expect_warning(prediction_data(iris, list(tpye = 1), "type", NULL), "`tpye` is not a known")
   expect_warning(prediction_data(iris, list(1), "type", NULL), class = "ironbark_warning_argument")
 })

@@ -24,7 +24,7 @@ test_that("only what the formula and the call use is kept", {
   }
   terms <- make()
   expect_setequal(
-    names(environment(terms)), c("local_cars", "power", "depth", "nested", "lift", "heavy")
+    names(environment(terms)), c("local_cars", "lift", "heavy")
   )
   expect_lt(length(serialize(terms, NULL)), 4e5)
   expect_identical(environment(terms)$lift(1), 16)
@@ -41,11 +41,6 @@ test_that("a function from a local factory keeps its own variables", {
   training <- make()
   expect_lt(length(serialize(training$terms, NULL)), 4e5)
   expect_equal(unname(read_new(training, data.frame(wt = 1))$columns), list(2, 3))
-})
-
-test_that("data passed through dots is found again", {
-  training <- lapply(c(mpg ~ wt), read_training, data = mtcars[1:5, ])[[1L]]
-  expect_identical(eval(quote(..1), environment(training$terms)), mtcars[1:5, ])
 })
 
 test_that("a formula given through do.call() stays a formula, and finds its own variables", {

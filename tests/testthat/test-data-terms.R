@@ -7,7 +7,7 @@ test_that("terms are those of stats::terms()", {
     cbind(y, a) ~ ., y ~ offset(log(d)) + a, y ~ poly(a, 2) + I(d^2) + `b c`, y ~ a - a, y ~ (.)
   )
   for (formula in formulas) {
-    expect_identical(formula_terms(formula, names(columns), NULL), terms(formula, data = columns))
+    expect_identical(formula_terms(formula, columns, NULL), terms(formula, data = columns))
   }
 })
 
@@ -22,7 +22,7 @@ test_that("random sums have the terms that stats::terms() finds", {
   }
   for (trial in 1:100) {
     formula <- eval(call("~", quote(y), random_sum(4L)))
-    ours <- attributes(formula_terms(formula, names(columns), NULL))
+    ours <- attributes(formula_terms(formula, columns, NULL))
     expect_mapequal(ours, attributes(terms(formula, data = columns)))
   }
 })
@@ -37,12 +37,12 @@ test_that("a long formula needs no deep recursion and no square matrix", {
 
 test_that("what is no additive formula is refused", {
   for (formula in c(y ~ a * d, y ~ a:d, y ~ .^2, y ~ a / d, y ~ d + (a %in% d))) {
-    expect_refused(formula_terms(formula, names(columns), NULL), "argument", "interaction")
+    expect_refused(formula_terms(formula, columns, NULL), "argument", "interaction")
   }
   expect_refused(formula_terms(y ~ a + 2, NULL, NULL), "argument", "no variable")
   expect_refused(formula_terms(y ~ ., NULL, NULL), "argument", "needs a data frame")
-  expect_refused(formula_terms(y ~ ., c("y", "a", "a"), NULL), "data", "more than one column")
-  expect_refused(formula_terms(y ~ ., c("y", ""), NULL), "data", "Column 2 .* no name")
+  expect_refused(formula_terms(y ~ ., list(y = 1, a = 1, a = 1), NULL), "data", "more than one column")
+  expect_refused(formula_terms(y ~ ., list(y = 1, 2), NULL), "data", "Column 2 .* no name")
   expect_refused(as_model_formula(~a, globalenv(), NULL), "argument", "must have a response")
   expect_refused(as_model_formula(3, globalenv(), NULL), "argument", "must be a formula")
 })

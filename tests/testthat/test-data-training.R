@@ -4,13 +4,14 @@ test_that("predictors, levels and the matrix are rpart's", {
     training <- read_training(formula, data)
     theirs <- rpart::rpart(formula, data, x = TRUE, xval = 0)
     expect_identical(predictor_matrix(training), unclass(theirs$x))
-    expect_identical(training_xlevels(training), attr(theirs, "xlevels"))
+    xlevels <- attr(theirs, "xlevels")
+    expect_identical(training_xlevels(training), xlevels[names(xlevels) %in% colnames(theirs$x)])
     expect_identical(training$predictors$ordered, theirs$ordered)
     expect_identical(training$na_action, theirs$na.action)
   }
 })
 
-test_that("complete data is neither copied nor given row names", {
+test_that("complete predictors are neither copied nor given row names", {
   skip_if_not(capabilities("profmem"))
   n <- 1e6
   data <- data.frame(y = runif(n), a = runif(n), b = gl(2, n / 2), w = runif(n))
@@ -18,7 +19,10 @@ test_that("complete data is neither copied nor given row names", {
   Rprofmem(log, threshold = 4 * n)
   read_new(read_training(y ~ ., data, weights = w), data)
   Rprofmem(NULL)
-  expect_identical(grep("^[0-9]", readLines(log), value = TRUE), character())
+  # One copy each of the response and the weights, which a fit keeps.
+  expect_identical(sub('^[0-9]+ :"(\\w+)".*', "\\1", grep("^[0-9]", readLines(log), value = TRUE)),
+    c("own_copy", "own_copy")
+  )
 })
 
 test_that("x and y give what the formula gives", {
@@ -37,12 +41,12 @@ test_that("x may lack names, or have a column called y", {
 
 test_that("a model frame from the user is read as it stands", {
   frame <- model.frame(mpg ~ log(wt) + poly(hp, 2), mtcars, weights = carb)
-  training <- given_frame_data(frame, NULL)
+  training <- formula_data(quote(f()), globalenv(), NULL, frame)
   expect_identical(training$weights, mtcars$carb)
   expect_equal(
     read_new(training, mtcars[3L, ])$columns, lapply(training$predictors$columns, `[`, 3L)
   )
-  expect_refused(given_frame_data(mtcars, NULL), "argument", "`model`")
+  expect_refused(formula_data(quote(f()), globalenv(), NULL, mtcars), "argument", "`model`")
 })
 
 test_that("offsets add up", {

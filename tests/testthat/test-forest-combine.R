@@ -56,7 +56,7 @@ test_that("forests of different things are refused", {
   expect_error(combine(fit(Species ~ .), fit(Species ~ ., two_species)), "classes")
   expect_error(combine(fit(Sepal.Width ~ .), fit(Sepal.Width ~ ., two_species)), "levels")
   expect_error(combine(fit(Sepal.Width ~ .), fit(Sepal.Width ~ ., corr.bias = TRUE)), "corr.bias")
-  expect_error(combine(fit(Species ~ .), 1), "a forest")
+  expect_error(combine(fit(Species ~ .), 1), "randomForest")
 })
 
 test_that("forests without predictors combine", {

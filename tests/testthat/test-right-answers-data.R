@@ -182,7 +182,7 @@ test_that("formulas lose no predictor and gain none", {
   }
   expect_equal(rpart(y ~ log(x), data)$splits[1L, "index"], (log(20) + log(21)) / 2)
   expect_halves(rpart(y ~ I(x + 1L), data), data)
-  expect_refused(rpart(y ~ x * z, data), "argument", "interaction `x \\* z`")
+  expect_refused(rpart(y ~ x * z, data), "argument", "interaction `x:z`")
 })
 
 test_that("20,000 columns fit and predict, and the fit grows linearly with them", {

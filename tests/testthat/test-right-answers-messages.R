@@ -24,10 +24,11 @@ test_that("errors and warnings about new data name the column", {
     predict(fit, iris[1:2])
     predict(fit, data.frame(Petal.Length = "long", Species = "setosa"))
     predict(fit, 1:3)
+    predict(fit, new_data = iris)
   })
   expect_snapshot({
     . <- predict(fit, data.frame(Petal.Length = 1, Species = "sibirica"))
-    . <- predict(fit, new_data = iris)
+    . <- predict(fit, iris, tpye = "node")
     . <- rpart(mpg ~ name, cbind(mtcars, name = rownames(mtcars)))
   })
 })
@@ -39,6 +40,7 @@ test_that("an error in a method or a helper shows the call as the user wrote it"
     error <- expect_error(eval(call), class = "ironbark_error")
     expect_identical(conditionCall(error), call)
   }
+  gone <- "no data"
   for (fit in fits) {
     environment(fit$terms)$gone <- "no data"
     expect_own_call(quote(predict(fit, iris)))

@@ -36,7 +36,7 @@ test_that("bad arguments and changed data are refused", {
   expect_error(xpred.rpart(fit, cp = NA), "`cp`")
   expect_error(xpred.rpart(1), "`fit`")
   fit$call$data <- quote(cars[1:5, ])
-  expect_error(xpred.rpart(fit), "had 32 usable rows")
+  expect_error(xpred.rpart(fit), "32 then, 5 now")
   fit$call$data <- quote(nowhere)
   error <- expect_error(xpred.rpart(fit), "nowhere")
   expect_identical(conditionCall(error), quote(xpred.rpart(fit)))
@@ -50,7 +50,7 @@ test_that("damaged training data in a fit is an error", {
   }
 })
 
-test_that("a subset that was drawn at random is found again, or refused", {
+test_that("a subset that was drawn at random is found again", {
   withr::local_seed(1)
   held_out <- function(fit) xpred.rpart(fit, rep(1:5, 5), cp = 0.01)
   fit <- rpart(mpg ~ ., mtcars, subset = sample(32, 25), minsplit = 5)
@@ -60,7 +60,5 @@ test_that("a subset that was drawn at random is found again, or refused", {
 
   # A pruned classification keeps no row names.
   fit <- rpart(factor(am) ~ ., mtcars, subset = sample(32, 25), minsplit = 5)
-  expect_refused(held_out(prune(fit, leaves = 1)), "data", "`subset` is random")
-  fit <- rpart(factor(am) ~ ., mtcars, subset = 1:25, minsplit = 5)
   expect_identical(held_out(prune(fit, leaves = 1)), held_out(fit))
 })

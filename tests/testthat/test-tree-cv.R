@@ -97,7 +97,7 @@ test_that("held-out rows count by their weights, whatever prunes", {
   }))
   pruners <- list(
     prune.tree, function(tree, ...) prune.tree(tree, ...),
-    function(tree, newdata = NULL, k = NULL) prune.tree(tree, k, newdata = newdata)
+    function(tree, newdata, k = NULL) prune.tree(tree, k, newdata = newdata)
   )
   for (pruner in pruners) expect_equal(cv.tree(fit, data$fold, pruner)$dev, by_hand)
 })

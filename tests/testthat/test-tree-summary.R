@@ -5,7 +5,7 @@ test_that("summaries, deviances, errors and residuals equal the original's", {
     expected <- summary(theirs)
     power <- if (is.factor(ours$y)) 1 else 2
     expected$dev <- expected$dev + sum(residuals(theirs, "deviance")[stays]^power)
-    expect_equal(unclass(summary(ours)), unclass(expected))
+    expect_equal(unclass(summary(ours)), unclass(expected), ignore_formula_env = TRUE)
     expect_identical(tree_output(summary(ours)), tree_output(expected))
     for (detail in c(FALSE, TRUE)) {
       expect_equal(deviance(ours, detail), if (detail) deviance(theirs, TRUE) else expected$dev)

@@ -1,10 +1,11 @@
 expect_same_tree <- function(ours, theirs, data) {
   testthat::expect_equal(ours$frame, theirs$frame)
   testthat::expect_identical(ours$where, theirs$where)
-  testthat::expect_equal(ours$call, theirs$call)
+  testthat::expect_equal(ours$call, theirs$call, ignore_formula_env = TRUE)
   parts <- c("y", "weights")
   testthat::expect_equal(ours[parts], theirs[parts])
-  shape <- c("names", "xlevels", "ylevels")
+  testthat::expect_identical(setdiff(names(ours), "model"), c(names(theirs), "ironbark"))
+  shape <- c("xlevels", "ylevels")
   testthat::expect_identical(attributes(ours)[shape], attributes(theirs)[shape])
 }
 
@@ -35,7 +36,7 @@ test_that("na.tree.replace gives the original's fit to data that have the extra 
 
 test_that("the optional parts are kept on request", {
   fit <- tree(len ~ ., ToothGrowth, model = TRUE, x = TRUE, y = FALSE, wts = FALSE)
-  expect_named(fit, c("frame", "where", "terms", "call", "model", "x"))
+  expect_named(fit, c("frame", "where", "terms", "call", "model", "x", "ironbark"))
   expect_s3_class(fit, c("ironbark_tree", "tree"), exact = TRUE)
   expect_equal(fit$x, by_original_tree(tree(len ~ ., ToothGrowth, x = TRUE))$x)
   expect_equal(tree(len ~ ., ToothGrowth, method = "model.frame"), fit$model)

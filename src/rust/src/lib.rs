@@ -6,6 +6,7 @@
 
 mod boundary;
 mod callbacks;
+mod fingerprint;
 mod fit;
 mod folds;
 mod forest;
@@ -24,6 +25,7 @@ mod vectors;
 extendr_api::extendr_module! {
     mod ironbark;
     use boundary;
+    use fingerprint;
     use fit;
     use folds;
     use forest;

@@ -1,0 +1,63 @@
+# A fit has the original's components, and one more, `ironbark`: the record of what the original's
+# shape has no place for. Raise `record_version` whenever the record changes, and teach
+# R/fit-migrate.R to bring the old one up to date.
+
+record_version <- 1L
+
+# * `predictors` (see `lay_out_predictors()`), `response` (see `describe_column()`), `inputs` and
+#   `batch_bound` (see `describe_transformations()`): how to read new data.
+# * `source`: how `fitted_rows()` finds the training data again. Their `fingerprint`; the
+#   `na_action`; the `aliases` of the call's `data`; the arguments `implied` by a data frame in place
+#   of the formula; and the `call` that grew the fit, once another has replaced it.
+# * `rows`: all that has an element per row. The `weights` and `subset` that were given, the `offset`
+#   of a regression, and the rows `observed` by `predict(type = "tree")`. No prediction of new data
+#   needs it.
+# * `settings`: what it takes to grow the tree again. `cost` for `rpart()`; `limits` and `split` for
+#   `tree()`.
+# * `splits`: those of a `tree()` at full precision. See `exact_splits()`.
+new_record <- function(training, settings = list(), splits = NULL, offset = NULL,
+                       fingerprint = training_fingerprint(training)) {
+  reading <- training$reading
+  list(
+    version = record_version, predictors = reading$predictors, response = reading$response,
+    inputs = reading$inputs, batch_bound = reading$batch_bound,
+    source = c(training$source, list(fingerprint = fingerprint)),
+    rows = c(training$rows, list(offset = offset)), settings = settings, splits = splits
+  )
+}
+
+# A hash of each predictor, and then of the response, the weights and the offset.
+training_fingerprint <- function(training) {
+  others <- list(training[["response"]], training$weights, training$offset)
+  engine_fingerprint(c(training$predictors$columns, others), call = NULL)
+}
+
+check_record <- function(fit, call) {
+  record <- fit[["ironbark"]]
+  terms <- fit[["terms"]]
+  classes <- attr(terms, "dataClasses")
+  n_variables <- length(attr(terms, "variables")) - 1L
+  is_sound <- is.call(attr(terms, "predvars")) && is.call(attr(terms, "variables")) &&
+    length(attr(terms, "predvars")) == n_variables + 1L && is.character(classes) &&
+    length(names(classes)) >= n_variables && are_positions(c(1L, attr(terms, "offset")), n_variables)
+  require_part(is_sound, "terms", call)
+  layout <- record[["predictors"]]
+  is_sound <- is.list(layout) && is.list(record[["source"]]) && is.list(record[["settings"]]) &&
+    is.list(record[["rows"]] %||% list()) && is.list(record[["inputs"]] %||% list()) &&
+    is_layout(layout, n_variables) && isTRUE(record[["response"]][1L] %in% names(column_kinds))
+  require_part(is_sound, "ironbark", call)
+  is_factor <- has_levels(layout$kind)
+  if (any(is_factor)) {
+    levels <- as.list(attr(fit, "xlevels"))[layout$name[is_factor]]
+    for (labels in levels) if (!is.character(labels)) abort_damaged("xlevels", call)
+  }
+}
+
+is_layout <- function(layout, n_variables) {
+  length(layout) == 7L && all(lengths(layout) == length(layout$name)) &&
+    is.character(layout$name) && is.character(layout$header) && is.character(layout$unit) &&
+    is.character(layout$kind) && !anyNA(match(layout$kind, names(column_kinds))) &&
+    are_positions(layout$variable, n_variables) && is.integer(layout$column) &&
+    are_positions(layout$column + 1, length(layout$name) + 1L) &&
+    is.logical(layout$missing_level) && !anyNA(layout$missing_level)
+}
