@@ -7,15 +7,16 @@ use crate::tree::{Midpoint, Unplaced};
 /// When a node that could be split is left alone.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Stop {
-    /// When no subtree below it can lower the risk by this share of the root's risk per split.
+    /// When no subtree below it can lower the risk by this share of the root's risk per split:
+    /// `rpart()`'s `cp`.
     Complexity(f64),
-    /// When its best split gains no more than this share of the root's risk.
+    /// When its best split gains no more than this share of the root's risk: `tree()`'s `mindev`.
     Gain(f64),
     /// Only when it is pure: a split that gains nothing is taken too.
     Pure,
 }
 
-/// The rows over which a surrogate's agreement is a share.
+/// The rows over which a surrogate's agreement is a share: `rpart()`'s `surrogatestyle`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SurrogateBase {
     /// Those that the primary places.
@@ -28,9 +29,9 @@ pub enum SurrogateBase {
 /// tried, and so which of two tied sets wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sides {
-    /// The part with the lower mean response. Sets are tried in Gray-code order.
+    /// The part with the lower mean response. Sets are tried in Gray-code order, as in `rpart()`.
     LowerMeanLeft,
-    /// Low values, or the levels that come first. Sets are tried in binary order.
+    /// Low values, or the levels that come first. Sets are tried in binary order, as in `tree()`.
     FirstLeft,
     /// Low values. Any of tied sets may win, which spares listing them.
     LowLeft,
@@ -47,7 +48,7 @@ pub struct Growth {
     pub min_split_weight: f64,
     /// The fewest rows of positive weight on each side of a split.
     pub min_leaf_rows: usize,
-    /// If set, a factor's split needs this weight on each side instead.
+    /// If set, a factor's split needs this weight on each side instead, as in `rpart()`.
     pub min_level_weight: Option<f64>,
     /// The depth of the deepest leaf, the root's being 0.
     pub max_depth: usize,
@@ -57,7 +58,7 @@ pub struct Growth {
     pub costs: Option<Vec<f64>>,
     /// If set, each node searches only this many columns, drawn at random.
     pub columns_per_node: Option<usize>,
-    /// Whether rows that lack a column count against it, by their loss at the node.
+    /// Whether rows that lack a column count against it, by their loss at the node, as in `tree()`.
     pub charge_missing: bool,
     /// The number of runners-up to report.
     pub competitors: usize,
@@ -84,7 +85,7 @@ impl Default for Growth {
             min_split_weight: 0.0,
             min_leaf_rows: 1,
             min_level_weight: None,
-            max_depth: usize::MAX,
+            max_depth: Self::MAX_DEPTH,
             probe_max_depth: false,
             costs: None,
             columns_per_node: None,
@@ -101,8 +102,8 @@ impl Default for Growth {
 }
 
 impl Growth {
-    /// The complexity rule recurses over the tree, so its depth must be bounded.
-    const MAX_COMPLEXITY_DEPTH: usize = 64;
+    /// Growth and pruning recurse over the tree, so its depth must be bounded.
+    pub(crate) const MAX_DEPTH: usize = 64;
 
     pub(crate) fn check(&self, data: &Predictors) -> Result<()> {
         let columns = data.columns().len();
@@ -117,9 +118,8 @@ impl Growth {
             "a node cannot draw more predictors than there are",
         )?;
         require(
-            !matches!(self.stop, Stop::Complexity(_))
-                || self.max_depth <= Self::MAX_COMPLEXITY_DEPTH,
-            "the complexity rule needs a limit on the depth",
+            self.columns_per_node.is_some() || self.max_depth <= Self::MAX_DEPTH,
+            "a tree cannot be that deep",
         )
     }
 }

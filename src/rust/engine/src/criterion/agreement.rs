@@ -3,7 +3,7 @@
 //! That is a two-class problem judged by misclassification, so the ordinary searches solve it.
 
 use super::scorer::corner_ceiling;
-use super::{ROWS, Scorer, TIE};
+use super::{Kernels, ROWS, Statistics, TIE, TieRounding};
 use crate::tree::Side;
 
 const LEFT: usize = 1;
@@ -42,7 +42,7 @@ impl Agreement {
     }
 }
 
-impl Scorer for Agreement {
+impl Statistics for Agreement {
     type Case = Placed;
     type Tally = [f64; 4];
 
@@ -84,3 +84,7 @@ impl Scorer for Agreement {
         corner_ceiling(self, before, bin, total)
     }
 }
+
+impl Kernels for Agreement {}
+
+impl TieRounding for Agreement {}

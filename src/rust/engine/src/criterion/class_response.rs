@@ -17,7 +17,7 @@ pub enum ClassRisk {
 /// Which of several equally good classes a node predicts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ClassTies {
-    /// The first.
+    /// The first, as in `rpart()`.
     First,
     /// The one that is rarest in the training data, and then the first.
     Rarest,
@@ -27,9 +27,9 @@ pub enum ClassTies {
 /// class counts alone, so it is reproducible, and lets ties fall as in other software.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Rounding {
-    /// Sum W·φ(share), class by class and side by side.
+    /// Sum W·φ(share), class by class and side by side, as `rpart()` does.
     OfShares,
-    /// Sum x·ln x over the counts.
+    /// Sum x·ln x over the counts, as `tree()` does.
     OfCounts,
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::class_response::ratio;
 use super::impurity::Measure;
 use super::{ClassResponse, ClassRisk, ClassTies, Criterion, Scored, Scorer, TIE, larger};
-use crate::data::{Row, Weights};
-use crate::runtime::Result;
+use crate::data::{Row, RowSet, Weights};
+use crate::runtime::{Job, Result};
 use crate::tree::{Fit, Value};
 
 fn rarest_first(weights: &[f64]) -> Vec<usize> {
@@ -23,8 +23,10 @@ pub(crate) struct Labelled {
 
 /// A scorer whose lanes after the first hold the weight of each class.
 pub(crate) trait ClassScorer: Scorer<Case = Labelled> {
-    /// `whole_weight` is the sum of all the weights, if they are whole.
-    fn new(measure: Arc<Measure>, whole_weight: Option<f64>) -> Self;
+    fn new(measure: Arc<Measure>, weights: Weights) -> Self;
+
+    /// The weight of each of the response's classes in a tally, after one spare entry.
+    fn class_weights(&self, tally: &[f64]) -> Value;
 
     /// The weight of each of the response's classes, after one spare entry.
     fn weigh(&self, cases: impl Iterator<Item = Labelled>) -> Value;
@@ -65,10 +67,10 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
     ) -> Self {
         let mut shares = vec![0.0; response.classes];
         let mut total = 0.0;
-        for row in rows {
+        rows.for_each(|row| {
             shares[response.labels[row as usize] as usize] += weights.get(row);
             total += weights.get(row);
-        }
+        });
         shares.iter_mut().for_each(|share| *share /= total);
         let prior = response.prior.unwrap_or(&shares);
 
@@ -91,7 +93,7 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
             boosts: boosts.map(ratio).collect(),
             preference,
             are_weights_whole: whole_weight.is_some(),
-            scorer: S::new(Arc::clone(&measure), whole_weight),
+            scorer: S::new(Arc::clone(&measure), weights),
             measure,
         }
     }
@@ -102,9 +104,13 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
         Classes {
             weights,
             are_weights_whole: whole_weight.is_some(),
-            scorer: S::new(Arc::clone(&self.measure), whole_weight),
+            scorer: S::new(Arc::clone(&self.measure), weights),
             ..self.clone()
         }
+    }
+
+    fn weigh(&self, rows: &RowSet, job: &Job) -> Result<Value> {
+        rows.sum(job, |chunk| self.scorer.weigh(chunk.iter().map(|row| self.case(row))))
     }
 
     fn expected_loss(&self, weights: &[f64], predicted: usize) -> f64 {
@@ -159,18 +165,27 @@ impl<S: ClassScorer> Criterion for Classes<'_, S> {
     }
 
     #[inline(always)]
-    fn weight(&self, case: Labelled) -> f64 {
-        case.weight
-    }
-
-    #[inline(always)]
     fn case(&self, row: Row) -> Labelled {
         Labelled { weight: self.weights.get(row), class: self.response.labels[row as usize] }
     }
 
-    #[inline]
-    fn fit(&self, cases: impl ExactSizeIterator<Item = Labelled> + Clone) -> Result<Fit> {
-        Ok(self.fit_to_weights(self.scorer.weigh(cases)))
+    fn fit(&self, rows: &RowSet, job: &Job) -> Result<Fit> {
+        Ok(self.fit_to_weights(self.weigh(rows, job)?))
+    }
+
+    /// To lower the errors by `fall`, some side must hold a lead of that much (or half, if both
+    /// sides can change their class) for another class. The Gini gain is least if the side's size
+    /// balances that lead against the node's margin, and entropy gains no less.
+    fn least_gain(&self, fit: &Fit, fall: f64) -> f64 {
+        if !(self.response.counts_errors() && self.measure.is_plain) {
+            return f64::NEG_INFINITY;
+        }
+        let top_two = |(first, second): (f64, f64), &next: &f64| {
+            (first.max(next), second.max(first.min(next)))
+        };
+        let (first, second) = fit.value[1..].iter().fold((0.0, 0.0), top_two);
+        let lead = if self.response.classes == 2 { fall } else { fall / 2.0 };
+        2.0 * lead * ((first - second + lead) / fit.weight)
     }
 
     #[inline]
@@ -208,16 +223,19 @@ impl<S: ClassScorer> Scored for Classes<'_, S> {
         TIE * if self.measure.is_plain { fit.weight } else { self.measure.mass(|i| fit.value[i]) }
     }
 
-    fn restricted_to(&self, rows: &[Row]) -> Self {
-        let mut restricted = self.clone();
-        if self.response.ties == ClassTies::Rarest {
-            let weights = self.scorer.weigh(rows.iter().map(|&row| self.case(row)));
-            restricted.preference = rarest_first(&weights[1..]);
-        }
-        restricted
+    fn fit_tally(&self, scorer: &S, tally: &[f64]) -> Option<Fit> {
+        self.are_weights_whole.then(|| self.fit_to_weights(scorer.class_weights(tally)))
     }
 
-    fn standalone(&self, rows: &[Row]) -> Option<Self> {
-        Some(Self::of_rows(self.response, self.weights, rows.iter().copied()))
+    fn restricted_to(&self, rows: &RowSet, job: &Job) -> Result<Self> {
+        let mut restricted = self.clone();
+        if self.response.ties == ClassTies::Rarest {
+            restricted.preference = rarest_first(&self.weigh(rows, job)?[1..]);
+        }
+        Ok(restricted)
+    }
+
+    fn standalone(&self, rows: &RowSet) -> Option<Self> {
+        Some(Self::of_rows(self.response, self.weights, rows.iter()))
     }
 }

@@ -1,8 +1,8 @@
 //! A criterion that the user supplies as functions.
 
 use super::Criterion;
-use crate::data::{Row, Weights};
-use crate::runtime::Result;
+use crate::data::{Row, RowSet, Weights};
+use crate::runtime::{Job, Result};
 use crate::tree::{Fit, Value};
 
 /// A user's verdict on the splits of one column.
@@ -40,16 +40,12 @@ impl Criterion for Custom<'_> {
         self.weights
     }
 
-    fn weight(&self, row: Row) -> f64 {
-        self.weights.get(row)
-    }
-
     fn case(&self, row: Row) -> Row {
         row
     }
 
-    fn fit(&self, cases: impl ExactSizeIterator<Item = Row> + Clone) -> Result<Fit> {
-        let rows: Vec<Row> = cases.collect();
+    fn fit(&self, rows: &RowSet, _: &Job) -> Result<Fit> {
+        let rows = rows.to_vec();
         let (risk, value) = self.callbacks.evaluate(&rows)?;
         Ok(Fit { weight: self.weights.sum(&rows), risk, value, pure: false })
     }

@@ -209,6 +209,14 @@ macro_rules! defer_to_measure {
             self.measure.mass(|i| tally[i])
         }
 
+        fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {
+            self.measure.misfit(part, whole)
+        }
+    };
+}
+
+macro_rules! round_by_measure {
+    () => {
         fn settles_ties(&self) -> bool {
             self.measure.rounding.is_some()
         }
@@ -220,11 +228,7 @@ macro_rules! defer_to_measure {
         fn rounded_impurity_of_pair(&self, part: &[f64], total: &[f64]) -> f64 {
             self.measure.rounded_impurity_of_pair(part, total)
         }
-
-        fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {
-            self.measure.misfit(part, whole)
-        }
     };
 }
 
-pub(super) use defer_to_measure;
+pub(super) use {defer_to_measure, round_by_measure};

@@ -8,12 +8,13 @@ use smallvec::SmallVec;
 
 use super::classes::Labelled;
 use super::column_batch::{class_moment, gini_score, peaks_of_classes};
-use super::impurity::{Measure, defer_to_measure};
+use super::impurity::{Measure, defer_to_measure, round_by_measure};
 use super::squared_error::gain_of_excess;
 use super::{
-    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Moment, ROWS, Scorer, SortedCases,
-    accumulate, larger,
+    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Kernels, Moment, ROWS, SortedCases,
+    Statistics, TieRounding, accumulate, larger,
 };
+use crate::data::Weights;
 use crate::tree::Value;
 
 /// Tallies of up to this many lanes need no allocation.
@@ -24,19 +25,27 @@ pub(crate) struct ManyClasses {
     measure: Measure,
     /// Per class of the response, its position in `measure`, if it is there.
     positions: Vec<u32>,
-    /// Whether the weights are whole and their sum is small. A histogram's lanes are then filled as
-    /// pairs of integers, for rows and weight, which takes one quick addition per case.
-    can_pack: bool,
+    /// Whether every row weighs 1. A histogram's rows are then counted from its classes' lanes,
+    /// which spares an addition per case.
+    is_unweighted: bool,
 }
 
 impl ClassScorer for ManyClasses {
-    fn new(measure: Arc<Measure>, whole_weight: Option<f64>) -> Self {
+    fn new(measure: Arc<Measure>, weights: Weights) -> Self {
         let positions = (0..measure.classes.len() as u32).collect();
         ManyClasses {
             measure: Measure::clone(&measure),
             positions,
-            can_pack: whole_weight.is_some_and(|sum| sum <= f64::from(i32::MAX)),
+            is_unweighted: weights.0.is_none(),
         }
+    }
+
+    fn class_weights(&self, tally: &[f64]) -> Value {
+        let mut value: Value = smallvec::from_elem(0.0, self.positions.len() + 1);
+        for (class, &weight) in self.measure.classes.iter().zip(&tally[1..]) {
+            value[class.code as usize + 1] = weight;
+        }
+        value
     }
 
     #[inline(always)]
@@ -84,7 +93,7 @@ fn drifted(gain: f64, whole: f64) -> Bounds {
     Bounds { floor: gain - 1e-4 * whole, ceiling: gain }
 }
 
-impl Scorer for ManyClasses {
+impl Statistics for ManyClasses {
     type Tally = SmallVec<f64, INLINE>;
     const ORDERS_LEVELS: bool = false;
     defer_to_measure!();
@@ -122,36 +131,6 @@ impl Scorer for ManyClasses {
             .fold(0, |rows, ()| rows + 1);
         tally[ROWS] = f64::from(rows);
         tally
-    }
-
-    #[inline(always)]
-    fn add_to_each(&self, tallies: &mut [f64], at: impl Iterator<Item = usize>, case: Labelled) {
-        let (width, lane) = (self.width(), self.position(case) + 1);
-        if self.can_pack {
-            let packed = 1 << u32::BITS | case.weight as i32 as u64;
-            let tallies: &mut [u64] = bytemuck::cast_slice_mut(tallies);
-            for position in at {
-                tallies[position * width + lane] += packed;
-            }
-        } else {
-            for position in at {
-                self.add(&mut tallies[position * width..], case);
-            }
-        }
-    }
-
-    fn complete(&self, tallies: &mut [f64]) {
-        if !self.can_pack {
-            return;
-        }
-        for tally in tallies.chunks_exact_mut(self.width()) {
-            let mut sum = 0;
-            for lane in &mut tally[1..] {
-                sum += lane.to_bits();
-                *lane = f64::from(lane.to_bits() as i32);
-            }
-            tally[ROWS] = f64::from((sum >> u32::BITS) as i32);
-        }
     }
 
     #[inline(always)]
@@ -207,6 +186,33 @@ impl Scorer for ManyClasses {
             band
         }
     }
+}
+
+impl Kernels for ManyClasses {
+    #[inline(always)]
+    fn add_to_each(
+        &self,
+        tallies: &mut [f64],
+        at: impl Iterator<Item = usize>,
+        case: Labelled,
+        sign: f64,
+    ) {
+        let (width, lane) = (self.width(), self.position(case) + 1);
+        if self.is_unweighted {
+            at.for_each(|position| tallies[position * width + lane] += sign);
+        } else {
+            for position in at {
+                tallies[position * width + ROWS] += sign;
+                tallies[position * width + lane] += sign * case.weight;
+            }
+        }
+    }
+
+    fn complete(&self, tallies: &mut [f64]) {
+        for tally in tallies.chunks_exact_mut(self.width()).filter(|_| self.is_unweighted) {
+            tally[ROWS] = tally[1..].iter().sum();
+        }
+    }
 
     /// Each row changes one class's term on each side, so the cost per row does not grow with the
     /// number of classes.
@@ -247,4 +253,8 @@ impl Scorer for ManyClasses {
         let peaks = peaks_of_classes(columns, &masses, self.drift(total, whole));
         peaks.map(|peak| drifted(self.measure.factor * peak, whole))
     }
+}
+
+impl TieRounding for ManyClasses {
+    round_by_measure!();
 }

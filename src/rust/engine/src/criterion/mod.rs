@@ -10,6 +10,7 @@ mod column_batch;
 mod custom;
 mod hazard;
 mod impurity;
+mod kernels;
 mod many_classes;
 mod poisson;
 mod response;
@@ -26,17 +27,18 @@ pub(crate) use custom::Custom;
 pub use custom::{Callbacks, Goodness};
 pub use hazard::cumulative_hazard;
 pub use impurity::Impurity;
+pub(crate) use kernels::Kernels;
 pub(crate) use many_classes::ManyClasses;
 pub(crate) use poisson::Poisson;
 pub use poisson::{PoissonError, PoissonResponse};
 pub use response::Response;
-pub(crate) use scorer::{Bounds, ROWS, Scorer, accumulate, larger};
+pub(crate) use scorer::{Bounds, ROWS, Scorer, Statistics, TieRounding, accumulate, larger};
 pub(crate) use sorted_cases::{Key, Keys, LANES, SortedCases};
 pub(crate) use squared_error::SquaredError;
 pub(crate) use two_classes::TwoClasses;
 
-use crate::data::{Row, Weights};
-use crate::runtime::Result;
+use crate::data::{Row, RowSet, Weights};
+use crate::runtime::{Job, Result};
 use crate::tree::Fit;
 
 /// Gains within this share of a node's scale differ only by rounding.
@@ -51,10 +53,13 @@ pub(crate) trait Criterion: Sync {
 
     fn case(&self, row: Row) -> Self::Case;
 
-    fn weight(&self, case: Self::Case) -> f64;
+    /// Fits one or more rows of positive weight.
+    fn fit(&self, rows: &RowSet, job: &Job) -> Result<Fit>;
 
-    /// Fits one or more cases of positive weight.
-    fn fit(&self, cases: impl ExactSizeIterator<Item = Self::Case> + Clone) -> Result<Fit>;
+    /// A gain that a split must exceed to lower the risk of `fit` by more than `fall`.
+    fn least_gain(&self, _fit: &Fit, _fall: f64) -> f64 {
+        f64::NEG_INFINITY
+    }
 
     /// The fit to the rows of `whole` that are not in `part`, if it follows exactly from those two.
     fn fit_rest(&self, _whole: &Fit, _part: &Fit) -> Option<Fit> {
@@ -85,13 +90,18 @@ pub(crate) trait Scored: Criterion + Clone {
     /// The difference in gain that counts as a tie at a node with this fit.
     fn tolerance(&self, fit: &Fit) -> f64;
 
+    /// The fit to the rows that a tally of `scorer` sums up, if it tells that.
+    fn fit_tally(&self, _scorer: &Self::Scorer, _tally: &[f64]) -> Option<Fit> {
+        None
+    }
+
     /// The criterion for a tree that sees only `rows`.
-    fn restricted_to(&self, _rows: &[Row]) -> Self {
-        self.clone()
+    fn restricted_to(&self, _rows: &RowSet, _job: &Job) -> Result<Self> {
+        Ok(self.clone())
     }
 
     /// The criterion that `rows` would have as a data set of their own, if it scores differently.
-    fn standalone(&self, _rows: &[Row]) -> Option<Self> {
+    fn standalone(&self, _rows: &RowSet) -> Option<Self> {
         None
     }
 }

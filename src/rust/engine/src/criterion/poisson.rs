@@ -1,8 +1,8 @@
 //! Event rates: a node predicts a rate, at the cost of its Poisson deviance.
 
-use super::{Criterion, ROWS, Scored, Scorer, TIE, larger};
-use crate::data::{Row, Weights};
-use crate::runtime::{Result, require};
+use super::{Criterion, Kernels, ROWS, Scored, Statistics, TIE, TieRounding, larger};
+use crate::data::{Row, RowSet, Weights};
+use crate::runtime::{Job, Result, require};
 use crate::tree::Fit;
 
 /// How a held-out row is judged.
@@ -88,11 +88,14 @@ impl<'a> Poisson<'a> {
             "each row needs a finite, positive time of exposure",
         )?;
         let unshrunk = Poisson { response, weights, prior: (0.0, 0.0) };
-        Ok(unshrunk.shrunk_to(0..rows as Row))
+        Ok(unshrunk.shrunk_to(totals((0..rows as Row).map(|row| unshrunk.case(row)))))
     }
 
-    fn shrunk_to(self, rows: impl Iterator<Item = Row>) -> Self {
-        let [_, events, exposure] = totals(rows.map(|row| self.case(row)));
+    fn totals(&self, rows: &RowSet, job: &Job) -> Result<[f64; 3]> {
+        rows.sum(job, |chunk| totals(chunk.iter().map(|row| self.case(row))))
+    }
+
+    fn shrunk_to(self, [_, events, exposure]: [f64; 3]) -> Self {
         let prior = if self.response.shrink > 0.0 && events > 0.0 {
             let prior_events = self.response.shrink.powi(-2);
             (prior_events, prior_events / (events / exposure))
@@ -111,11 +114,6 @@ impl Criterion for Poisson<'_> {
     }
 
     #[inline(always)]
-    fn weight(&self, case: Count) -> f64 {
-        case.weight
-    }
-
-    #[inline(always)]
     fn case(&self, row: Row) -> Count {
         Count {
             weight: self.weights.get(row),
@@ -124,10 +122,11 @@ impl Criterion for Poisson<'_> {
         }
     }
 
-    fn fit(&self, cases: impl ExactSizeIterator<Item = Count> + Clone) -> Result<Fit> {
-        let [weight, events, exposure] = totals(cases.clone());
+    fn fit(&self, rows: &RowSet, job: &Job) -> Result<Fit> {
+        let [weight, events, exposure] = self.totals(rows, job)?;
         let rate = (events + self.prior.0) / (exposure + self.prior.1);
-        let risk: f64 = cases.map(|case| case.weight * case.deviance(rate)).sum();
+        let loss = |row| self.weights.get(row) * self.case(row).deviance(rate);
+        let [risk] = rows.sum(job, |chunk| [chunk.iter().map(loss).sum::<f64>()])?;
         Ok(Fit { weight, risk: risk.max(0.0), value: [rate, events].into(), pure: events == 0.0 })
     }
 
@@ -162,8 +161,8 @@ impl Scored for Poisson<'_> {
         TIE * (fit.risk + fit.risk.sqrt() * events.sqrt() + TIE * events)
     }
 
-    fn restricted_to(&self, rows: &[Row]) -> Self {
-        self.shrunk_to(rows.iter().copied())
+    fn restricted_to(&self, rows: &RowSet, job: &Job) -> Result<Self> {
+        Ok(self.shrunk_to(self.totals(rows, job)?))
     }
 }
 
@@ -178,7 +177,7 @@ pub(crate) struct Rates {
     unit: f64,
 }
 
-impl Scorer for Rates {
+impl Statistics for Rates {
     type Case = Count;
     type Tally = [f64; 4];
 
@@ -252,6 +251,10 @@ impl Scorer for Rates {
         tally[EXPECTED] + tally[SQUARES]
     }
 }
+
+impl Kernels for Rates {}
+
+impl TieRounding for Rates {}
 
 #[cfg(test)]
 mod tests {

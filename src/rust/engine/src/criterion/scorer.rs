@@ -8,7 +8,7 @@
 //! least loss of one prediction for the set, so adding rows never lowers it, and neither does
 //! merging two sets. All ceilings on gains rest on that.
 
-use super::{BATCH_COLUMNS, ColumnBatch, Moment, SortedCases};
+use super::Kernels;
 
 /// The lane of every tally that counts rows.
 pub(crate) const ROWS: usize = 0;
@@ -51,7 +51,12 @@ impl Bounds {
 
 /// The arithmetic of one criterion. Searches are compiled for each scorer: these calls sit in
 /// loops that take a nanosecond or two per row.
-pub(crate) trait Scorer: Clone + Send + Sync {
+pub(crate) trait Scorer: Statistics + Kernels + TieRounding {}
+
+impl<S: Statistics + Kernels + TieRounding> Scorer for S {}
+
+/// What a criterion sums, and what a split gains.
+pub(crate) trait Statistics: Clone + Send + Sync {
     type Case: Copy + Send + Sync;
     type Tally: Clone + AsRef<[f64]> + AsMut<[f64]> + Send + Sync;
 
@@ -68,29 +73,10 @@ pub(crate) trait Scorer: Clone + Send + Sync {
 
     fn add(&self, tally: &mut [f64], case: Self::Case);
 
-    /// Adds one case to several of the tallies that lie end to end in `tallies`. They are not
-    /// ready to be read until they have been through [`Self::complete`]. This default is for
-    /// tallies of four lanes.
-    #[inline(always)]
-    fn add_to_each(&self, tallies: &mut [f64], at: impl Iterator<Item = usize>, case: Self::Case) {
-        // The compiler drops an addition to −0, though not one to 0.
-        let mut one = [-0.0; 4];
-        self.add(&mut one, case);
-        let tallies: &mut [[f64; 4]] = bytemuck::cast_slice_mut(tallies);
-        for position in at {
-            accumulate(&mut tallies[position], &one);
-        }
-    }
-
-    /// Fills in any lanes that [`Self::add_to_each`] leaves out.
-    fn complete(&self, _tallies: &mut [f64]) {}
-
     #[inline(always)]
     fn tally(&self, cases: impl Iterator<Item = Self::Case>) -> Self::Tally {
         let mut tally = self.empty();
-        for case in cases {
-            self.add(tally.as_mut(), case);
-        }
+        cases.for_each(|case| self.add(tally.as_mut(), case));
         tally
     }
 
@@ -140,30 +126,14 @@ pub(crate) trait Scorer: Clone + Send + Sync {
         self.score(|i| before[i]) + self.perfect(bin) + after - self.score(|i| total[i])
     }
 
-    /// Bounds the best gain of the allowed cuts in a sorted list. There is at least one.
-    #[inline(always)]
-    fn peak(&self, total: &[f64], list: &SortedCases<Self::Case>) -> Bounds {
-        let (mut part, mut peak) = (self.empty(), f64::NEG_INFINITY);
-        for (case, may_cut) in list.steps() {
-            self.add(part.as_mut(), case);
-            if may_cut {
-                peak = larger(peak, self.gain(part.as_ref(), total));
-            }
-        }
-        Bounds { floor: peak, ceiling: peak }
+    /// How much more the rows of `part` cost under the fit to `whole` than under their own.
+    fn misfit(&self, _part: &[f64], _whole: &[f64]) -> f64 {
+        0.0
     }
+}
 
-    /// What [`Self::peaks`] needs to know of each of a node's cases, if it can serve that node.
-    #[inline(always)]
-    fn moments(&self, _total: &[f64]) -> Option<impl Fn(Self::Case) -> Moment> {
-        None::<fn(_) -> _>
-    }
-
-    /// The same as [`Self::peak`], for several columns at once.
-    fn peaks(&self, _total: &[f64], _columns: &ColumnBatch) -> [Bounds; BATCH_COLUMNS] {
-        [Bounds::below(f64::INFINITY); BATCH_COLUMNS]
-    }
-
+/// The arithmetic by which an original rounds, and so tells apart splits that tie mathematically.
+pub(crate) trait TieRounding: Statistics {
     /// Whether near ties go by [`Self::rounded_impurity`], and not to the first candidate.
     fn settles_ties(&self) -> bool {
         false
@@ -178,16 +148,11 @@ pub(crate) trait Scorer: Clone + Send + Sync {
     fn rounded_impurity_of_pair(&self, part: &[f64], total: &[f64]) -> f64 {
         self.rounded_impurity(part, total)
     }
-
-    /// How much more the rows of `part` cost under the fit to `whole` than under their own.
-    fn misfit(&self, _part: &[f64], _whole: &[f64]) -> f64 {
-        0.0
-    }
 }
 
 /// The ceiling for a two-lane tally with a convex gain: it lies at a corner of the bin's box.
 #[inline(always)]
-pub(super) fn corner_ceiling<S: Scorer>(
+pub(super) fn corner_ceiling<S: Statistics>(
     scorer: &S,
     before: &[f64],
     bin: &[f64],

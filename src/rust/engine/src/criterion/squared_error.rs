@@ -2,10 +2,11 @@
 
 use super::column_batch::peaks_of_numbers;
 use super::{
-    BATCH_COLUMNS, Bounds, ColumnBatch, Criterion, Moment, ROWS, Scored, Scorer, TIE, larger,
+    BATCH_COLUMNS, Bounds, ColumnBatch, Criterion, Kernels, Moment, ROWS, Scored, Statistics, TIE,
+    TieRounding, larger,
 };
-use crate::data::{Row, Weights};
-use crate::runtime::{Result, require};
+use crate::data::{Row, RowSet, Weights};
+use crate::runtime::{Job, Result, require};
 use crate::tree::Fit;
 
 #[derive(Debug, Clone, Copy)]
@@ -25,9 +26,10 @@ pub(crate) struct Measurement {
 impl<'a> SquaredError<'a> {
     pub fn new(response: &'a [f64], weights: Weights<'a>) -> Result<Self> {
         weights.check(response.len())?;
-        let weighed = (0..).zip(response).filter(|&(row, _)| weights.get(row) > 0.0);
         // Sizes order as their bits do, with NaN last.
-        let largest = weighed.map(|(_, y)| y.abs().to_bits()).max();
+        let size =
+            |(row, y): (Row, &f64)| if weights.get(row) > 0.0 { y.abs().to_bits() } else { 0 };
+        let largest = (0..).zip(response).map(size).max();
         let largest = f64::from_bits(largest.unwrap_or(0));
         require(largest.is_finite(), "the response must be finite")?;
         let scale = (-largest.log2().round().clamp(-1000.0, 1000.0)).exp2();
@@ -48,11 +50,6 @@ impl Criterion for SquaredError<'_> {
     }
 
     #[inline(always)]
-    fn weight(&self, case: Measurement) -> f64 {
-        case.weight
-    }
-
-    #[inline(always)]
     fn case(&self, row: Row) -> Measurement {
         Measurement {
             weight: self.weights.get(row),
@@ -60,14 +57,18 @@ impl Criterion for SquaredError<'_> {
         }
     }
 
-    #[inline]
-    fn fit(&self, cases: impl ExactSizeIterator<Item = Measurement> + Clone) -> Result<Fit> {
-        let first = cases.clone().next().map_or(0.0, |case| case.value);
-        let mut pass = Pass::about(first, cases.clone());
-        let pure = pass.squares == 0.0 && cases.clone().all(|case| case.value == first);
+    fn least_gain(&self, _: &Fit, fall: f64) -> f64 {
+        fall
+    }
+
+    fn fit(&self, rows: &RowSet, job: &Job) -> Result<Fit> {
+        let mut values = rows.iter().map(|row| self.case(row).value);
+        let first = values.next().unwrap_or(0.0);
+        let mut pass = self.pass_about(first, rows, job)?;
+        let pure = pass.squares == 0.0 && values.all(|value| value == first);
         if pass.risk < pass.squares / 16.0 {
             // The first value was a poor centre, and the risk a small difference of large sums.
-            pass = Pass::about(pass.mean, cases);
+            pass = self.pass_about(pass.mean, rows, job)?;
         }
         let weight = pass.weight;
         let (mean, risk) = if pure { (first, 0.0) } else { (pass.mean, pass.risk) };
@@ -94,22 +95,18 @@ struct Pass {
     risk: f64,
 }
 
-impl Pass {
-    #[inline(always)]
-    fn about(centre: f64, cases: impl Iterator<Item = Measurement>) -> Pass {
+impl SquaredError<'_> {
+    fn pass_about(&self, centre: f64, rows: &RowSet, job: &Job) -> Result<Pass> {
         // The mean comes from the plain sum, so that it is exact for whole numbers.
-        let (scorer, mut tally, mut sum) = (Deviations { centre }, [0.0; 4], 0.0);
-        for case in cases {
-            scorer.add(&mut tally, case);
-            sum += case.weight * case.value;
-        }
-        let [_, weight, deviation, squares] = tally;
-        Pass {
-            weight,
-            mean: sum / weight,
-            squares,
-            risk: (squares - deviation * (deviation / weight)).max(0.0),
-        }
+        let add = |[weight, sum, deviation, squares]: [f64; 4], row| {
+            let Measurement { weight: own, value } = self.case(row);
+            let off = value - centre;
+            [weight + own, sum + own * value, deviation + own * off, squares + own * off * off]
+        };
+        let [weight, sum, deviation, squares] =
+            rows.sum(job, |chunk| chunk.iter().fold([0.0; 4], add))?;
+        let risk = (squares - deviation * (deviation / weight)).max(0.0);
+        Ok(Pass { weight, mean: sum / weight, squares, risk })
     }
 }
 
@@ -123,6 +120,13 @@ impl Scored for SquaredError<'_> {
 
     fn tolerance(&self, fit: &Fit) -> f64 {
         TIE * fit.risk
+    }
+
+    fn fit_tally(&self, scorer: &Deviations, tally: &[f64]) -> Option<Fit> {
+        let risk = scorer.perfect(tally) - scorer.score(|i| tally[i]);
+        let value = [(scorer.centre + scorer.mean(|i| tally[i])) / self.scale].into();
+        // Whether rows are all alike cannot be told from their sums.
+        (risk > 0.0).then_some(Fit { weight: tally[WEIGHT], risk, value, pure: false })
     }
 }
 
@@ -145,7 +149,7 @@ pub(super) fn gain_of_excess(excess: f64, weight: f64, whole: f64) -> f64 {
     excess * excess / larger(least, spread) * whole
 }
 
-impl Scorer for Deviations {
+impl Statistics for Deviations {
     type Case = Measurement;
     type Tally = [f64; 4];
 
@@ -213,6 +217,12 @@ impl Scorer for Deviations {
         }
     }
 
+    fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {
+        part[WEIGHT] * (self.mean(|i| part[i]) - self.mean(|i| whole[i])).powi(2)
+    }
+}
+
+impl Kernels for Deviations {
     #[inline(always)]
     fn moments(&self, total: &[f64]) -> Option<impl Fn(Measurement) -> Moment> {
         let (centre, mean) = (self.centre, self.mean(|i| total[i]));
@@ -223,8 +233,6 @@ impl Scorer for Deviations {
     fn peaks(&self, total: &[f64], columns: &ColumnBatch) -> [Bounds; BATCH_COLUMNS] {
         peaks_of_numbers(columns, total[WEIGHT]).map(Bounds::about)
     }
-
-    fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {
-        part[WEIGHT] * (self.mean(|i| part[i]) - self.mean(|i| whole[i])).powi(2)
-    }
 }
+
+impl TieRounding for Deviations {}

@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use super::classes::Labelled;
 use super::column_batch::peaks_of_numbers;
-use super::impurity::{Measure, defer_to_measure};
+use super::impurity::{Measure, defer_to_measure, round_by_measure};
 use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
-use super::{BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Moment, ROWS, Scorer};
+use super::{
+    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Kernels, Moment, ROWS, Statistics,
+    TieRounding,
+};
+use crate::data::Weights;
 use crate::tree::Value;
 
 #[derive(Debug, Clone)]
@@ -17,15 +21,18 @@ pub(crate) struct TwoClasses {
 }
 
 impl ClassScorer for TwoClasses {
-    fn new(measure: Arc<Measure>, _: Option<f64>) -> Self {
+    fn new(measure: Arc<Measure>, _: Weights) -> Self {
         let masses = [0, 1].map(|class| measure.classes[class].tidy_mass);
         TwoClasses { measure, masses }
     }
 
+    fn class_weights(&self, tally: &[f64]) -> Value {
+        tally[..3].into()
+    }
+
     #[inline(always)]
     fn weigh(&self, cases: impl Iterator<Item = Labelled>) -> Value {
-        let [rows, first, second, _] = self.tally(cases);
-        Value::from([rows, first, second])
+        self.class_weights(&self.tally(cases))
     }
 }
 
@@ -36,7 +43,7 @@ impl TwoClasses {
     }
 }
 
-impl Scorer for TwoClasses {
+impl Statistics for TwoClasses {
     type Tally = [f64; 4];
     defer_to_measure!();
 
@@ -78,7 +85,9 @@ impl Scorer for TwoClasses {
     fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
         corner_ceiling(self, before, bin, total)
     }
+}
 
+impl Kernels for TwoClasses {
     #[inline(always)]
     fn moments(&self, total: &[f64]) -> Option<impl Fn(Labelled) -> Moment> {
         let [a, b] = self.masses(|i| total[i]);
@@ -95,4 +104,8 @@ impl Scorer for TwoClasses {
         let [a, b] = self.masses(|i| total[i]);
         peaks_of_numbers(columns, a + b).map(|peak| Bounds::about(2.0 * self.measure.factor * peak))
     }
+}
+
+impl TieRounding for TwoClasses {
+    round_by_measure!();
 }

@@ -5,6 +5,10 @@
 //! These loops test a block of items into the bits of a word first, and only then move them,
 //! which measures three times as fast as either.
 
+use std::ops::RangeInclusive;
+
+use wide::u8x16;
+
 /// The most items whose tests fit in one word.
 pub(crate) const BLOCK: usize = u64::BITS as usize;
 
@@ -15,12 +19,6 @@ pub(crate) fn bits<T>(
     mut test: impl FnMut(T) -> bool,
 ) -> u64 {
     items.rev().fold(0, |bits, item| 2 * bits + u64::from(test(item)))
-}
-
-/// A bit for each of `count` items, from 1 to [`BLOCK`].
-#[inline(always)]
-pub(crate) fn first_bits(count: usize) -> u64 {
-    u64::MAX >> (BLOCK - count)
 }
 
 /// The positions of the set bits, ascending.
@@ -64,4 +62,25 @@ pub(crate) fn scattered(count: usize, wanted: usize) -> impl Iterator<Item = u32
     const GOLDEN_RATIO: u32 = 0x9E37_79B9;
     let share = |i: u32| u64::from(i.wrapping_mul(GOLDEN_RATIO));
     (0..wanted as u32).map(move |i| ((share(i) * count as u64) >> 32) as u32)
+}
+
+/// Bit i tells whether byte i lies in `range`.
+#[inline(always)]
+pub(crate) fn within(bytes: &[u8; BLOCK], range: RangeInclusive<u8>) -> u64 {
+    let (start, span) = (u8x16::splat(*range.start()), u8x16::splat(range.end() - range.start()));
+    bytes.as_chunks().0.iter().rev().fold(0, |bits, &part| {
+        let offset = u8x16::from_array(part) - start;
+        bits << 16 | u64::from(offset.min(span).simd_eq(offset).to_bitmask() as u16)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn ranges_hold_on_both_sides_of_the_top_bit() {
+        let bytes = std::array::from_fn(|i| 4 * i as u8);
+        assert_eq!(super::within(&bytes, 0..=4), 0b11);
+        assert_eq!(super::within(&bytes, 121..=132), 0b111 << 31);
+        assert_eq!(super::within(&bytes, 0..=255), u64::MAX);
+    }
 }

@@ -1,5 +1,6 @@
 //! The training or new data, borrowed from the caller.
 
+use super::RowSet;
 use crate::runtime::{Error, Result, require};
 
 /// A row's position in the data. Narrow, because lists of rows are most of the memory traffic.
@@ -161,6 +162,13 @@ impl Weights<'_> {
         match self.0 {
             None => rows.len() as f64,
             Some(_) => rows.iter().map(|&row| self.get(row)).sum(),
+        }
+    }
+
+    pub(crate) fn total(self, rows: &RowSet) -> f64 {
+        match self.0 {
+            None => rows.len() as f64,
+            Some(weights) => rows.iter().map(|row| weights[row as usize]).sum(),
         }
     }
 

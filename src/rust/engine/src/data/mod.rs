@@ -3,10 +3,10 @@
 mod bins;
 pub(crate) mod bitmask;
 mod columns;
-mod numbering;
+mod row_set;
 mod sort;
 
-pub(crate) use bins::{Bins, Code, CodeBlock, Coded, ColumnBins, PLACES, bin_of, place_of};
+pub(crate) use bins::{Bins, Code, ColumnBins, GROUP, PLACES, bin_of, place_of};
 pub use columns::{Column, Predictors, Row, Scale, Values, Weights};
-pub(crate) use numbering::{Item, Numbering};
+pub(crate) use row_set::{Block, Chunk, DenseRowSet, RowSet};
 pub(crate) use sort::{rank_run, sorted};

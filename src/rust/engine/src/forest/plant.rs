@@ -5,8 +5,8 @@ use rand::RngExt;
 use super::bag::Bag;
 use super::{Bags, Packed, breadth_first};
 use crate::criterion::{Classes, ManyClasses, Response, Scored, SquaredError, TwoClasses};
-use crate::data::{Numbering, Predictors, Row, Weights};
-use crate::grow::{Grower, GrownTree, Sample};
+use crate::data::{Predictors, Row, RowSet, Weights};
+use crate::grow::{Grower, GrownTree};
 use crate::runtime::{Error, Job, Result, require, require_memory};
 use crate::settings::Growth;
 use crate::tree::{Midpoint, Model, Summary, Tree};
@@ -46,6 +46,7 @@ impl<'a> Planter<'a> {
         let mut growth = Growth {
             columns_per_node: Some(shape.columns_per_node),
             midpoint: Midpoint::Below,
+            max_depth: usize::MAX,
             ..Growth::default()
         };
         let least = shape.node_size.saturating_add(1).max(2);
@@ -68,7 +69,7 @@ impl<'a> Planter<'a> {
     /// Grows one tree per bag.
     pub fn plant(&self, bags: &Bags, job: &Job) -> Result<Vec<Planted>> {
         bags.check(bags.trees(), self.data.rows())?;
-        let grower = &Grower::new(self.data, &self.growth, Numbering::default(), job)?;
+        let grower = &Grower::new(self.data, self.response, Weights::default(), &self.growth, job)?;
         let whole = Weights::default();
         match self.response {
             Response::Class(labels) if labels.classes == 2 => {
@@ -111,11 +112,11 @@ impl<'a> Planter<'a> {
     }
 
     fn grow<C: Scored>(&self, grower: &Grower, criterion: &C, bag: &Bag) -> Result<Planted> {
-        let (rows, cases) = (bag.rows(true), grower.cases(criterion));
+        let rows = bag.rows(true);
         grower.job.advance(self.data.rows() - rows.len());
         let GrownTree { model, items } = self.grow_within_limits(&rows, bag, |growth| {
-            let (rows, seed, growth) = (rows.clone(), bag.column_seed, Some(growth));
-            grower.grow(criterion, &cases, Sample { rows, seed, growth, ..Sample::default() }, None)
+            let rows = RowSet::matching(&bag.counts, |count| count > 0.0);
+            grower.grow_sampling(criterion, &growth, rows, bag.column_seed)
         })?;
         let tree = match self.response {
             Response::Class(_) => Packed::new(&model, 1.0, Vec::new()),

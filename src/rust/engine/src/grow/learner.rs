@@ -1,22 +1,20 @@
 //! Binds a response to a grower. Past this point nothing depends on the criterion's type.
 
-use super::{Grower, Sample, pilot};
-use crate::criterion::Response;
+use super::{Detail, Grower, PassiveRows, Sample};
 use crate::criterion::{
-    Classes, Criterion, Custom, ManyClasses, Poisson, Scored, SquaredError, TwoClasses,
+    Classes, Criterion, Custom, ManyClasses, Poisson, Response, Scored, SquaredError, TwoClasses,
 };
-use crate::data::bitmask::numbers_where;
-use crate::data::{Predictors, Row, Weights};
-use crate::runtime::require;
-use crate::runtime::{Job, Result};
+use crate::data::{Predictors, Row, RowSet, Weights};
+use crate::runtime::{Job, Result, require};
 use crate::settings::Growth;
-use crate::strategy::Histogram;
+use crate::strategy::{Binned, Delegated, HistogramCache};
 use crate::tree::{Fit, Model};
 
 /// A grower and a criterion, with the criterion's type erased.
 trait Learn: Sync {
-    /// Grows a tree on all training rows but the held-out ones.
-    fn grow(&self, sample: Sample) -> Result<Model>;
+    /// If the tree `is_main`, it leaves its histograms for the trees that follow.
+    fn grow(&self, sample: Sample, is_main: bool) -> Result<Model>;
+    fn complete_reports(&self, model: &Model, sample: &Sample) -> Result<Model>;
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>>;
     fn unscale(&self, risk: f64) -> f64;
 }
@@ -24,32 +22,37 @@ trait Learn: Sync {
 struct Builtin<'a, C: Scored> {
     grower: Grower<'a>,
     criterion: C,
-    cases: Vec<C::Case>,
-    /// The histogram of all rows. A fold's is this less that of its held-out rows.
-    whole: Option<Histogram<C::Scorer>>,
+    cache: HistogramCache<C::Scorer>,
+}
+
+impl<C: Scored> Builtin<'_, C> {
+    fn binned<'b>(&'b self, criterion: &'b C) -> Binned<'b, C> {
+        Binned { cache: Some(&self.cache), ..self.grower.binned(criterion) }
+    }
 }
 
 impl<C: Scored> Learn for Builtin<'_, C> {
-    fn grow(&self, sample: Sample) -> Result<Model> {
-        let grow = |criterion: &C, sample, histogram| {
-            Ok(self.grower.grow(criterion, &self.cases, sample, histogram)?.model)
-        };
-        if let Some(own) =
-            sample.standalone.then(|| self.criterion.standalone(&sample.rows)).flatten()
+    fn grow(&self, sample: Sample, is_main: bool) -> Result<Model> {
+        let (grower, job) = (&self.grower, self.grower.job);
+        if sample.standalone
+            && let Some(own) = self.criterion.standalone(&sample.rows)
         {
-            return grow(&own, sample, None);
+            return grower.grow(grower.binned(&own), sample);
         }
-        let mut histogram = self.whole.clone();
-        if sample.held_out.is_empty() {
-            return grow(&self.criterion, sample, histogram);
+        if !sample.passive.held_out.is_empty() {
+            return grower
+                .grow(self.binned(&self.criterion.restricted_to(&sample.rows, job)?), sample);
         }
-        if let Some(whole) = &mut histogram {
-            let mut counted = sample.held_out.clone();
-            counted.retain(|&row| self.criterion.weights().get(row) > 0.0);
-            let part = self.grower.histogram(whole.scorer().clone(), &self.cases, counted)?;
-            part.inspect(|part| whole.subtract(part));
-        }
-        grow(&self.criterion.restricted_to(&sample.rows), sample, histogram)
+        let own = HistogramCache::default();
+        let strategy = Binned { record: is_main.then_some(&own), ..self.binned(&self.criterion) };
+        let model = grower.grow(strategy, sample);
+        self.cache.extend(&own);
+        model
+    }
+
+    fn complete_reports(&self, model: &Model, sample: &Sample) -> Result<Model> {
+        let splitter = self.grower.splitter(self.binned(&self.criterion), Detail::Full);
+        splitter.complete_reports(model, &sample.rows, &sample.passive)
     }
 
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
@@ -62,8 +65,16 @@ impl<C: Scored> Learn for Builtin<'_, C> {
 }
 
 impl Learn for (Grower<'_>, Custom<'_>) {
-    fn grow(&self, sample: Sample) -> Result<Model> {
-        Ok(self.0.grow_custom(&self.1, sample)?.model)
+    /// The user's function judges every column anyway, so reports are never put off.
+    fn grow(&self, mut sample: Sample, _: bool) -> Result<Model> {
+        if sample.detail == Detail::Primary {
+            sample.detail = Detail::Full;
+        }
+        self.0.grow(Delegated::new(self.1, &self.0.bins, self.0.plan), sample)
+    }
+
+    fn complete_reports(&self, model: &Model, _: &Sample) -> Result<Model> {
+        Ok(model.clone())
     }
 
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
@@ -83,29 +94,24 @@ pub struct Learner<'a> {
     pub(crate) job: &'a Job,
     /// The fit to all rows.
     pub(crate) root: Fit,
+    all: Sample,
     learn: Box<dyn Learn + 'a>,
 }
 
 type Bound<'a> = (Fit, Box<dyn Learn + 'a>);
 
-/// Whether the least positive amount survives in a sum from which the greatest is subtracted.
-fn are_comparable(amounts: &[f64]) -> bool {
-    const MOST_RATIO: f64 = 1e9;
-    let positive = amounts.iter().copied().filter(|&amount| amount > 0.0);
-    positive.clone().fold(0.0, f64::max) <= MOST_RATIO * positive.fold(f64::MAX, f64::min)
-}
-
-fn fit_to<C: Criterion>(criterion: &C, rows: &[Row]) -> Result<Fit> {
-    criterion.fit(rows.iter().map(|&row| criterion.case(row)))
-}
-
-fn bind<'a, C: Scored + 'a>(grower: Grower<'a>, criterion: C, rows: Vec<Row>) -> Result<Bound<'a>> {
-    let (root, cases) = grower.job.join(|| fit_to(&criterion, &rows), || grower.cases(&criterion));
-    let root = root?;
-    let whole =
-        if root.pure { None } else { grower.histogram(criterion.scorer(&root), &cases, rows)? };
-    let learn = Builtin { whole, grower, criterion, cases };
-    Ok((root, Box::new(learn)))
+/// Makes the grower and the criterion side by side.
+fn bind<'a, C: Scored + Send + 'a>(
+    grower: impl FnOnce() -> Result<Grower<'a>> + Send,
+    criterion: impl FnOnce() -> Result<C> + Send,
+    rows: &RowSet,
+    job: &Job,
+) -> Result<Bound<'a>> {
+    let fitted = || criterion().and_then(|criterion| Ok((criterion.fit(rows, job)?, criterion)));
+    let (grower, fitted) = job.join(grower, || job.phase("fits", fitted));
+    let (grower, (root, criterion)) = (grower?, fitted?);
+    let cache = grower.binned(&criterion).cache_root(rows, &root)?;
+    Ok((root, Box::new(Builtin { grower, criterion, cache })))
 }
 
 impl<'a> Learner<'a> {
@@ -117,68 +123,76 @@ impl<'a> Learner<'a> {
         growth: &'a Growth,
         job: &'a Job,
     ) -> Result<Self> {
+        Self::with_grower(data, response, weights, growth, job, |grower| grower)
+    }
+
+    /// The same, with the grower's plan open to `adjust`.
+    pub(crate) fn with_grower(
+        data: &'a Predictors<'a>,
+        response: &'a Response<'a>,
+        weights: Weights<'a>,
+        growth: &'a Growth,
+        job: &'a Job,
+        adjust: impl FnOnce(Grower<'a>) -> Grower<'a> + Send,
+    ) -> Result<Self> {
         weights.check(data.rows())?;
-        growth.check(data)?;
         require(
             response.rows().is_none_or(|rows| rows == data.rows()),
             "the response and the predictors differ in length",
         )?;
-        let numbering = pilot::numbering(data, response, weights, growth, job)?;
-        let grower = match response {
-            Response::Custom(_) => Grower::binning(data, growth, numbering, job),
-            _ => Grower::new(data, growth, numbering, job),
-        };
-        Self::with_grower(grower?, response, weights)
-    }
-
-    pub(crate) fn with_grower(
-        mut grower: Grower<'a>,
-        response: &'a Response<'a>,
-        weights: Weights<'a>,
-    ) -> Result<Self> {
-        let Grower { data, growth, job, .. } = grower;
-        let exposure =
-            if let Response::Poisson(counts) = response { Some(counts.exposure) } else { None };
-        grower.may_subtract &= [weights.0, exposure].into_iter().flatten().all(are_comparable);
-        let rows = numbers_where(data.rows(), |row| weights.get(row) > 0.0);
+        let weightless = RowSet::matching(weights.0.unwrap_or_default(), |weight| weight == 0.0);
+        let rows = RowSet::all(data.rows()).without(&weightless.to_dense());
+        let grower = || Grower::new(data, response, weights, growth, job).map(adjust);
         let (root, learn) = match response {
-            Response::Numeric(values) => bind(grower, SquaredError::new(values, weights)?, rows)?,
+            Response::Numeric(values) => {
+                bind(grower, || SquaredError::new(values, weights), &rows, job)?
+            }
             Response::Class(labels) if labels.classes == 2 => {
-                bind(grower, Classes::<TwoClasses>::new(labels, weights)?, rows)?
+                bind(grower, || Classes::<TwoClasses>::new(labels, weights), &rows, job)?
             }
             Response::Class(labels) => {
-                bind(grower, Classes::<ManyClasses>::new(labels, weights)?, rows)?
+                bind(grower, || Classes::<ManyClasses>::new(labels, weights), &rows, job)?
             }
-            Response::Poisson(counts) => bind(grower, Poisson::new(*counts, weights)?, rows)?,
+            Response::Poisson(counts) => {
+                bind(grower, || Poisson::new(*counts, weights), &rows, job)?
+            }
             &Response::Custom(callbacks) => {
                 let criterion = Custom { callbacks, weights };
-                let learn: Box<dyn Learn> = Box::new((grower, criterion));
-                (fit_to(&criterion, &rows)?, learn)
+                let learn: Box<dyn Learn> = Box::new((grower()?, criterion));
+                (criterion.fit(&rows, job)?, learn)
             }
         };
-        Ok(Learner { data, growth, weights, job, root, learn })
+        let passive = PassiveRows { weightless, ..PassiveRows::default() };
+        let all = Sample { rows, passive, ..Sample::default() };
+        Ok(Learner { data, growth, weights, job, root, all, learn })
     }
 
     /// Grows the tree on all rows, with reports.
     pub fn grow(&self) -> Result<Model> {
-        self.job.plan(self.data.rows());
-        let reports = true;
-        self.learn.grow(Sample { reports, ..self.sample(|_| true) })
+        self.grow_main(Detail::Full, false)
     }
 
-    /// The training rows that pass `keep`.
-    pub(crate) fn sample(&self, keep: impl Fn(Row) -> bool) -> Sample {
-        let all = 0..self.data.rows() as Row;
-        let rows = numbers_where(self.data.rows(), |row| keep(row) & (self.weights.get(row) > 0.0));
-        let weightless = match self.weights.0 {
-            Some(weights) => all.filter(|&row| weights[row as usize] == 0.0 && keep(row)).collect(),
-            None => Vec::new(),
-        };
-        Sample { rows, weightless, ..Sample::default() }
+    /// Grows the tree on all rows. If more work `will_follow`, it keeps what that can use.
+    pub(crate) fn grow_main(&self, detail: Detail, will_follow: bool) -> Result<Model> {
+        self.job.plan(self.data.rows());
+        self.learn.grow(Sample { detail, ..self.all.clone() }, will_follow)
+    }
+
+    /// Adds competitors and surrogates to any pruning of a tree grown with [`Detail::Primary`].
+    pub(crate) fn complete_reports(&self, model: &Model) -> Result<Model> {
+        self.learn.complete_reports(model, &self.all)
+    }
+
+    /// The training rows that are not `held_out`.
+    pub(crate) fn sample_without(&self, held_out: RowSet) -> Sample {
+        let dense = held_out.to_dense();
+        let passive =
+            PassiveRows { weightless: self.all.passive.weightless.without(&dense), held_out };
+        Sample { rows: self.all.rows.without(&dense), passive, ..Sample::default() }
     }
 
     pub(crate) fn grow_on(&self, sample: Sample) -> Result<Model> {
-        self.learn.grow(sample)
+        self.learn.grow(sample, false)
     }
 
     /// The unweighted error of predicting `value` for each of some held-out rows.

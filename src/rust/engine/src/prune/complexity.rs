@@ -1,8 +1,8 @@
 //! The complexity of each split: the cost per split above which it is pruned away.
 //!
-//! This is a one-pass estimate, close to weakest-link pruning but not the same. Published tables
-//! hold its values, so it is kept to the last digit. A node's complexity is the fall in risk per
-//! split of its subtree, where a child counts as a leaf if it would be pruned first. Each node
+//! This is rpart's one-pass estimate, close to weakest-link pruning but not the same. Published
+//! tables hold its values, so it is kept to the last digit. A node's complexity is the fall in risk
+//! per split of its subtree, where a child counts as a leaf if it would be pruned first. Each node
 //! also has a *budget*, a ceiling on its complexity that its ancestors and left sibling set. The
 //! grower uses a looser one, which needs no order among siblings.
 

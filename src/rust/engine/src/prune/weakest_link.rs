@@ -10,7 +10,8 @@ use std::collections::BinaryHeap;
 use super::{NodeCost, ROUNDING, RangeSums, spans};
 use crate::tree::Tree;
 
-/// Links whose strengths are within this share of each other go in the same round.
+/// Links whose strengths are within this share of each other go in the same round, as in
+/// `prune.tree()`.
 const SAME_ROUND: f64 = 1e-4;
 
 #[derive(Debug, Clone, Copy)]

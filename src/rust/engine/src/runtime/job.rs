@@ -12,6 +12,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::memory::check_memory;
+use super::timers::{self, Siblings};
 use super::{Error, Result};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(20);
@@ -45,6 +46,9 @@ impl Job {
         mut watch: impl FnMut(f64) -> bool,
         work: impl FnOnce(&Job) -> Result<T> + Send,
     ) -> Result<T> {
+        if timers::are_wanted() {
+            return timers::job(|| work(&Job::default()));
+        }
         // Declared before the pool, and so dropped after the pool has told them to end.
         let mut workers = Workers::default();
         let pool = rayon::ThreadPoolBuilder::new()
@@ -105,7 +109,43 @@ impl Job {
         first: impl FnOnce() -> A + Send,
         second: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        if self.threads() > 1 { rayon::join(first, second) } else { (first(), second()) }
+        if self.threads() > 1 {
+            return rayon::join(first, second);
+        }
+        let mut siblings = Siblings::default();
+        (siblings.run(first), siblings.run(second))
+    }
+
+    /// The same, on this thread unless the work `is_large`.
+    pub(crate) fn join_if<A: Send, B: Send>(
+        &self,
+        is_large: bool,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if is_large { self.join(first, second) } else { (first(), second()) }
+    }
+
+    /// Applies `work` to a few short tasks, on this thread unless the work `is_large`. Results
+    /// come back in order.
+    pub(crate) fn map_if<I: Send, T: Send>(
+        &self,
+        is_large: bool,
+        items: impl Iterator<Item = I>,
+        work: impl Fn(I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let work = |item| self.check().and_then(|()| work(item));
+        if is_large && self.threads() > 1 {
+            return Vec::from_iter(items).into_par_iter().map(&work).collect();
+        }
+        let mut siblings = Siblings::default();
+        items.map(|item| if is_large { siblings.run(|| work(item)) } else { work(item) }).collect()
+    }
+
+    /// Does `work` under a name, for the optional timers.
+    #[inline(always)]
+    pub(crate) fn phase<T>(&self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        timers::phase(name, work)
     }
 
     /// Applies `work` to each item. Items start in order, at most one per thread at a time, which
@@ -117,7 +157,8 @@ impl Job {
     ) -> Result<Vec<T>> {
         let work = |item| self.check().and_then(|()| work(item));
         if self.threads() == 1 {
-            return items.map(work).collect();
+            let mut siblings = Siblings::default();
+            return items.map(|item| siblings.run(|| work(item))).collect();
         }
         let numbered = items.enumerate().par_bridge();
         let mut results = numbered

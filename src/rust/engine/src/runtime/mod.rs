@@ -3,6 +3,8 @@
 mod error;
 mod job;
 mod memory;
+#[cfg_attr(not(feature = "timers"), path = "no_timers.rs")]
+mod timers;
 
 pub(crate) use error::require;
 pub use error::{Error, Result};

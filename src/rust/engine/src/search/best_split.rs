@@ -98,9 +98,9 @@ impl<'a, S: Scorer> BestSplit<'a, S> {
         Some(whole - self.scorer.rounded_impurity_of_pair(part.as_ref(), self.total))
     }
 
-    /// The number of rows in the winner's part.
-    pub(super) fn part_rows(&self) -> usize {
-        self.leader.as_ref().map_or(0, |(_, part)| part.as_ref()[ROWS] as usize)
+    /// The tally of the winner's part.
+    pub(super) fn part(&self) -> &[f64] {
+        self.leader.as_ref().map_or(&[], |(_, part)| part.as_ref())
     }
 
     /// Whether the winner's part has a lower mean than the rest.

@@ -12,7 +12,7 @@ mod surrogate;
 
 pub(crate) use best_split::{BestSplit, Gap, Sweep};
 pub(crate) use levels::Levels;
-pub(crate) use primary::{Candidates, CutPosition, Request, Splits, best_splits};
+pub(crate) use primary::{Candidates, Request, Splits, best_splits};
 pub(crate) use surrogate::{SurrogateRequest, best_surrogates};
 
 use crate::criterion::{Bounds, Scorer};
@@ -20,15 +20,15 @@ use crate::criterion::{Bounds, Scorer};
 /// Ceilings are raised by this share of the sums' magnitude, so that rounding rules nothing out.
 pub(crate) const SLACK: f64 = 1e-10;
 
-/// The columns of one node's rows of positive weight, known by their position in the request.
-pub(crate) trait Columns<S: Scorer> {
+/// The columns of one node's rows of positive weight.
+pub(crate) trait Columns<S: Scorer>: Sync {
     fn scorer(&self) -> &S;
 
     /// The tally of all the rows.
     fn total(&self) -> &[f64];
 
     /// The tally of the rows that have the column, unless all do.
-    fn present(&self, position: usize) -> Option<S::Tally>;
+    fn present(&self, column: usize) -> Option<S::Tally>;
 
     /// Per column, bounds that cost nothing more to learn. Empty if there are none.
     fn known_bounds(&self) -> &[Bounds] {
@@ -36,12 +36,12 @@ pub(crate) trait Columns<S: Scorer> {
     }
 
     /// Cheap bounds on the gain of the cuts that leave `min_rows` on each side.
-    fn bounds(&self, position: usize, present: &[f64], min_rows: usize) -> Bounds;
+    fn bounds(&self, column: usize, present: &[f64], min_rows: usize) -> Bounds;
 
     /// Offers `best_split` every cut that might reach its floor, in ascending order. Gives the
     /// values on either side of the winner.
-    fn sweep(&self, position: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>>;
+    fn sweep(&self, column: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>>;
 
     /// Tallies the levels of a factor.
-    fn levels(&self, position: usize, levels: &mut Levels);
+    fn levels(&self, column: usize, levels: &mut Levels);
 }

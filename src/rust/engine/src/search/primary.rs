@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::best_split::{BestSplit, Least};
-use super::rank::{Division, Goal, Query, Ranked, Terms, rank};
+use super::rank::{Division, Goal, Part, Query, Ranked, Terms, rank};
 use super::{Columns, Levels, subsets};
 use crate::criterion::{Scorer, larger};
 use crate::data::{Predictors, Scale};
@@ -13,24 +13,13 @@ use crate::tree::{Candidate, Side, Split};
 
 pub(crate) type Candidates = SmallVec<Candidate, 1>;
 
-/// Where a cut falls among a node's rows, once they are in the order of its column.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct CutPosition {
-    /// The column's position in the request.
-    pub position: usize,
-    /// The rows below the cut, and those that have the column.
-    pub rows_below: usize,
-    pub rows: usize,
-    pub below: Side,
-}
-
 /// What a search found.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Splits {
     /// The best split of each of the best columns, best first.
     pub candidates: Candidates,
-    /// That of the first, if it is a cut.
-    pub cut_position: Option<CutPosition>,
+    /// One side of the first, and the tally of the rows that it sends there.
+    pub best_part: Option<(Side, Part)>,
 }
 
 /// What the grower wants of a node.
@@ -40,6 +29,8 @@ pub(crate) struct Request<'a> {
     pub growth: &'a Growth,
     /// The columns to search. Ties go to the earlier one.
     pub columns: &'a [usize],
+    /// One of them that is not to be searched after all.
+    pub except: Option<usize>,
     /// The number of splits wanted, at least 1.
     pub places: usize,
     /// A split must gain more than this.
@@ -108,14 +99,18 @@ pub(crate) fn best_splits<S: Scorer>(
     tolerance: f64,
 ) -> Result<Splits> {
     let mut assured = f64::NEG_INFINITY;
-    if request.places == 1 && request.growth.costs.is_none() {
+    if request.places == 1
+        && request.growth.costs.is_none()
+        && request.except.is_none()
+        && request.columns.len() == view.known_bounds().len()
+    {
         assured = view.known_bounds().iter().fold(assured, |best, own| larger(best, own.floor));
     }
     let takes_any = request.growth.stop == Stop::Pure;
     let query = Query {
         data: request.data,
         columns: request.columns,
-        except: None,
+        except: request.except,
         places: request.places,
         tolerance,
         least_gain: if takes_any { f64::NEG_INFINITY } else { tolerance },
@@ -124,13 +119,8 @@ pub(crate) fn best_splits<S: Scorer>(
         job: request.job,
     };
     let (mut ranking, mut splits) = (rank(&query, request, view)?, Splits::default());
-    if let Some(&Ranked {
-        position, rows, division: Division::Cut { below, rows_below, .. }, ..
-    }) = ranking.first()
-    {
-        splits.cut_position = Some(CutPosition { position, rows_below, rows, below });
-    }
-    for Ranked { column, rows, worth, division, .. } in ranking.drain(..) {
+    for Ranked { column, rows, worth, division, part, .. } in ranking.drain(..) {
+        splits.best_part.get_or_insert(part);
         let split = Split { column, rule: division.into_rule(request.growth.midpoint) };
         splits.candidates.push(Candidate { split, rows, gain: worth });
     }

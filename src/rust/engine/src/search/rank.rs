@@ -10,6 +10,9 @@ use crate::data::{Predictors, Scale};
 use crate::runtime::{Job, Result};
 use crate::tree::{Midpoint, Rule, Side};
 
+/// With this many rows, a node's columns are searched several at a time.
+const LEAST_PARALLEL_ROWS: f64 = 16384.0;
+
 /// Turns a column's gains into the worth by which it is ranked.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Terms {
@@ -30,21 +33,21 @@ impl Terms {
 /// A split whose cut, if it has one, is yet to be placed in its gap.
 #[derive(Debug, Clone)]
 pub(super) enum Division {
-    Cut { gap: Gap<f64>, below: Side, rows_below: usize },
+    Cut { gap: Gap<f64>, below: Side },
     Levels(Box<[(u32, Side)]>),
 }
 
 impl Division {
     pub fn into_rule(self, midpoint: Midpoint) -> Rule {
         match self {
-            Division::Cut { gap, below, .. } => Rule::between(gap.low, gap.high, below, midpoint),
+            Division::Cut { gap, below } => Rule::between(gap.low, gap.high, below, midpoint),
             Division::Levels(levels) => Rule::Levels(levels),
         }
     }
 }
 
 /// What a search is for: primary splits or surrogates.
-pub(super) trait Goal<S: Scorer> {
+pub(super) trait Goal<S: Scorer>: Sync {
     fn terms(&self, scorer: &S, column: usize, present: &[f64], total: &[f64]) -> Terms;
 
     fn least(&self, scale: Scale) -> Least;
@@ -88,7 +91,12 @@ pub(super) struct Ranked {
     pub terms: Terms,
     pub worth: f64,
     pub division: Division,
+    /// One side, and the tally of its rows.
+    pub part: (Side, Part),
 }
+
+/// The tally of one side of a split.
+pub(crate) type Part = SmallVec<f64, 4>;
 
 pub(super) type Ranking = SmallVec<Ranked, 1>;
 
@@ -108,7 +116,6 @@ struct Ranker<'a, G, V> {
     query: &'a Query<'a>,
     goal: &'a G,
     view: &'a V,
-    levels: Levels,
     ranking: Ranking,
 }
 
@@ -119,23 +126,19 @@ pub(super) fn rank<S: Scorer>(
     goal: &impl Goal<S>,
     view: &impl Columns<S>,
 ) -> Result<Ranking> {
-    let mut ranker = Ranker {
-        query,
-        goal,
-        view,
-        levels: Levels::new(view.scorer().width()),
-        ranking: Ranking::new(),
-    };
+    let mut ranker = Ranker { query, goal, view, ranking: Ranking::new() };
     let mut unsearched = SmallVec::<BoundedColumn<S::Tally>, 8>::with_capacity(query.columns.len());
-    let known = view.known_bounds();
+    let (known, levels) = (view.known_bounds(), &mut Levels::new(view.scorer().width()));
     let is_in_play = |position: usize| {
-        known.get(position).is_none_or(|bounds| bounds.ceiling >= query.least_ceiling)
+        known
+            .get(query.columns[position])
+            .is_none_or(|bounds| bounds.ceiling >= query.least_ceiling)
     };
     for first in (0..query.columns.len()).step_by(BLOCK) {
         let block = first..query.columns.len().min(first + BLOCK);
         for position in ones(bits(block, is_in_play)).map(|i| first + i) {
             query.job.check()?;
-            if let Some(bounded) = ranker.survey(position) {
+            if let Some(bounded) = ranker.survey(position, levels) {
                 unsearched.push(bounded);
             }
         }
@@ -144,16 +147,31 @@ pub(super) fn rank<S: Scorer>(
     let by_estimate = |a: &BoundedColumn<_>, b: &BoundedColumn<_>| {
         (b.estimate.total_cmp(&a.estimate)).then(a.position.cmp(&b.position))
     };
-    if let Some(first) =
-        (0..unsearched.len()).min_by(|&a, &b| by_estimate(&unsearched[a], &unsearched[b]))
+    if query.places == 1
+        && let Some(first) =
+            (0..unsearched.len()).min_by(|&a, &b| by_estimate(&unsearched[a], &unsearched[b]))
     {
-        ranker.search(&unsearched.swap_remove(first))?;
+        let found = ranker.search(&unsearched.swap_remove(first), levels)?;
+        ranker.enter::<S>(found);
+        unsearched.retain(|bounded| ranker.could_place::<S>(bounded));
     }
-    unsearched.retain(|bounded| ranker.could_place::<S>(bounded));
     unsearched.sort_unstable_by(by_estimate);
-    for bounded in &unsearched {
-        if ranker.could_place::<S>(bounded) {
-            ranker.search(bounded)?;
+    if view.total()[ROWS] < LEAST_PARALLEL_ROWS {
+        for bounded in &unsearched {
+            if ranker.could_place::<S>(bounded) {
+                let found = ranker.search(bounded, levels)?;
+                ranker.enter::<S>(found);
+            }
+        }
+        return Ok(ranker.ranking);
+    }
+    // The first wave sets the bar for the rest.
+    let first_wave = (query.places - ranker.ranking.len()).min(unsearched.len());
+    for wave in <[_; 2]>::from(unsearched.split_at(first_wave)) {
+        let in_play = wave.iter().filter(|bounded| ranker.could_place::<S>(bounded));
+        let search = |bounded| ranker.search(bounded, &mut Levels::new(view.scorer().width()));
+        for found in query.job.map_if(true, in_play, search)? {
+            ranker.enter::<S>(found);
         }
     }
     Ok(ranker.ranking)
@@ -161,7 +179,11 @@ pub(super) fn rank<S: Scorer>(
 
 impl<G, V> Ranker<'_, G, V> {
     #[inline(always)]
-    fn survey<S: Scorer>(&mut self, position: usize) -> Option<BoundedColumn<S::Tally>>
+    fn survey<S: Scorer>(
+        &self,
+        position: usize,
+        levels: &mut Levels,
+    ) -> Option<BoundedColumn<S::Tally>>
     where
         G: Goal<S>,
         V: Columns<S>,
@@ -172,17 +194,17 @@ impl<G, V> Ranker<'_, G, V> {
         if query.except == Some(column) {
             return None;
         }
-        let present = view.present(position).map(Box::new);
+        let present = view.present(column).map(Box::new);
         let total = present.as_deref().map_or(view.total(), AsRef::as_ref);
         let min_rows = self.goal.least(scale).rows;
         if total[ROWS] < 2.0 * min_rows as f64 {
             return None;
         }
         let bounds = if scale == Scale::Numeric {
-            view.bounds(position, total, min_rows)
+            view.bounds(column, total, min_rows)
         } else {
-            view.levels(position, &mut self.levels);
-            Bounds::below(self.levels.ceiling(view.scorer(), total))
+            view.levels(column, levels);
+            Bounds::below(levels.ceiling(view.scorer(), total))
         };
         let terms = self.goal.terms(view.scorer(), column, total, view.total());
         let promise = terms.worth(bounds.ceiling);
@@ -230,7 +252,12 @@ impl<G, V> Ranker<'_, G, V> {
         })
     }
 
-    fn search<S: Scorer>(&mut self, bounded: &BoundedColumn<S::Tally>) -> Result<()>
+    /// The best split of a column, if it might earn a place.
+    fn search<S: Scorer>(
+        &self,
+        bounded: &BoundedColumn<S::Tally>,
+        levels: &mut Levels,
+    ) -> Result<Option<Ranked>>
     where
         G: Goal<S>,
         V: Columns<S>,
@@ -247,31 +274,39 @@ impl<G, V> Ranker<'_, G, V> {
         best_split.require(query.least_gain + query.tolerance);
 
         let found = if scale == Scale::Numeric {
-            let gap = view.sweep(bounded.position, &mut best_split);
+            let gap = view.sweep(column, &mut best_split);
             best_split.gain().zip(gap).map(|(gain, gap)| {
                 let below = self.goal.below(&best_split);
-                (gain, Division::Cut { gap, below, rows_below: best_split.part_rows() })
+                (gain, Division::Cut { gap, below })
             })
         } else {
-            view.levels(bounded.position, &mut self.levels);
-            self.goal.divide(&self.levels, scale, &mut best_split)?
+            view.levels(column, levels);
+            self.goal.divide(levels, scale, &mut best_split)?
         };
-        let Some((gain, division)) = found else {
-            return Ok(());
-        };
-        let (position, worth) = (bounded.position, terms.worth(gain));
-        if gain > query.least_gain && worth > query.least_worth {
-            let settled = view.scorer().settles_ties();
-            let margin = if settled { 0.0 } else { query.tolerance / terms.divisor };
-            let ahead = |other: &&Ranked| !Self::beats(position, worth, margin, other);
-            let place = self.ranking.iter().take_while(ahead).count();
-            if place < query.places {
-                self.ranking.truncate(query.places - 1);
-                let ranked =
-                    Ranked { position, column, rows: total[ROWS] as usize, terms, worth, division };
-                self.ranking.insert(place, ranked);
-            }
+        let is_enough = |gain| gain > query.least_gain && terms.worth(gain) > query.least_worth;
+        Ok(found.filter(|&(gain, _)| is_enough(gain)).map(|(gain, division)| Ranked {
+            position: bounded.position,
+            column,
+            rows: total[ROWS] as usize,
+            terms,
+            worth: terms.worth(gain),
+            division,
+            part: (self.goal.below(&best_split), best_split.part().into()),
+        }))
+    }
+
+    fn enter<S: Scorer>(&mut self, found: Option<Ranked>)
+    where
+        V: Columns<S>,
+    {
+        let (Some(new), places) = (found, self.query.places) else { return };
+        let is_settled = self.view.scorer().settles_ties();
+        let margin = if is_settled { 0.0 } else { self.query.tolerance / new.terms.divisor };
+        let ahead = |other: &&Ranked| !Self::beats(new.position, new.worth, margin, other);
+        let place = self.ranking.iter().take_while(ahead).count();
+        if place < places {
+            self.ranking.truncate(places - 1);
+            self.ranking.insert(place, new);
         }
-        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use super::best_split::{BestSplit, Least};
 use super::rank::{Division, Goal, Query, Terms, rank};
 use super::{Columns, Levels, SLACK};
-use crate::criterion::{Agreement, Scorer};
+use crate::criterion::{Agreement, Statistics};
 use crate::data::{Predictors, Row, Scale};
 use crate::runtime::{Job, Result};
 use crate::settings::{Growth, SurrogateBase};

@@ -1,260 +1,282 @@
 //! Searches from the values' codes: large nodes by histogram, and small ones by sorting.
 //!
-//! Only the smaller child of a split is tallied. The larger one's histogram is what remains.
+//! Few rows are ever tallied. One child's histogram is what remains of its parent's without the
+//! other's, and that one often comes from the main tree's, corrected for the rows that differ.
 
-use super::histogram::{Histogram, HistogramView, ItemList};
-use super::sorted::{Peaks, Sorted, SortedLists, Sorter};
-use super::{Child, Strategy, votes};
-use crate::criterion::{Agreement, Criterion, Key, ROWS, Scored, Scorer};
-use crate::data::{Coded, Item};
+use std::sync::Arc;
+
+use super::histogram::{Histogram, HistogramCache, HistogramView, Known};
+use super::plan::Layout;
+use super::sorted::SortedView;
+use super::{NodeView, Path, Plan, Strategy};
+use crate::criterion::{Agreement, Placed, Scored, Scorer, Statistics};
+use crate::data::{Bins, Row, RowSet, Weights};
 use crate::runtime::{Job, Result};
-use crate::search::{CutPosition, Request, Splits, SurrogateRequest, best_splits, best_surrogates};
-use crate::tree::{Fit, List, Placement, Side, Source, Surrogate};
+use crate::search::{Request, Splits, SurrogateRequest, best_splits, best_surrogates};
+use crate::tree::{Fit, Side, Surrogate};
 
-pub(crate) struct Binned<'a, Case> {
-    pub(super) coded: Coded<'a>,
-    /// Per item.
-    cases: &'a [Case],
-    job: &'a Job,
-    /// The columns of all nodes, if a child's histogram may come from its parent's.
-    shared_columns: Option<&'a [usize]>,
-    sorter: Sorter,
-    peaks: Peaks,
-    /// The cases of a small node, by position.
-    gathered: Vec<Case>,
+pub(crate) struct Binned<'a, C: Scored> {
+    pub criterion: &'a C,
+    pub bins: &'a Bins<'a>,
+    pub plan: Plan,
+    /// Histograms of the root and of the main tree's nodes, under this criterion.
+    pub cache: Option<&'a HistogramCache<C::Scorer>>,
+    /// Where to keep this tree's histograms, if it is the main one.
+    pub record: Option<&'a HistogramCache<C::Scorer>>,
+    pub job: &'a Job,
 }
 
 /// The histograms of a large node.
+#[derive(Clone)]
 pub(crate) struct NodeHistograms<S: Scorer> {
-    whole: Histogram<S>,
+    whole: Arc<Histogram<S>>,
     /// That of the rows which the primary split sent to one side, if the surrogates needed it.
-    side: Option<(Side, Histogram<S>)>,
+    side: Option<Arc<Known<S>>>,
 }
 
 impl<S: Scorer> NodeHistograms<S> {
-    pub fn new(whole: Histogram<S>) -> Box<Self> {
-        Box::new(NodeHistograms { whole, side: None })
+    fn new(whole: Arc<Histogram<S>>) -> Self {
+        NodeHistograms { whole, side: None }
     }
 }
 
-impl<'a, Case: Copy> Binned<'a, Case> {
-    pub fn new(
-        coded: Coded<'a>,
-        cases: &'a [Case],
-        shared_columns: Option<&'a [usize]>,
-        job: &'a Job,
-    ) -> Self {
-        Binned {
-            coded,
-            cases,
-            job,
-            shared_columns,
-            sorter: Sorter::default(),
-            peaks: Peaks::default(),
-            gathered: Vec::new(),
+/// A way to get the histogram of some rows.
+struct Source<S: Scorer> {
+    /// The rows that it has to tally.
+    cost: usize,
+    start: Option<Arc<Known<S>>>,
+}
+
+impl<C: Scored> Binned<'_, C> {
+    fn case(&self) -> impl Fn(Row) -> <C::Scorer as Statistics>::Case + Copy + Sync {
+        let criterion = self.criterion;
+        #[inline(always)]
+        move |row| criterion.case(row)
+    }
+
+    fn is_large(&self, rows: usize, scorer: &C::Scorer) -> bool {
+        self.plan.layout(rows, scorer.width()) == Layout::Histogram
+    }
+
+    /// The histogram from which all trees start, if they have use for one.
+    pub fn cache_root(&self, rows: &RowSet, fit: &Fit) -> Result<HistogramCache<C::Scorer>> {
+        let (cache, scorer) = (HistogramCache::default(), self.criterion.scorer(fit));
+        if self.plan.subtracts && !fit.pure && self.is_large(rows.len(), &scorer) {
+            let mut histogram = Histogram::of_rows(self.bins, scorer, rows, self.case(), self.job)?;
+            histogram.has_root_scorer = true;
+            cache.insert(Path::ROOT, Known::new(rows, Arc::new(histogram)));
         }
+        Ok(cache)
     }
 
-    /// The same strategy, with room of its own to work in.
-    pub fn fork(&self) -> Self {
-        Binned::new(self.coded, self.cases, self.shared_columns, self.job)
+    /// The cheapest of tallying `rows`, and correcting one of the `known` histograms.
+    fn cheapest(
+        rows: &RowSet,
+        known: impl IntoIterator<Item = Arc<Known<C::Scorer>>>,
+    ) -> Source<C::Scorer> {
+        known.into_iter().fold(Source { cost: rows.len(), start: None }, |best, known| match known
+            .distance_below(rows, best.cost)
+        {
+            Some(cost) => Source { cost, start: Some(known) },
+            None => best,
+        })
     }
 
-    /// Whether a node has enough rows to repay the fixed cost of a histogram.
-    pub fn is_large(&self, items: usize, scorer: &impl Scorer) -> bool {
-        items > Key::MOST_CASES || items > self.coded.bins.per_column.saturating_mul(scorer.width())
-    }
-
-    pub fn histogram<S: Scorer<Case = Case>>(
+    /// The side whose histogram is the cheaper, to go with its `parent`'s, and how to get it.
+    fn cheaper_side(
         &self,
-        scorer: S,
-        columns: &[usize],
-        items: &[Item],
-    ) -> Result<Histogram<S>> {
-        Histogram::new(self.coded.bins, columns, scorer, items, self.case(), self.job)
+        parent: &NodeHistograms<C::Scorer>,
+        sides: [(&RowSet, Path); 2],
+    ) -> (usize, Source<C::Scorer>) {
+        let cache = self.cache.filter(|_| parent.whole.has_root_scorer);
+        let [left, right] = sides.map(|(rows, path)| {
+            let cached = cache.and_then(|cache| cache.get(path));
+            Self::cheapest(rows, cached.into_iter().chain(parent.side.clone()))
+        });
+        if left.cost <= right.cost { (0, left) } else { (1, right) }
     }
 
-    fn case(&self) -> impl Fn(usize, Item) -> Case + Copy {
-        let cases = self.cases;
-        move |_, item| cases[item as usize]
-    }
-
-    fn view<'v, S: Scorer, F>(
-        &'v self,
-        histogram: &'v Histogram<S>,
-        columns: &'v [usize],
-        items: &'v [Item],
-        case: F,
-    ) -> HistogramView<'v, S, F> {
-        let list = ItemList { items, scorer: &histogram.scorer, case };
-        HistogramView { coded: &self.coded, columns, list, histogram }
-    }
-
-    /// Finds surrogates for the primary split that gave `items` their `placement`.
-    pub(super) fn find_surrogates(
-        &mut self,
-        criterion: &impl Criterion<Case = Case>,
-        items: &[Item],
-        placement: Placement,
-        request: &SurrogateRequest,
-    ) -> Result<Vec<Surrogate>> {
-        let (items, vote) = (&items[..placement.placed()], votes(criterion, self.cases, placement));
-        let (bins, columns) = (self.coded.bins, request.columns);
-        if self.is_large(items.len(), &Agreement) {
-            let histogram = Histogram::new(bins, columns, Agreement, items, vote, self.job)?;
-            return best_surrogates(request, &self.view(&histogram, columns, items, vote));
+    /// The histogram of `rows`, with the same scorer as `like`.
+    fn build(
+        &self,
+        rows: &RowSet,
+        source: Source<C::Scorer>,
+        like: &Histogram<C::Scorer>,
+    ) -> Result<Arc<Histogram<C::Scorer>>> {
+        if let Some(known) = source.start {
+            return known.corrected_to(rows, self.bins, self.case(), self.job);
         }
-        let votes = Vec::from_iter(items.iter().enumerate().map(|(at, &item)| vote(at, item)));
-        let sorted = sort(&mut self.sorter, self.coded, columns, items);
-        best_surrogates(request, &SortedLists::new(sorted, &Agreement, &votes, 0..items.len()))
+        let mut new =
+            Histogram::of_rows(self.bins, like.scorer.clone(), rows, self.case(), self.job)?;
+        new.has_root_scorer = like.has_root_scorer;
+        Ok(Arc::new(new))
+    }
+
+    fn cached(&self, rows: &RowSet, path: Path) -> Result<Option<Arc<Histogram<C::Scorer>>>> {
+        let source = Self::cheapest(rows, self.cache.and_then(|cache| cache.get(path)));
+        let correct =
+            |known: Arc<Known<_>>| known.corrected_to(rows, self.bins, self.case(), self.job);
+        source.start.map(correct).transpose()
+    }
+
+    /// Gives a node a histogram that is accurate enough to search, or none if it is to be sorted.
+    fn prepare(&self, state: &mut <Self as Strategy>::State, node: NodeView) -> Result<()> {
+        if state.is_none() {
+            *state = self.cached(node.rows, node.path)?.map(NodeHistograms::new);
+        }
+        state.take_if(|known| !known.whole.is_accurate_to(self.criterion.tolerance(node.fit)));
+        if state.is_none()
+            && let scorer = self.criterion.scorer(node.fit)
+            && self.is_large(node.rows.len(), &scorer)
+        {
+            let whole = Histogram::of_rows(self.bins, scorer, node.rows, self.case(), self.job)?;
+            *state = Some(NodeHistograms::new(Arc::new(whole)));
+        }
+        Ok(())
+    }
+
+    /// The fit to a tally that was taken from `histogram`, unless too many digits were lost.
+    fn fit_tally(&self, histogram: &Histogram<C::Scorer>, tally: &[f64]) -> Option<Fit> {
+        let fit =
+            self.criterion.fit_tally(&histogram.scorer, tally).filter(|_| self.plan.subtracts)?;
+        histogram.is_accurate_to(self.criterion.tolerance(&fit)).then_some(fit)
     }
 }
 
-/// Orders the positions of `items` in each of `columns`.
-#[inline(always)]
-fn sort<'a>(
-    sorter: &'a mut Sorter,
-    coded: Coded<'a>,
-    columns: &'a [usize],
-    items: &'a [Item],
-) -> Sorted<'a, impl Fn(usize, usize) -> f64> {
-    let keys = sorter.sort(&coded, columns, items);
-    let value = move |column, position: usize| coded.value(column, items[position]);
-    Sorted { data: coded.data, columns, keys, length: items.len(), value }
-}
+impl<C: Scored> Strategy for Binned<'_, C> {
+    type Criterion = C;
+    type State = Option<NodeHistograms<C::Scorer>>;
 
-impl<C: Scored> Strategy<C> for Binned<'_, C::Case> {
-    type State = Option<Box<NodeHistograms<C::Scorer>>>;
-
-    #[inline(always)]
-    fn source(&self) -> impl Source {
-        self.coded
+    fn criterion(&self) -> &C {
+        self.criterion
     }
 
-    #[inline]
-    fn splits(
-        &mut self,
-        criterion: &C,
-        state: &mut Self::State,
-        items: &[Item],
-        fit: &Fit,
-        request: &Request,
-    ) -> Result<Splits> {
-        let (scorer, tolerance) = (criterion.scorer(fit), criterion.tolerance(fit));
-        let columns = request.columns;
-        let sums = match state.take().filter(|known| known.whole.is_accurate_to(tolerance)) {
-            Some(known) => known,
-            None if self.is_large(items.len(), &scorer) => {
-                NodeHistograms::new(self.histogram(scorer, columns, items)?)
-            }
-            None => {
-                self.gathered.clear();
-                self.gathered.extend(items.iter().map(|&item| self.cases[item as usize]));
-                let sorted = sort(&mut self.sorter, self.coded, columns, items);
-                let mut view = SortedLists::new(sorted, &scorer, &self.gathered, 0..items.len());
-                view.find_peaks(0..items.len(), request.min_rows(), &mut self.peaks);
-                return best_splits(request, &view, tolerance);
-            }
+    fn root(&self, rows: &RowSet) -> Result<(Self::State, Option<Fit>)> {
+        let whole = self.cached(rows, Path::ROOT)?;
+        let fit = whole.as_ref().and_then(|whole| self.fit_tally(whole, whole.total.as_ref()));
+        Ok((whole.map(NodeHistograms::new), fit))
+    }
+
+    fn splits(&self, state: &mut Self::State, node: NodeView, request: &Request) -> Result<Splits> {
+        self.prepare(state, node)?;
+        let tolerance = self.criterion.tolerance(node.fit);
+        let Some(NodeHistograms { whole, .. }) = state else {
+            let (scorer, rows) = (self.criterion.scorer(node.fit), node.rows.to_vec());
+            let cases = rows.iter().copied().map(self.case()).collect();
+            let mut view = SortedView::new(self.bins, &rows, &scorer, cases, self.job)?;
+            view.find_peaks(request.min_rows());
+            return best_splits(request, &view, tolerance);
         };
-        let view = self.view(&state.insert(sums).whole, columns, items, self.case());
+        let view = HistogramView::new(self.bins, node.rows, whole, self.case());
         best_splits(request, &view, tolerance)
     }
 
-    #[inline]
-    fn part_at(
-        &self,
-        sums: &Self::State,
-        cut_position: CutPosition,
-        list: &mut List,
-    ) -> Option<Placement> {
-        if sums.is_some() {
-            return None;
-        }
-        let (count, low) = (list.items.len(), cut_position.rows_below);
-        let (left, turn) = if cut_position.below == Side::Left {
-            (low, 0)
-        } else {
-            (cut_position.rows - low, low)
-        };
-        let keys = self.sorter.keys(cut_position.position, count);
-        let unsorted = &mut list.spare[..count];
-        unsorted.copy_from_slice(list.items);
-        for (item, keys) in list.items.iter_mut().zip(keys) {
-            *item = unsorted[Key::at(keys, cut_position.position).index()];
-        }
-        if turn > 0 {
-            list.items[..cut_position.rows].rotate_left(turn);
-        }
-        Some(Placement { left, right: cut_position.rows - left })
-    }
-
     fn surrogates(
-        &mut self,
-        criterion: &C,
-        sums: &mut Self::State,
-        items: &[Item],
-        placement: Placement,
+        &self,
+        state: &mut Self::State,
+        node: NodeView,
+        sides: &[RowSet; 2],
+        unplaced: &RowSet,
         request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>> {
-        let is_unweighted = criterion.weights().0.is_none();
-        let Some(sums) = sums.as_mut().filter(|_| is_unweighted && self.shared_columns.is_some())
-        else {
-            return self.find_surrogates(criterion, items, placement, request);
+        let weights = self.criterion.weights();
+        if state.is_none() {
+            *state = self.cached(node.rows, node.path)?.map(NodeHistograms::new);
+        }
+        let Some(known) = state.as_mut().filter(|_| weights.0.is_none()) else {
+            return find_surrogates(self.bins, self.plan, weights, node.rows, sides, request);
         };
         // Votes are then counts of rows, which the children's histograms will hold anyway.
-        let (placed, unplaced) = items.split_at(placement.placed());
-        let side = Side::left_if(placement.left <= placement.right);
-        let tally = |items| self.histogram(sums.whole.scorer.clone(), request.columns, items);
-        let part = tally(<[_; 2]>::from(placed.split_at(placement.left))[side as usize])?;
-        let unplaced = (!unplaced.is_empty()).then(|| tally(unplaced)).transpose()?;
-        let histogram = sums.whole.votes(side, &part, unplaced.as_ref());
-        sums.side = Some((side, part));
-        let vote = votes(criterion, self.cases, placement);
-        best_surrogates(request, &self.view(&histogram, request.columns, placed, vote))
+        let paths = [Side::Left, Side::Right].map(|side| node.path.child(side));
+        let (side, source) =
+            self.cheaper_side(known, [0, 1].map(|side| (&sides[side], paths[side])));
+        let part = self.build(&sides[side], source, &known.whole)?;
+        let mut rest = Arc::clone(&known.whole);
+        let mut voters = std::borrow::Cow::Borrowed(node.rows);
+        if !unplaced.is_empty() {
+            Arc::make_mut(&mut rest).remove_rows(self.bins, unplaced, self.case(), self.job)?;
+            voters = std::borrow::Cow::Owned(node.rows.without(&unplaced.to_dense()));
+        }
+        let votes = rest.votes(Side::left_if(side == 0), &part);
+        known.side = Some(Arc::new(Known::new(&sides[side], part)));
+        let left = sides[0].to_dense();
+        let vote = |row| Placed::new(Side::left_if(left.contains(row)), 1.0);
+        best_surrogates(request, &HistogramView::new(self.bins, &voters, &votes, vote))
     }
 
-    #[inline]
-    fn divide(
-        &mut self,
-        criterion: &C,
-        state: Self::State,
-        children: [Child; 2],
-        staying: &[Item],
-    ) -> Result<[Self::State; 2]> {
-        let mut states = [None, None];
-        let (Some(mut sums), Some(columns)) = (state, self.shared_columns) else {
-            return Ok(states);
+    fn side_fits(&self, state: &Self::State, splits: &Splits) -> [Option<Fit>; 2] {
+        let (Some(NodeHistograms { whole, .. }), Some((side, part))) = (state, &splits.best_part)
+        else {
+            return [None, None];
         };
-        let smaller = Side::left_if(children[0].items.len() < children[1].items.len());
-        let (side, begun) =
-            sums.side.take().map_or((smaller, None), |(side, part)| (side, Some(part)));
-        let (small, large) = (&children[side as usize], &children[side.other() as usize]);
-        let whole = &mut sums.whole;
-        if large.is_open
-            && self.is_large(large.items.len(), &whole.scorer)
-            && whole.is_accurate_to(criterion.tolerance(large.fit))
-        {
-            let scorer = whole.scorer.clone();
-            let tally = |items| self.histogram(scorer.clone(), columns, items);
-            if !staying.is_empty() {
-                whole.subtract(&tally(staying)?);
-            }
-            let part = match begun {
-                None => tally(small.items)?,
-                Some(mut part) => {
-                    // The rows that were placed later follow those of the primary split.
-                    let later = &small.items[part.total.as_ref()[ROWS] as usize..];
-                    if !later.is_empty() {
-                        part.add(&tally(later)?);
-                    }
-                    part
-                }
-            };
-            whole.subtract(&part);
-            let is_useful = small.is_open && self.is_large(2 * small.items.len(), &scorer);
-            states[side.other() as usize] = Some(sums);
-            states[side as usize] = is_useful.then(|| NodeHistograms::new(part));
-        }
-        Ok(states)
+        let mut rest = whole.total.clone();
+        rest.as_mut().iter_mut().zip(part).for_each(|(sum, term)| *sum -= term);
+        let [part, rest] = [part, rest.as_ref()].map(|tally| self.fit_tally(whole, tally));
+        if *side == Side::Left { [part, rest] } else { [rest, part] }
     }
+
+    fn divide(
+        &self,
+        state: Self::State,
+        children: [NodeView; 2],
+        are_open: [bool; 2],
+        staying: &RowSet,
+    ) -> Result<[Self::State; 2]> {
+        let Some(parent) = state.filter(|_| self.plan.subtracts) else { return Ok([None, None]) };
+        // A histogram that comes free serves a node of half the usual size.
+        let has_use = |side: usize, factor: usize| {
+            let NodeView { rows, fit, .. } = children[side];
+            are_open[side] && self.is_large(factor * rows.len(), &parent.whole.scorer) && {
+                parent.whole.is_accurate_to(self.criterion.tolerance(fit))
+            }
+        };
+        if !has_use(0, 1) && !has_use(1, 1) {
+            return Ok([None, None]);
+        }
+        let are_wanted = [has_use(0, 2), has_use(1, 2)];
+        let (first, source) =
+            self.cheaper_side(&parent, children.map(|child| (child.rows, child.path)));
+        let part = self.build(children[first].rows, source, &parent.whole)?;
+        let mut histograms = [None, None];
+        if are_wanted[1 - first] {
+            let mut rest = Arc::unwrap_or_clone(parent.whole);
+            rest.subtract(&part);
+            rest.remove_rows(self.bins, staying, self.case(), self.job)?;
+            histograms[1 - first] = Some(Arc::new(rest));
+        }
+        histograms[first] = Some(part);
+        for (child, histogram) in children.iter().zip(&histograms) {
+            if let (Some(record), Some(histogram)) = (self.record, histogram)
+                && histogram.has_root_scorer
+                && self.plan.caches(child.rows.len(), histogram.scorer.width())
+            {
+                record.insert(child.path, Known::new(child.rows, Arc::clone(histogram)));
+            }
+        }
+        Ok([0, 1].map(|side| {
+            histograms[side].take().filter(|_| are_wanted[side]).map(NodeHistograms::new)
+        }))
+    }
+}
+
+/// Finds surrogates from the rows alone. They do not depend on the criterion.
+pub(super) fn find_surrogates(
+    bins: &Bins,
+    plan: Plan,
+    weights: Weights,
+    rows: &RowSet,
+    sides: &[RowSet; 2],
+    request: &SurrogateRequest,
+) -> Result<Vec<Surrogate>> {
+    if plan.layout(sides[0].len() + sides[1].len(), Agreement.width()) == Layout::Histogram {
+        let [left, right] = sides.each_ref().map(RowSet::to_dense);
+        let voters = rows.without(&rows.without(&left).without(&right).to_dense());
+        let vote = |row| Placed::new(Side::left_if(left.contains(row)), weights.get(row));
+        let votes = Histogram::of_rows(bins, Agreement, &voters, vote, request.job)?;
+        return best_surrogates(request, &HistogramView::new(bins, &voters, &votes, vote));
+    }
+    let voters = [sides[0].to_vec(), sides[1].to_vec()].concat();
+    let vote = |(at, &row)| Placed::new(Side::left_if(at < sides[0].len()), weights.get(row));
+    let votes = voters.iter().enumerate().map(vote).collect();
+    best_surrogates(request, &SortedView::new(bins, &voters, &Agreement, votes, request.job)?)
 }

@@ -1,69 +1,68 @@
 //! Asks a user's function to judge the splits of each column.
 
-use super::{Binned, Strategy};
+use std::sync::Mutex;
+
+use super::binned::find_surrogates;
+use super::{NodeView, Plan, Strategy};
 use crate::criterion::{Custom, Goodness};
-use crate::data::sorted;
-use crate::data::{Row, Scale};
+use crate::data::{Bins, Row, RowSet, Scale, sorted};
 use crate::runtime::{Result, require};
 use crate::search::{Candidates, Request, Splits, SurrogateRequest};
-use crate::tree::{Candidate, Fit, Placement, Rule, Side, Source, Split, Surrogate};
+use crate::tree::{Candidate, Rule, Side, Split, Surrogate};
 
-/// Goodness under this share of the best so far in the tree is rounding noise.
+/// Goodness under this share of the best so far in the tree is rounding noise, as in `rpart()`.
 const NOISE: f64 = 1e-10;
 
 pub(crate) struct Delegated<'a> {
-    /// Surrogates do not depend on the criterion, so the usual search finds them. Its items must
-    /// be rows.
-    binned: Binned<'a, Row>,
-    largest_goodness: f64,
+    criterion: Custom<'a>,
+    bins: &'a Bins<'a>,
+    plan: Plan,
+    largest_goodness: Mutex<f64>,
 }
 
 impl<'a> Delegated<'a> {
-    pub fn new(binned: Binned<'a, Row>) -> Self {
-        Delegated { binned, largest_goodness: 0.0 }
+    pub fn new(criterion: Custom<'a>, bins: &'a Bins<'a>, plan: Plan) -> Self {
+        Delegated { criterion, bins, plan, largest_goodness: Mutex::new(0.0) }
     }
 }
 
-impl Strategy<Custom<'_>> for Delegated<'_> {
+impl<'a> Strategy for Delegated<'a> {
+    type Criterion = Custom<'a>;
     type State = ();
+    const IS_BUILT_IN: bool = false;
 
-    fn source(&self) -> impl Source {
-        self.binned.coded
+    fn criterion(&self) -> &Custom<'a> {
+        &self.criterion
     }
 
-    fn splits(
-        &mut self,
-        criterion: &Custom,
-        (): &mut (),
-        rows: &[Row],
-        _: &Fit,
-        request: &Request,
-    ) -> Result<Splits> {
-        let mut candidates = Candidates::new();
-        for &column in request.columns {
-            let Some(mut candidate) = ask(criterion, rows, column, request)? else {
+    fn splits(&self, (): &mut (), node: NodeView, request: &Request) -> Result<Splits> {
+        let (rows, mut candidates) = (node.rows.to_vec(), Candidates::new());
+        for &column in request.columns.iter().filter(|&&column| request.except != Some(column)) {
+            let Some(mut candidate) = ask(&self.criterion, &rows, column, request)? else {
                 continue;
             };
-            self.largest_goodness = self.largest_goodness.max(candidate.gain);
-            if candidate.gain > NOISE * self.largest_goodness {
+            let mut largest =
+                self.largest_goodness.lock().expect("nothing panics while it is held");
+            *largest = largest.max(candidate.gain);
+            if candidate.gain > NOISE * *largest {
                 candidate.gain /= request.growth.costs.as_ref().map_or(1.0, |costs| costs[column]);
                 candidates.push(candidate);
             }
         }
         candidates.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         candidates.truncate(request.places);
-        Ok(Splits { candidates, cut_position: None })
+        Ok(Splits { candidates, best_part: None })
     }
 
     fn surrogates(
-        &mut self,
-        criterion: &Custom,
+        &self,
         (): &mut (),
-        rows: &[Row],
-        placement: Placement,
+        node: NodeView,
+        sides: &[RowSet; 2],
+        _: &RowSet,
         request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>> {
-        self.binned.find_surrogates(criterion, rows, placement, request)
+        find_surrogates(self.bins, self.plan, self.criterion.weights, node.rows, sides, request)
     }
 }
 
@@ -86,8 +85,6 @@ fn ask(
     request: &Request,
 ) -> Result<Option<Candidate>> {
     let source = request.data.columns()[column];
-    let mut rows = rows.to_vec();
-    rows.sort_unstable();
     let values: Vec<f64> = rows.iter().map(|&row| source.values.get(row)).collect();
     let mut order = sorted(&values);
     order.retain(|entry| !entry.is_missing());

@@ -1,94 +1,91 @@
 //! Ways to lay out a node's rows for the search. All give the same splits, at different costs.
 //!
-//! - [`Binned`] codes every value in two bytes. It searches large nodes from histograms, and
-//!   sorts the codes of small ones. It suits large data, and forests.
-//! - [`Presorted`] keeps every column in order, and partitions those lists at each split. It suits
-//!   data with few rows.
+//! - [`Binned`] searches large nodes from histograms, and sorts the codes of small ones. The
+//!   [`Plan`] says which is which.
 //! - [`Delegated`] leaves the choice of split to a user's function.
 
 mod binned;
 mod delegated;
 mod histogram;
+mod plan;
 mod sorted;
 
-pub(crate) use binned::{Binned, NodeHistograms};
+pub(crate) use binned::Binned;
 pub(crate) use delegated::Delegated;
-pub(crate) use histogram::Histogram;
-pub(crate) use sorted::{Orders, Presorted};
+pub(crate) use histogram::HistogramCache;
+pub(crate) use plan::Plan;
 
-use crate::criterion::{Criterion, Placed};
-use crate::data::Item;
+use crate::criterion::Criterion;
+use crate::data::RowSet;
 use crate::runtime::Result;
-use crate::search::{CutPosition, Request, Splits, SurrogateRequest};
-use crate::tree::{Fit, List, Placement, Side, Source, Surrogate};
+use crate::search::{Request, Splits, SurrogateRequest};
+use crate::tree::{Fit, Side, Surrogate};
 
-/// One side of a split.
-pub(crate) struct Child<'a> {
-    pub items: &'a [Item],
-    pub fit: &'a Fit,
-    /// Whether it will be searched in its turn.
-    pub is_open: bool,
+/// Where a node lies in its tree. Beyond a depth of 64, different nodes may share one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Path(u64);
+
+impl Path {
+    pub const ROOT: Path = Path(1);
+
+    pub fn child(self, side: Side) -> Path {
+        Path(self.0 << 1 | side as u64)
+    }
 }
 
-/// A layout of a tree's items.
-pub(crate) trait Strategy<C: Criterion> {
-    /// What the strategy keeps for a node that is yet to be searched.
-    type State: Default;
+/// What a strategy is told of a node.
+#[derive(Clone, Copy)]
+pub(crate) struct NodeView<'a> {
+    /// Its rows of positive weight.
+    pub rows: &'a RowSet,
+    pub fit: &'a Fit,
+    pub path: Path,
+}
 
-    /// What splits are applied to.
-    fn source(&self) -> impl Source;
+/// The searches of one tree, under one criterion.
+pub(crate) trait Strategy: Sync {
+    type Criterion: Criterion;
+    /// What the strategy keeps for a node. It can do with the default, at some cost.
+    type State: Clone + Default + Send + Sync;
 
-    fn splits(
-        &mut self,
-        criterion: &C,
-        state: &mut Self::State,
-        items: &[Item],
-        fit: &Fit,
-        request: &Request,
-    ) -> Result<Splits>;
+    /// Whether the engine does the search, and may do less of it without a user noticing.
+    const IS_BUILT_IN: bool = true;
 
-    /// Partitions the node just searched at the `cut_position` of its best split, if the search left
-    /// its items in order. That needs no look at the data.
-    fn part_at(
-        &self,
-        _state: &Self::State,
-        _notch: CutPosition,
-        _list: &mut List,
-    ) -> Option<Placement> {
-        None
+    fn criterion(&self) -> &Self::Criterion;
+
+    /// The state of a root, and its fit to within rounding if that comes free.
+    fn root(&self, _rows: &RowSet) -> Result<(Self::State, Option<Fit>)> {
+        Ok(Default::default())
     }
 
-    /// Finds surrogates for the primary split that gave `items` their `placement`.
+    fn splits(&self, state: &mut Self::State, node: NodeView, request: &Request) -> Result<Splits>;
+
+    /// Finds surrogates for the primary split that sent a node's rows to these `sides`, and left
+    /// the others `unplaced`.
     fn surrogates(
-        &mut self,
-        criterion: &C,
+        &self,
         state: &mut Self::State,
-        items: &[Item],
-        placement: Placement,
+        node: NodeView,
+        sides: &[RowSet; 2],
+        unplaced: &RowSet,
         request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>>;
 
-    /// Turns a node's state into its children's. `staying` are the items that go to neither.
+    /// The fits, to within rounding, to the two sides of the best of `splits`, which placed all
+    /// rows, if they come free.
+    fn side_fits(&self, _state: &Self::State, _splits: &Splits) -> [Option<Fit>; 2] {
+        [None, None]
+    }
+
+    /// Turns a node's state into its children's, of which those that `are_open` will be searched.
+    /// `staying` are the rows that go to neither.
     fn divide(
-        &mut self,
-        _criterion: &C,
+        &self,
         _state: Self::State,
-        _children: [Child; 2],
-        _staying: &[Item],
+        _children: [NodeView; 2],
+        _are_open: [bool; 2],
+        _staying: &RowSet,
     ) -> Result<[Self::State; 2]> {
         Ok(Default::default())
-    }
-}
-
-/// The vote of the item at each position of a list that the primary split has partitioned.
-fn votes<C: Criterion>(
-    criterion: &C,
-    cases: &[C::Case],
-    placement: Placement,
-) -> impl Fn(usize, Item) -> Placed + Copy + Sync {
-    #[inline(always)]
-    move |position, item| {
-        let weight = criterion.weights().0.map_or(1.0, |_| criterion.weight(cases[item as usize]));
-        Placed::new(Side::left_if(position < placement.left), weight)
     }
 }

@@ -69,6 +69,19 @@ impl Table {
         Predictors::new(columns.collect(), self.signal.len()).unwrap()
     }
 
+    /// Puts a value in place of each missing one.
+    pub fn fill_missing(&mut self) {
+        self.reals
+            .iter_mut()
+            .flatten()
+            .filter(|value| value.is_nan())
+            .for_each(|value| *value = 0.5);
+        self.integers
+            .iter_mut()
+            .flat_map(|column| &mut column.0)
+            .for_each(|code| *code = (*code).max(1));
+    }
+
     /// The signal cut into classes.
     pub fn labels(&self, classes: usize) -> Vec<u32> {
         self.signal.iter().map(|signal| (signal.abs() * 1.5) as u32 % classes as u32).collect()

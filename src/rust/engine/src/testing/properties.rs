@@ -6,11 +6,10 @@ use crate::criterion::{
     ClassResponse, ClassRisk, ClassTies, Impurity, PoissonError, PoissonResponse, Response,
     Rounding,
 };
-use crate::data::{Bins, Column, Numbering, Row, Scale, Weights};
-use crate::grow::{Grower, Index, Learner, pilot};
+use crate::data::{Column, Row, RowSet, Scale, Weights};
+use crate::grow::{Detail, Learner, Sample};
 use crate::runtime::Job;
 use crate::settings::{Growth, Sides, Stop};
-use crate::strategy::Orders;
 use crate::tree::{Candidate, Model, Report, Rule, Side, Split, Surrogate, Unplaced};
 use crate::validate::Folds;
 
@@ -55,20 +54,14 @@ fn growth(seed: u64, max_depth: usize) -> Growth {
 /// The tree that each strategy grows, with its gains in the response's units.
 fn grow_each_way(table: &Table, response: &Response, growth: &Growth) -> [Model; 3] {
     let (data, job) = (&table.predictors(), &Job::default());
-    let bins = |per_column, numbering| {
-        let mut bins = Bins::new(data, &numbering, job).unwrap();
-        // This cost decides between histograms and sorting.
-        bins.per_column = per_column;
-        (Index::Bins(bins), numbering)
-    };
-    let odd_first = (1..data.rows() as Row).step_by(2).chain((0..data.rows() as Row).step_by(2));
-    let always = bins(0, Numbering::new(odd_first.collect()));
-    let never = bins(usize::MAX, Numbering::default());
-    let orders = (Index::Orders(Orders::new(data, job).unwrap()), Numbering::default());
-    [orders, always, never].map(|(index, numbering)| {
-        let grower = Grower::with_index(data, growth, index, numbering, job).unwrap();
-        let learner =
-            Learner::with_grower(grower, response, Weights(table.weights.as_deref())).unwrap();
+    let weights = Weights(table.weights.as_deref());
+    // Always by sorting, always by histogram, and as planned.
+    [Some(usize::MAX), Some(0), None].map(|histogram_rows| {
+        let learner = Learner::with_grower(data, response, weights, growth, job, |mut grower| {
+            grower.plan.histogram_rows = histogram_rows.unwrap_or(grower.plan.histogram_rows);
+            grower
+        });
+        let learner = learner.unwrap();
         let mut model = learner.grow().unwrap();
         for report in model.nodes.iter_mut().filter_map(|node| node.report.as_mut()) {
             report.candidates.iter_mut().for_each(|c| c.gain = learner.unscale(c.gain));
@@ -88,6 +81,16 @@ fn for_each_split(table: &Table, model: &Model, mut test: impl FnMut(&Report, &[
             test(report, &Vec::from_iter(rows));
         }
     });
+}
+
+/// The primary, competing and surrogate splits of all nodes.
+fn splits(model: &Model) -> Vec<Split> {
+    let reports = model.nodes.iter().filter_map(|node| node.report.as_deref());
+    let of_node = |report: &Report| {
+        let candidates = report.candidates.iter().map(|c| c.split.clone());
+        Vec::from_iter(candidates.chain(report.surrogates.iter().map(|s| s.split.clone())))
+    };
+    reports.flat_map(of_node).collect()
 }
 
 fn assert_close(found: f64, expected: f64) {
@@ -190,14 +193,6 @@ fn surrogates_are_the_best_there_are() {
 
 #[test]
 fn all_strategies_find_the_same_splits() {
-    let splits = |model: &Model| -> Vec<Split> {
-        let reports = model.nodes.iter().filter_map(|node| node.report.as_deref());
-        let of_node = |report: &Report| {
-            let candidates = report.candidates.iter().map(|c| c.split.clone());
-            Vec::from_iter(candidates.chain(report.surrogates.iter().map(|s| s.split.clone())))
-        };
-        reports.flat_map(of_node).collect()
-    };
     for seed in 0..16 {
         let mut table = Table::random(seed, if seed < 4 { 6000 } else { 900 });
         if seed % 5 == 0 {
@@ -205,10 +200,10 @@ fn all_strategies_find_the_same_splits() {
             table.signal[17] = 1e12;
         }
         for_each_response(&table, |response| {
-            let [presorted, others @ ..] = grow_each_way(&table, response, &growth(seed, 8));
+            let [sorted, others @ ..] = grow_each_way(&table, response, &growth(seed, 8));
             for other in others {
                 assert!(
-                    presorted.tree == other.tree && splits(&presorted) == splits(&other),
+                    sorted.tree == other.tree && splits(&sorted) == splits(&other),
                     "seed {seed}"
                 );
             }
@@ -245,9 +240,9 @@ fn strategies_agree_on_many_classes_with_uneven_priors() {
             ties: ClassTies::First,
             rounding: None,
         });
-        let [presorted, others @ ..] = grow_each_way(&table, &response, &growth(seed, 8));
+        let [sorted, others @ ..] = grow_each_way(&table, &response, &growth(seed, 8));
         assert!(
-            presorted.tree.size() > 30 && others.iter().all(|other| other.tree == presorted.tree),
+            sorted.tree.size() > 30 && others.iter().all(|other| other.tree == sorted.tree),
             "seed {seed}"
         );
     }
@@ -259,7 +254,7 @@ fn light_rows_survive_beside_very_heavy_ones() {
     for (i, weight) in table.weights.iter_mut().flatten().enumerate() {
         *weight *= ((i * 7919 % 1000) as f64 * 0.06 - 30.0).exp2();
     }
-    let [presorted, tallied, _] =
+    let [sorted, tallied, _] =
         grow_each_way(&table, &Response::Numeric(&table.signal), &growth(91, 9));
     let gains = |model: &Model| -> Vec<f64> {
         let reports = model
@@ -269,7 +264,7 @@ fn light_rows_survive_beside_very_heavy_ones() {
             .filter_map(|node| node.report.as_ref());
         reports.flat_map(|report| report.candidates.iter().map(|c| c.gain)).collect()
     };
-    for (found, expected) in gains(&tallied).into_iter().zip(gains(&presorted)) {
+    for (found, expected) in gains(&tallied).into_iter().zip(gains(&sorted)) {
         assert!((found / expected - 1.0).abs() < 1e-4, "{found} is not {expected}");
     }
 }
@@ -294,17 +289,59 @@ fn the_scale_of_the_weights_changes_no_split() {
 }
 
 #[test]
-fn the_pilot_changes_no_split() {
-    let table = Table::random(3, 40_000);
-    let (data, job, growth) = (&table.predictors(), &Job::default(), &growth(1, 6));
-    let (response, weights) = (&Response::Numeric(&table.signal), Weights::default());
-    let numbering = pilot::numbering(data, response, weights, growth, job).unwrap();
-    assert!((0..100).any(|item| numbering.row(item) != item));
-    let [piloted, plain] = [numbering, Numbering::default()].map(|numbering| {
-        let grower = Grower::new(data, growth, numbering, job).unwrap();
-        Learner::with_grower(grower, response, weights).unwrap().grow().unwrap().tree
-    });
-    assert!(piloted == plain);
+fn reports_after_pruning_are_those_made_during_growth() {
+    for seed in 0..6 {
+        let table = Table::random(seed, if seed < 3 { 5000 } else { 300 });
+        let (data, weights, job) =
+            (table.predictors(), Weights(table.weights.as_deref()), Job::default());
+        let growth = Growth { stop: Stop::Complexity(0.004), ..growth(seed, 30) };
+        for_each_response(&table, |response| {
+            let learner = Learner::new(&data, response, weights, &growth, &job).unwrap();
+            let during = learner.grow().unwrap().prune(0.004 * learner.root.risk);
+            let (after, _) = learner.grow_with_table(None).unwrap();
+            assert!(after.model.tree == during.model.tree && after.complexity == during.complexity);
+            assert!(splits(&after.model) == splits(&during.model), "seed {seed}");
+        });
+    }
+}
+
+#[test]
+fn a_folds_shortcuts_change_nothing_that_survives_pruning() {
+    for seed in 0..12 {
+        let mut table = Table::random(seed, if seed < 4 { 8000 } else { 700 });
+        if seed % 2 == 0 {
+            table.fill_missing();
+        }
+        let (data, weights, job) =
+            (table.predictors(), Weights(table.weights.as_deref()), Job::default());
+        let held_out = RowSet::matching(&Vec::from_iter(0..data.rows()), |row| row % 10 == 3);
+        let cp = [0.02, 0.01, 0.003][seed as usize / 2 % 3];
+        let growth = Growth { stop: Stop::Complexity(cp), ..growth(seed, 30) };
+        for_each_response(&table, |response| {
+            let [short, plain] = [Detail::Routing, Detail::Full].map(|detail| {
+                let learner = Learner::new(&data, response, weights, &growth, &job).unwrap();
+                if detail == Detail::Routing {
+                    learner.grow_main(Detail::Primary, true).unwrap();
+                }
+                let sample = learner.sample_without(held_out.clone());
+                let model = learner.grow_on(Sample { detail, ..sample }).unwrap();
+                let risk = model.root_risk();
+                model.prune(cp * risk)
+            });
+            assert_eq!(short.model.tree.size(), plain.model.tree.size(), "seed {seed}");
+            for (node, branch) in plain.model.tree.branches().iter().enumerate() {
+                let [a, b] = [&short, &plain].map(|pruned| &pruned.model.nodes[node]);
+                let other = short.model.tree.branches()[node].as_ref();
+                assert_eq!(other.map(|b| &b.primary), branch.as_ref().map(|b| &b.primary));
+                assert_eq!(a.rows, b.rows);
+                assert_close(a.fit.risk, b.fit.risk);
+                assert_close(a.fit.value[0], b.fit.value[0]);
+                if branch.is_some() {
+                    assert_close(short.complexity[node], plain.complexity[node]);
+                }
+            }
+        });
+    }
 }
 
 #[test]

@@ -272,13 +272,6 @@ impl Tree {
         }
     }
 
-    /// All rows of `data`, in preorder of the nodes where they end.
-    pub(crate) fn sort_rows(&self, data: &Predictors, job: &Job) -> Result<Vec<Row>> {
-        let mut ends = vec![0; data.rows()];
-        self.locate(data, &mut ends, |node| node as u32, job)?;
-        Ok(group(0..data.rows() as Row, &ends, self.size()).0)
-    }
-
     /// Writes `label(node)` for the node at which each row of `data` ends.
     pub fn locate<T: Copy + Send>(
         &self,

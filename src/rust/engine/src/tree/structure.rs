@@ -31,9 +31,9 @@ impl Side {
 /// What becomes of a row that neither the primary split nor a surrogate places.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unplaced {
-    /// It stays at the node.
+    /// It stays at the node, as in `tree()`.
     Stay,
-    /// It follows the heavier child, and stays if the two weigh the same.
+    /// It follows the heavier child, and stays if the two weigh the same, as in `rpart()`.
     Heavier,
     /// It follows the heavier child, or else the left.
     HeavierOrLeft,
@@ -53,9 +53,9 @@ impl Unplaced {
 /// Where a value exactly midway between two training values belongs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Midpoint {
-    /// With the higher one.
+    /// With the higher one, as in `rpart()` and `tree()`.
     Above,
-    /// With the lower one.
+    /// With the lower one, as in `randomForest()`.
     Below,
 }
 

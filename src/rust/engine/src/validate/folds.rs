@@ -2,7 +2,7 @@
 
 use ndarray::{ArrayViewMut3, s};
 
-use crate::data::Row;
+use crate::data::{Row, RowSet};
 use crate::grow::{Learner, Sample};
 use crate::prune::{Pruned, RangeSums, Span, spans};
 use crate::runtime::{Error, Result, require};
@@ -12,23 +12,21 @@ use crate::settings::Stop;
 #[derive(Debug, Clone)]
 pub struct Folds<'a> {
     labels: &'a [i32],
-    /// The rows of each fold, from the one labelled 1.
-    members: Vec<Vec<Row>>,
+    /// The labels that occur, ascending.
+    in_use: Vec<i32>,
 }
 
 impl<'a> Folds<'a> {
     /// Takes a label per row, from 1 up to at most the number of rows.
     pub fn new(labels: &'a [i32]) -> Result<Self> {
-        let mut members = Vec::new();
-        for (row, &label) in (0..).zip(labels) {
-            let fold = (label as usize).wrapping_sub(1);
-            if fold >= members.len() {
-                require(fold < labels.len(), "folds must be numbered from 1")?;
-                members.resize(fold + 1, Vec::new());
-            }
-            members[fold].push(row);
-        }
-        Ok(Folds { labels, members })
+        let is_valid = |label: i32| (label as usize).wrapping_sub(1) < labels.len();
+        let highest = labels.iter().fold(0, |highest, &label| highest.max(label as u32));
+        require(labels.is_empty() || is_valid(highest as i32), "folds must be numbered from 1")?;
+        let mut occurs = vec![false; highest as usize + 1];
+        labels.iter().for_each(|&label| occurs[label as usize] = true);
+        require(!occurs[0], "folds must be numbered from 1")?;
+        let in_use = (0..).zip(occurs).filter_map(|(label, occurs)| occurs.then_some(label));
+        Ok(Folds { labels, in_use: in_use.collect() })
     }
 }
 
@@ -48,12 +46,16 @@ impl FoldTree<'_> {
         let model = &self.pruned.model;
         let spans = spans(&model.tree, &self.pruned.complexity);
         let data = self.learner.data;
-        model.tree.route(data, &self.held_out, |node, passing, ending| {
-            for (rows, span) in [(passing, spans[node].as_leaf), (ending, spans[node].in_tree())] {
-                if !rows.is_empty() {
-                    visit(rows, span, &model.nodes[node].fit.value);
+        self.learner.job.phase("held-out rows", || {
+            model.tree.route(data, &self.held_out, |node, passing, ending| {
+                for (rows, span) in
+                    [(passing, spans[node].as_leaf), (ending, spans[node].in_tree())]
+                {
+                    if !rows.is_empty() {
+                        visit(rows, span, &model.nodes[node].fit.value);
+                    }
                 }
-            }
+            })
         });
     }
 }
@@ -84,12 +86,10 @@ impl Learner<'_> {
     ) -> Result<Vec<T>> {
         let rows = self.data.rows();
         require(folds.labels.len() == rows, "there must be one fold label per row")?;
-        let in_use = (1..).zip(&folds.members).filter(|(_, rows)| !rows.is_empty());
-        self.job.plan(in_use.clone().count() * rows - rows);
-        self.job.map(in_use, |(label, held_out)| {
-            let mut sample = self.sample(|row| folds.labels[row as usize] != label);
+        self.job.plan(folds.in_use.len() * rows - rows);
+        self.job.map(folds.in_use.iter(), |&fold| {
+            let sample = self.sample_without(RowSet::matching(folds.labels, |label| label == fold));
             require(!sample.rows.is_empty(), "one fold holds all the rows that have weight")?;
-            sample.held_out.clone_from(held_out);
             work(sample)
         })
     }
@@ -97,7 +97,7 @@ impl Learner<'_> {
     /// Grows and prunes a fold's tree as if its rows were all the data. Its complexities are
     /// shares of its own root's risk.
     pub(crate) fn standalone_tree(&self, sample: Sample) -> Result<FoldTree<'_>> {
-        let held_out = sample.held_out.clone();
+        let held_out = sample.passive.held_out.to_vec();
         let model = self.grow_on(Sample { standalone: true, ..sample })?;
         let risk = model.root_risk();
         let mut pruned = model.prune(self.least_complexity()? * risk);
@@ -108,8 +108,8 @@ impl Learner<'_> {
 
     /// Grows and prunes a fold's tree, at its share of the whole data's least complexity.
     fn fold_tree(&self, mut sample: Sample) -> Result<FoldTree<'_>> {
-        let share = self.weights.sum(&sample.rows) / self.root.weight;
-        let (held_out, risk) = (sample.held_out.clone(), self.root.risk * share);
+        let share = self.weights.total(&sample.rows) / self.root.weight;
+        let (held_out, risk) = (sample.passive.held_out.to_vec(), self.root.risk * share);
         sample.reference_risk = Some(risk);
         Ok(FoldTree {
             learner: self,
@@ -119,16 +119,8 @@ impl Learner<'_> {
         })
     }
 
-    /// Stops early, with an error, once the errors are no longer wanted.
-    pub(crate) fn fold_errors(
-        &self,
-        folds: &Folds,
-        are_wanted: impl Fn() -> bool + Sync,
-    ) -> Result<Vec<FoldErrors>> {
+    pub(crate) fn fold_errors(&self, folds: &Folds) -> Result<Vec<FoldErrors>> {
         self.map_folds(folds, |sample| {
-            if !are_wanted() {
-                return Err(Error::Stopped);
-            }
             let tree = self.fold_tree(sample)?;
             let mut sums = Ok(Vec::new());
             tree.predict(|rows, span, value| {

@@ -1,10 +1,8 @@
 //! Grows a tree, and cross-validates each row of its complexity table.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use super::Folds;
 use super::folds::total_errors;
-use crate::grow::Learner;
+use crate::grow::{Detail, Learner};
 use crate::prune::{Pruned, Pruning};
 use crate::runtime::Result;
 
@@ -21,23 +19,30 @@ impl Learner<'_> {
     /// Grows the tree under the complexity rule, and tabulates its prunings.
     pub fn grow_with_table(&self, folds: Option<&Folds>) -> Result<(Pruned, Vec<Pruning>)> {
         let least = self.least_complexity()? * self.root.risk;
-        // A tree that has no split needs no folds, so they are given up once that is known.
-        let is_split = AtomicBool::new(true);
-        let grow = || {
-            let pruned = self.grow()?.prune(least);
-            let table = pruned.prunings();
-            is_split.store(table.len() > 1, Relaxed);
-            Ok((pruned, table))
-        };
-        let Some(folds) = folds else { return grow() };
-
-        let (grown, errors) =
-            self.job.join(grow, || self.fold_errors(folds, || is_split.load(Relaxed)));
-        let (pruned, mut table) = grown?;
+        // With nothing to gain from pruning, no report would be wasted.
+        let detail = if least > 0.0 { Detail::Primary } else { Detail::Full };
+        let will_follow = detail == Detail::Primary || folds.is_some();
+        let mut pruned = self.grow_main(detail, will_follow)?.prune(least);
+        let mut table = pruned.prunings();
         if let [unsplit] = table.as_mut_slice() {
-            unsplit.validated = Some((0.0, 0.0));
-        } else {
-            let [sums, squares] = total_errors(&errors?, &typical_thresholds(&table));
+            // As in rpart, a tree that has no split is not cross-validated.
+            unsplit.validated = folds.map(|_| (0.0, 0.0));
+            return Ok((pruned, table));
+        }
+
+        let (reported, errors) = self.job.join(
+            || {
+                (detail == Detail::Primary)
+                    .then(|| self.complete_reports(&pruned.model))
+                    .transpose()
+            },
+            || folds.map(|folds| self.fold_errors(folds)).transpose(),
+        );
+        if let Some(reported) = reported? {
+            pruned.model = reported;
+        }
+        if let Some(errors) = errors? {
+            let [sums, squares] = total_errors(&errors, &typical_thresholds(&table));
             for (pruning, (sum, squares)) in table.iter_mut().zip(sums.into_iter().zip(squares)) {
                 let variance = squares - sum * sum / self.root.weight;
                 let spread = if sum.is_finite() { variance.max(0.0).sqrt() } else { sum };

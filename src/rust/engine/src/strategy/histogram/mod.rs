@@ -1,26 +1,30 @@
-//! A tally for every bin of some columns, over one node's rows.
+//! A tally for every bin of every column, over one node's rows.
 
 mod bounds;
-mod item_list;
+mod cache;
 mod refine;
 mod view;
 
 use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
-pub(super) use item_list::ItemList;
+pub(crate) use cache::{HistogramCache, Known};
 use multiversion::multiversion;
 pub(super) use view::HistogramView;
 
 use crate::criterion::{Agreement, ROWS, Scorer, accumulate};
-use crate::data::{Bins, Item, bin_of};
-use crate::runtime::{Job, Result};
+use crate::data::{Bins, Chunk, Code, GROUP, Row, RowSet, bin_of};
+use crate::runtime::{Job, Result, try_zeros};
 use crate::tree::Side;
 
-/// Rows are added in tiles, whose cases stay in cache while one group of columns follows another.
-const TILE_ROWS: usize = 1 << 13;
+/// Rows are added in tiles, whose cases and codes stay in cache from one pass to the next.
+const TILE_ROWS: usize = 1 << 12;
 /// The tallies of this many columns fit in the fastest cache.
-const TILE_COLUMNS: usize = 4;
+const PASS_COLUMNS: usize = 4;
+/// More rows than this are halved for two threads, provided that they dwarf a second histogram.
+const CHUNK_ROWS: usize = 1 << 15;
+/// With more rows than this, each group of columns is worth a thread.
+const PARALLEL_ROWS: usize = 1 << 11;
 
 /// Four lanes, aligned so that no four-lane tally straddles two cache lines.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -30,102 +34,112 @@ struct Aligned([f64; 4]);
 #[derive(Clone)]
 pub(crate) struct Histogram<S: Scorer> {
     pub(super) scorer: S,
+    /// Whether that is the scorer of all the rows, which cached histograms have.
+    pub(super) has_root_scorer: bool,
     lanes: Vec<Aligned>,
-    /// Where each column's bins start, and where the last column's end.
-    starts: Vec<u32>,
+    /// The bins of the first column, whose tallies add up to `total`.
+    first_bins: usize,
     pub(super) total: S::Tally,
     /// The magnitude of the sums that the tallies come from, by subtraction or not.
-    pub(super) magnitude: f64,
+    magnitude: f64,
+}
+
+/// What stays the same while some rows are tallied.
+struct Tallier<'a, S, F> {
+    bins: &'a Bins<'a>,
+    scorer: &'a S,
+    case: F,
+    /// 1 to add the rows, and −1 to take them away.
+    sign: f64,
+    job: &'a Job,
 }
 
 impl<S: Scorer> Histogram<S> {
-    /// Tallies `items`. `case` is given a position in that list, and the item there.
-    pub(super) fn new(
+    pub(super) fn of_rows(
         bins: &Bins,
-        columns: &[usize],
         scorer: S,
-        items: &[Item],
-        case: impl Fn(usize, Item) -> S::Case + Copy,
+        rows: &RowSet,
+        case: impl Fn(Row) -> S::Case + Copy + Sync,
         job: &Job,
     ) -> Result<Self> {
-        let (mut starts, width) = (vec![0], scorer.width());
-        for (position, &column) in columns.iter().enumerate() {
-            starts.push(starts[position] + bins.columns[column].sole_values.len() as u32 + 1);
-        }
-        let mut lanes =
-            vec![Aligned::zeroed(); (starts[columns.len()] as usize * width).div_ceil(4)];
-        let tallies: &mut [f64] = cast_slice_mut(&mut lanes);
-        for (number, tile) in items.chunks(TILE_ROWS).enumerate() {
-            let case = move |position, item| case(number * TILE_ROWS + position, item);
-            for (columns, starts) in columns.chunks(TILE_COLUMNS).zip(starts.chunks(TILE_COLUMNS)) {
-                job.check()?;
-                // A loop over a fixed number of columns is twice as fast.
-                let add = match columns.len() {
-                    1 => add_tile::<1, S, _>,
-                    2 => add_tile::<2, S, _>,
-                    3 => add_tile::<3, S, _>,
-                    _ => add_tile::<TILE_COLUMNS, S, _>,
-                };
-                add(bins, &scorer, columns, starts, tile, case, tallies);
-            }
-        }
-        scorer.complete(tallies);
-        Ok(Self::of_lanes(scorer, lanes, starts))
+        let lanes = try_zeros(bins.count().saturating_mul(scorer.width()).div_ceil(4))?;
+        let mut histogram = Self::of_lanes(scorer, lanes, bins.starts.get(1).copied().unwrap_or(0));
+        histogram.add_rows(bins, rows, case, job)?;
+        Ok(histogram)
     }
 
-    fn of_lanes(scorer: S, lanes: Vec<Aligned>, starts: Vec<u32>) -> Self {
-        let mut total = scorer.empty();
-        let first_column = starts.get(1).map_or(0, |&end| end as usize);
-        for tally in cast_slice(&lanes).chunks_exact(scorer.width()).take(first_column) {
-            accumulate(total.as_mut(), tally);
-        }
-        Histogram { magnitude: scorer.magnitude(total.as_ref()), scorer, lanes, starts, total }
+    fn of_lanes(scorer: S, lanes: Vec<Aligned>, first_bins: usize) -> Self {
+        let total = scorer.empty();
+        Histogram { scorer, has_root_scorer: false, lanes, first_bins, total, magnitude: 0.0 }
     }
 
-    /// The number of rows in each bin.
-    fn rows(&self) -> impl Iterator<Item = f64> {
-        cast_slice::<_, f64>(&self.lanes).chunks_exact(self.scorer.width()).map(|tally| tally[ROWS])
+    fn update_total(&mut self) {
+        self.total = self.scorer.empty();
+        let tallies = cast_slice(&self.lanes).chunks_exact(self.scorer.width());
+        tallies.take(self.first_bins).for_each(|tally| accumulate(self.total.as_mut(), tally));
+        self.magnitude = self.magnitude.max(self.scorer.magnitude(self.total.as_ref()));
+    }
+
+    fn add_rows(
+        &mut self,
+        bins: &Bins,
+        rows: &RowSet,
+        case: impl Fn(Row) -> S::Case + Copy + Sync,
+        job: &Job,
+    ) -> Result<()> {
+        self.change(rows, bins, case, 1.0, job)
+    }
+
+    pub(super) fn remove_rows(
+        &mut self,
+        bins: &Bins,
+        rows: &RowSet,
+        case: impl Fn(Row) -> S::Case + Copy + Sync,
+        job: &Job,
+    ) -> Result<()> {
+        self.change(rows, bins, case, -1.0, job)
+    }
+
+    fn change(
+        &mut self,
+        rows: &RowSet,
+        bins: &Bins,
+        case: impl Fn(Row) -> S::Case + Copy + Sync,
+        sign: f64,
+        job: &Job,
+    ) -> Result<()> {
+        if !rows.is_empty() {
+            let tallier = Tallier { bins, scorer: &self.scorer, case, sign, job };
+            job.phase("histograms", || tallier.add_chunk(rows.as_chunk(), &mut self.lanes))?;
+            self.update_total();
+        }
+        Ok(())
     }
 
     /// The histogram of a split's votes, if every row weighs 1: the rows of `part` went to `side`,
-    /// those of `unplaced` nowhere, and the rest to the other side.
-    pub(super) fn votes(
-        &self,
-        side: Side,
-        part: &Self,
-        unplaced: Option<&Self>,
-    ) -> Histogram<Agreement> {
-        let mut unplaced = unplaced.map(Self::rows);
-        let counts = self.rows().zip(part.rows());
-        let lanes = counts.map(|(all, part)| {
-            let rest = all - part - unplaced.as_mut().and_then(Iterator::next).unwrap_or(0.0);
+    /// and the rest to the other side.
+    pub(super) fn votes(&self, side: Side, part: &Self) -> Histogram<Agreement> {
+        let [all, part] = [self, part].map(|histogram| {
+            cast_slice::<_, f64>(&histogram.lanes).chunks_exact(self.scorer.width())
+        });
+        let lanes = all.zip(part).map(|(all, part)| {
+            let (part, rest) = (part[ROWS], all[ROWS] - part[ROWS]);
             Aligned(Agreement::of_rows(if side == Side::Left {
                 [part, rest]
             } else {
                 [rest, part]
             }))
         });
-        Histogram::of_lanes(Agreement, lanes.collect(), self.starts.clone())
-    }
-
-    /// Takes in the histogram of more rows.
-    pub(super) fn add(&mut self, more: &Histogram<S>) {
-        accumulate(cast_slice_mut(&mut self.lanes), cast_slice(&more.lanes));
-        accumulate(self.total.as_mut(), more.total.as_ref());
-        self.magnitude += more.magnitude;
+        let mut votes = Histogram::of_lanes(Agreement, lanes.collect(), self.first_bins);
+        votes.update_total();
+        votes
     }
 
     /// Takes away the histogram of some of the rows.
-    pub fn subtract(&mut self, part: &Histogram<S>) {
-        let subtract = |whole: &mut [f64], part: &[f64]| {
-            whole.iter_mut().zip(part).for_each(|(sum, term)| *sum -= term);
-        };
-        subtract(cast_slice_mut(&mut self.lanes), cast_slice(&part.lanes));
-        subtract(self.total.as_mut(), part.total.as_ref());
-    }
-
-    pub fn scorer(&self) -> &S {
-        &self.scorer
+    pub(super) fn subtract(&mut self, part: &Histogram<S>) {
+        add_scaled(cast_slice_mut(&mut self.lanes), cast_slice(&part.lanes), -1.0);
+        add_scaled(self.total.as_mut(), part.total.as_ref(), -1.0);
+        self.magnitude = self.magnitude.max(part.magnitude);
     }
 
     /// Whether rounding in the tallies is too small to upset a tie of this width. It is not once
@@ -134,31 +148,89 @@ impl<S: Scorer> Histogram<S> {
         8.0 * f64::EPSILON * self.magnitude <= tolerance
     }
 
-    /// The tallies of the bins of the column at `position`, end to end, and of its missing values.
+    /// The tallies of a column's bins, end to end, and that of its missing values.
     #[inline(always)]
-    pub(super) fn tallies(&self, position: usize) -> (&[f64], &[f64]) {
+    fn tallies(&self, bins: &Bins, column: usize) -> (&[f64], &[f64]) {
         let width = self.scorer.width();
-        let [start, end] = [position, position + 1].map(|at| self.starts[at] as usize * width);
+        let [start, end] = [column, column + 1].map(|at| bins.starts[at] * width);
         cast_slice(&self.lanes)[start..end].split_at(end - start - width)
     }
 }
 
+impl<S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> Tallier<'_, S, F> {
+    fn add_chunk(&self, chunk: Chunk, lanes: &mut [Aligned]) -> Result<()> {
+        let Tallier { bins, scorer, job, .. } = *self;
+        if let Some([first, second]) =
+            chunk.halves(CHUNK_ROWS.max(lanes.len() * 128 / bins.columns.len().max(1)))
+        {
+            let apart = || -> Result<Vec<Aligned>> {
+                let mut more = try_zeros(bins.count().saturating_mul(scorer.width()).div_ceil(4))?;
+                self.add_chunk(second, &mut more).map(|()| more)
+            };
+            let (done, more) = job.join(|| self.add_chunk(first, lanes), apart);
+            add_scaled(cast_slice_mut(lanes), cast_slice(&more?), 1.0);
+            return done;
+        }
+        let (rows, mut rest) = (chunk.to_vec(), cast_slice_mut::<_, f64>(lanes));
+        let groups = bins.groups.iter().enumerate().map(|(group, codes)| {
+            let starts =
+                &bins.starts[group * GROUP..bins.starts.len().min((group + 1) * GROUP + 1)];
+            let length = (starts[starts.len() - 1] - starts[0]) * scorer.width();
+            (codes, starts, rest.split_off_mut(..length).expect("each bin has a tally"))
+        });
+        job.map_if(rows.len() > PARALLEL_ROWS, groups, |(codes, starts, tallies)| {
+            self.add_group(&rows, codes, starts, tallies);
+            Ok(())
+        })
+        .map(drop)
+    }
+
+    /// `starts` are those of the group's columns, and its end.
+    fn add_group(
+        &self,
+        rows: &[Row],
+        codes: &[[Code; GROUP]],
+        starts: &[usize],
+        tallies: &mut [f64],
+    ) {
+        let columns = starts.len() - 1;
+        for tile in rows.chunks(TILE_ROWS) {
+            for first in (0..columns).step_by(PASS_COLUMNS) {
+                // A loop over a fixed number of columns is twice as fast.
+                let add = match columns - first {
+                    1 => add_tile::<1, S, F>,
+                    2 => add_tile::<2, S, F>,
+                    3 => add_tile::<3, S, F>,
+                    _ => add_tile::<PASS_COLUMNS, S, F>,
+                };
+                add(self, tile, codes, first, starts, tallies);
+            }
+        }
+        self.scorer.complete(tallies);
+    }
+}
+
 /// With AVX, one instruction adds a whole tally. The lanes' sums are the same either way.
-#[multiversion(targets("x86_64+avx"))]
-fn add_tile<const N: usize, S: Scorer, F: Fn(usize, Item) -> S::Case>(
-    bins: &Bins,
-    scorer: &S,
-    columns: &[usize],
-    starts: &[u32],
-    items: &[Item],
-    case: F,
+#[multiversion(targets("x86_64+avx2"))]
+fn add_tile<const N: usize, S: Scorer, F: Fn(Row) -> S::Case + Copy>(
+    tallier: &Tallier<S, F>,
+    rows: &[Row],
+    codes: &[[Code; GROUP]],
+    first: usize,
+    starts: &[usize],
     tallies: &mut [f64],
 ) {
-    let codes = bins.codes::<N>(from_fn(|i| columns[i]));
-    let starts: [usize; N] = from_fn(|i| starts[i] as usize);
-    for (position, &item) in items.iter().enumerate() {
-        let codes = codes(item);
-        let at: [usize; N] = from_fn(|i| starts[i] + bin_of(codes[i]));
-        scorer.add_to_each(tallies, at.into_iter(), case(position, item));
+    let Tallier { scorer, case, sign, .. } = *tallier;
+    let first = first & PASS_COLUMNS;
+    let starts: [usize; N] = from_fn(|i| starts[first + i] - starts[0]);
+    for &row in rows {
+        let codes = &codes[row as usize];
+        let at: [usize; N] = from_fn(|i| starts[i] + bin_of(codes[first + i]));
+        scorer.add_to_each(tallies, at.into_iter(), case(row), sign);
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn add_scaled(sums: &mut [f64], terms: &[f64], factor: f64) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }

@@ -8,11 +8,9 @@
 use std::ops::Range;
 
 use super::bounds::{BoundScan, Shortlist};
-use super::item_list::ItemList;
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
-use crate::data::bitmask::{BLOCK, ones, select};
-use crate::data::{Code, CodeBlock, Coded, ColumnBins, PLACES, bin_of, place_of};
-use crate::data::{Item, sorted};
+use crate::data::bitmask::{select, within};
+use crate::data::{Bins, ColumnBins, PLACES, Row, RowSet, bin_of, place_of, sorted};
 use crate::search::{BestSplit, Gap, Sweep};
 
 /// The first look at a column merges its bins into at most this many groups.
@@ -20,8 +18,11 @@ const GROUPS: usize = 16;
 /// An opened bin gets about one cell per this many rows, or per lane if there are more.
 const CELL_ROWS: usize = 6;
 
+/// The opened bins' rows are picked out by at most this many ranges of bins.
+const MOST_RANGES: usize = 3;
+
 /// How an opened bin is divided.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 struct Division {
     first_cell: u16,
     /// The bits of a code's place in its bin that one cell does not tell apart.
@@ -39,8 +40,8 @@ impl Division {
 struct Cells {
     /// Per bin.
     divisions: [Division; 256],
-    /// Each row's position in the node's list, and its cell.
-    picked: Vec<(u32, u32)>,
+    /// Each row and its cell. The first cell takes in any rows of other bins.
+    picked: Vec<(Row, u32)>,
     /// End to end.
     tallies: Vec<f64>,
 }
@@ -58,8 +59,10 @@ enum Finest {
 
 /// One column of a node.
 pub(super) struct BinnedColumn<'a, S: Scorer, F> {
-    pub list: &'a ItemList<'a, S, F>,
-    pub coded: &'a Coded<'a>,
+    pub rows: &'a RowSet,
+    pub scorer: &'a S,
+    pub case: F,
+    pub all: &'a Bins<'a>,
     pub column: usize,
     pub bins: &'a ColumnBins,
     /// The bins' tallies, end to end.
@@ -67,7 +70,7 @@ pub(super) struct BinnedColumn<'a, S: Scorer, F> {
     pub magnitude: f64,
 }
 
-impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
+impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
     /// Each bin's sole value and tally.
     #[inline(always)]
     pub fn bins(&self) -> impl Iterator<Item = (Option<f64>, &[f64])> {
@@ -76,7 +79,7 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
 
     #[inline(always)]
     fn width(&self) -> usize {
-        self.list.scorer.width()
+        self.scorer.width()
     }
 
     #[inline(always)]
@@ -100,7 +103,7 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
             return bins.for_each(|(bin, (sole, tally))| visit(bin, tally, sole.is_none()));
         }
         for (group, tallies) in self.tallies.chunks(size * width).enumerate() {
-            let mut sum = self.list.scorer.empty();
+            let mut sum = self.scorer.empty();
             tallies.chunks_exact(width).for_each(|tally| accumulate(sum.as_mut(), tally));
             visit(group * size, sum.as_ref(), true);
         }
@@ -108,7 +111,7 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
 
     /// Bounds the gain of the cuts from a look at the groups.
     pub fn bounds(&self, present: &[f64], min_rows: usize) -> Bounds {
-        let mut scan = BoundScan::new(self.list.scorer, present, min_rows, self.magnitude);
+        let mut scan = BoundScan::new(self.scorer, present, min_rows, self.magnitude);
         self.for_each_group(|_, tally, differ| _ = scan.pass(tally, differ));
         scan.bounds
     }
@@ -174,39 +177,47 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
 
     /// Tallies into cells the rows of those `bins` that hold several values.
     fn open(&self, bins: impl Iterator<Item = usize>) -> Cells {
-        let (scorer, width) = (self.list.scorer, self.width());
-        let (mut divisions, mut cells, mut rows) = ([Division::default(); 256], 0, 0);
-        let mut runs = Vec::<Range<Code>>::new();
+        let (scorer, width) = (self.scorer, self.width());
+        let unopened = Division { first_cell: 0, shift: PLACES.ilog2() as u8 };
+        let (mut divisions, mut cells) = ([unopened; 256], 1);
+        let mut ranges = Vec::<[u8; 2]>::new();
         for bin in bins.filter(|&bin| self.bins.sole_values[bin].is_none()) {
             let held = self.tally(self.tallies, bin)[ROWS] as usize;
             let wanted = (held / CELL_ROWS.max(width)).clamp(1, PLACES);
             let shift = (PLACES.ilog2() - wanted.ilog2()) as u8;
             divisions[bin] = Division { first_cell: cells as u16, shift };
-            (cells, rows) = (divisions[bin].cells().end, rows + held);
-            let [start, end] = [bin, bin + 1].map(|bin| (bin * PLACES) as Code);
-            match runs.last_mut() {
-                Some(run) if run.end == start => run.end = end,
-                _ => runs.push(start..end),
+            cells = divisions[bin].cells().end;
+            match ranges.last_mut() {
+                Some([_, last]) if usize::from(*last) + 1 == bin => *last += 1,
+                _ => ranges.push([bin as u8; 2]),
+            }
+            if ranges.len() > MOST_RANGES {
+                let gap = |&at: &usize| ranges[at][0] - ranges[at - 1][1];
+                let narrowest = (1..ranges.len()).min_by_key(gap).expect("there are several");
+                ranges[narrowest - 1][1] = ranges.remove(narrowest)[1];
             }
         }
 
-        let mut picked = Vec::with_capacity(rows);
-        for (number, items) in self.list.items.chunks(BLOCK).enumerate() {
-            if picked.len() == rows {
-                break;
+        let blocks = &self.bins.blocks[..];
+        let opened = match ranges[..] {
+            [] => RowSet::default(),
+            [[first, last]] => {
+                self.rows.filter(|block| within(&blocks[block.number], first..=last))
             }
-            let block = CodeBlock::new(&self.bins.codes, items);
-            picked.extend(ones(block.within(runs.iter().cloned())).map(|i| {
-                let code = block.codes[i % BLOCK];
-                let Division { first_cell, shift } = divisions[bin_of(code)];
-                let cell = u32::from(first_cell) + (place_of(code) as u32 >> shift);
-                ((number * BLOCK + i) as u32, cell)
-            }));
-        }
+            _ => self.rows.filter(|block| {
+                let masks =
+                    ranges.iter().map(|&[first, last]| within(&blocks[block.number], first..=last));
+                masks.fold(0, |all, mask| all | mask)
+            }),
+        };
+        let code = self.all.codes(self.column);
+        let picked = Vec::from_iter(opened.to_vec().into_iter().map(|row| {
+            let Division { first_cell, shift } = divisions[bin_of(code(row))];
+            (row, u32::from(first_cell) + (place_of(code(row)) as u32 >> shift))
+        }));
         let mut tallies = vec![0.0; cells * width];
-        for &(position, cell) in &picked {
-            let case = self.list.case_at(position as usize);
-            scorer.add(&mut tallies[cell as usize * width..][..width], case);
+        for &(row, cell) in &picked {
+            scorer.add(&mut tallies[cell as usize * width..][..width], (self.case)(row));
         }
         Cells { divisions, picked, tallies }
     }
@@ -225,11 +236,10 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
                 remains[cell] = true;
             }
         }
-        let mut positions = Vec::new();
-        let remains = |(_, cell): (u32, u32)| remains[cell as usize];
-        select(&cells.picked, remains, |(position, _)| position as usize, &mut positions);
-        let value = |&position: &usize| self.coded.look_up(self.column, self.list.items[position]);
-        let values = Vec::from_iter(positions.iter().map(value));
+        let mut rows = Vec::new();
+        select(&cells.picked, |(_, cell)| remains[cell as usize], |(row, _)| row, &mut rows);
+        let source = self.all.data.columns()[self.column].values;
+        let values = Vec::from_iter(rows.iter().map(|&row| source.get(row)));
         let mut ascending = sorted(&values).into_iter().map(|entry| entry.position as usize);
 
         let mut sweep = Sweep::new(best_split);
@@ -238,9 +248,9 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> BinnedColumn<'_, S, F> {
             match stretch {
                 Finest::Sole { bin, value } => sweep.run(value, self.tally(self.tallies, bin)),
                 Finest::Cell(cell) => {
-                    let rows = self.tally(&cells.tallies, cell)[ROWS] as usize;
-                    for i in ascending.by_ref().take(rows) {
-                        sweep.row(values[i], self.list.case_at(positions[i]));
+                    let held = self.tally(&cells.tallies, cell)[ROWS] as usize;
+                    for i in ascending.by_ref().take(held) {
+                        sweep.row(values[i], (self.case)(rows[i]));
                     }
                 }
             }

@@ -1,50 +1,81 @@
 //! Searches a node from its histogram, which rules out most columns at a glance.
 
 use super::Histogram;
-use super::item_list::ItemList;
 use super::refine::BinnedColumn;
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
-use crate::data::{Coded, Item};
+use crate::data::{Bins, Row, RowSet};
 use crate::search::{BestSplit, Columns, Gap, Levels};
 
 /// A node's rows and their histogram.
 pub(crate) struct HistogramView<'a, S: Scorer, F> {
-    pub coded: &'a Coded<'a>,
-    pub columns: &'a [usize],
-    pub list: ItemList<'a, S, F>,
-    pub histogram: &'a Histogram<S>,
+    bins: &'a Bins<'a>,
+    rows: &'a RowSet,
+    histogram: &'a Histogram<S>,
+    case: F,
 }
 
-impl<S: Scorer, F: Fn(usize, Item) -> S::Case> HistogramView<'_, S, F> {
+impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy> HistogramView<'a, S, F> {
+    pub fn new(bins: &'a Bins, rows: &'a RowSet, histogram: &'a Histogram<S>, case: F) -> Self {
+        HistogramView { bins, rows, histogram, case }
+    }
+
     #[inline(always)]
-    fn column(&self, position: usize) -> BinnedColumn<'_, S, F> {
-        let column = self.columns[position];
+    fn column(&self, column: usize) -> BinnedColumn<'_, S, F> {
         BinnedColumn {
-            list: &self.list,
-            coded: self.coded,
+            rows: self.rows,
+            scorer: &self.histogram.scorer,
+            case: self.case,
+            all: self.bins,
             column,
-            bins: &self.coded.bins.columns[column],
-            tallies: self.histogram.tallies(position).0,
+            bins: &self.bins.columns[column],
+            tallies: self.histogram.tallies(self.bins, column).0,
             magnitude: self.histogram.magnitude,
+        }
+    }
+
+    /// Tallies the levels of a factor that has more of them than there are bins.
+    fn levels_from_rows(&self, column: usize, levels: &mut Levels) {
+        let (scorer, source) = (&self.histogram.scorer, self.bins.data.columns()[column]);
+        let (declared, width) = (source.scale.levels().unwrap_or(0) as usize, scorer.width());
+        // A missing value becomes 0, which is no level's code.
+        let coded = self.rows.to_vec().into_iter().map(|row| (source.values.get(row) as u32, row));
+        levels.clear();
+        // A table of all declared levels must not cost more than sorting the rows would.
+        if declared * width <= 16 * self.rows.len() {
+            let mut table = vec![0.0; (declared + 1) * width];
+            for (code, row) in coded {
+                scorer.add(&mut table[code as usize * width..][..width], (self.case)(row));
+            }
+            let tallies = (0..).zip(table.chunks_exact(width)).skip(1);
+            for (code, tally) in tallies.filter(|(_, tally)| tally[ROWS] > 0.0) {
+                levels.push(code, tally);
+            }
+        } else {
+            let mut order = Vec::from_iter(coded.filter(|&(code, _)| code > 0));
+            order.sort_unstable();
+            for run in order.chunk_by(|a, b| a.0 == b.0) {
+                let cases = run.iter().map(|&(_, row)| (self.case)(row));
+                levels.push(run[0].0, scorer.tally(cases).as_ref());
+            }
         }
     }
 }
 
-impl<S: Scorer, F: Fn(usize, Item) -> S::Case> Columns<S> for HistogramView<'_, S, F> {
+impl<S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> Columns<S> for HistogramView<'_, S, F> {
     #[inline(always)]
     fn scorer(&self) -> &S {
-        self.list.scorer
+        &self.histogram.scorer
     }
 
     fn total(&self) -> &[f64] {
         self.histogram.total.as_ref()
     }
 
-    fn present(&self, position: usize) -> Option<S::Tally> {
-        let (_, missing) = self.histogram.tallies(position);
+    fn present(&self, column: usize) -> Option<S::Tally> {
+        let (_, missing) = self.histogram.tallies(self.bins, column);
         (missing[ROWS] > 0.0).then(|| {
             let mut present = self.scorer().empty();
-            self.column(position)
+            self.column(column)
                 .bins()
                 .filter(|(_, tally)| tally[ROWS] > 0.0)
                 .for_each(|(_, tally)| accumulate(present.as_mut(), tally));
@@ -52,23 +83,19 @@ impl<S: Scorer, F: Fn(usize, Item) -> S::Case> Columns<S> for HistogramView<'_, 
         })
     }
 
-    fn bounds(&self, position: usize, present: &[f64], min_rows: usize) -> Bounds {
-        self.column(position).bounds(present, min_rows)
+    fn bounds(&self, column: usize, present: &[f64], min_rows: usize) -> Bounds {
+        self.column(column).bounds(present, min_rows)
     }
 
-    fn sweep(&self, position: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>> {
-        self.column(position).sweep(best_split)
+    fn sweep(&self, column: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>> {
+        self.column(column).sweep(best_split)
     }
 
-    fn levels(&self, position: usize, levels: &mut Levels) {
+    fn levels(&self, column: usize, levels: &mut Levels) {
         levels.clear();
-        for (sole, tally) in self.column(position).bins().filter(|(_, tally)| tally[ROWS] > 0.0) {
-            match sole {
-                Some(code) => levels.push(code as u32, tally),
-                None => {
-                    return self.list.levels(self.coded, self.columns[position], levels);
-                }
-            }
+        for (sole, tally) in self.column(column).bins().filter(|(_, tally)| tally[ROWS] > 0.0) {
+            let Some(code) = sole else { return self.levels_from_rows(column, levels) };
+            levels.push(code as u32, tally);
         }
     }
 }

@@ -1,112 +1,83 @@
-//! Searches a node whose columns are in order.
+//! Searches a small node by putting each of its columns in order.
 
 mod network;
-mod presorted;
 
-pub(super) use network::Sorter;
-pub(crate) use presorted::{Orders, Presorted};
-
-use crate::criterion::{
-    BATCH_COLUMNS, Bounds, ColumnBatch, Key, Keys, LANES, Moment, Scorer, SortedCases,
-};
-use crate::data::{Predictors, Scale};
+use crate::criterion::{BATCH_COLUMNS, Bounds, ColumnBatch, Key, Keys, LANES, Scorer, SortedCases};
+use crate::data::{Bins, Row, Scale};
+use crate::runtime::{Job, Result};
 use crate::search::{BestSplit, Columns, Gap, Levels, Sweep};
 
-/// The orders of a node's cases in some columns.
-#[derive(Clone, Copy)]
-pub(super) struct Sorted<'a, F> {
-    pub data: &'a Predictors<'a>,
-    pub columns: &'a [usize],
-    /// For each group of columns, end to end, `length` keys.
-    pub keys: &'a [Keys],
-    pub length: usize,
-    /// Gives the value in a column for a key's index.
-    pub value: F,
-}
-
-/// Room for the peaks of a node's columns, which one node after another reuses.
-#[derive(Default)]
-pub(super) struct Peaks {
-    moments: Vec<Moment>,
-    /// Per column.
-    bounds: Vec<Bounds>,
-}
-
-pub(super) struct SortedLists<'a, S: Scorer, F> {
-    sorted: Sorted<'a, F>,
+pub(super) struct SortedView<'a, S: Scorer> {
+    bins: &'a Bins<'a>,
     scorer: &'a S,
-    /// Per index.
-    cases: &'a [S::Case],
+    /// Both per index of a key.
+    rows: &'a [Row],
+    cases: Vec<S::Case>,
+    /// For each group of columns, end to end, a key per row.
+    keys: Vec<Keys>,
     total: S::Tally,
     /// Per column. Empty if the scorer cannot scan several at once.
-    known: &'a [Bounds],
+    known: Vec<Bounds>,
 }
 
-impl<'a, S: Scorer, F: Fn(usize, usize) -> f64> SortedLists<'a, S, F> {
-    /// `indices` are those of the cases that the keys list.
-    #[inline(always)]
+impl<'a, S: Scorer> SortedView<'a, S> {
     pub fn new(
-        sorted: Sorted<'a, F>,
+        bins: &'a Bins,
+        rows: &'a [Row],
         scorer: &'a S,
-        cases: &'a [S::Case],
-        indices: impl Iterator<Item = usize>,
-    ) -> Self {
-        let total = scorer.tally(indices.map(|index| cases[index]));
-        SortedLists { sorted, scorer, cases, total, known: &[] }
+        cases: Vec<S::Case>,
+        job: &Job,
+    ) -> Result<Self> {
+        let (total, keys) = (scorer.tally(cases.iter().copied()), network::sort(bins, rows, job)?);
+        Ok(SortedView { bins, scorer, rows, cases, keys, total, known: Vec::new() })
     }
 
     /// Finds at once the peaks of all columns that lack no value, if the scorer allows.
-    #[inline(always)]
-    pub fn find_peaks(
-        &mut self,
-        indices: impl Iterator<Item = usize>,
-        min_rows: usize,
-        Peaks { moments, bounds }: &'a mut Peaks,
-    ) {
-        let Sorted { data, columns, keys, length, .. } = self.sorted;
-        let (scorer, total) = (self.scorer, self.total.as_ref());
+    pub fn find_peaks(&mut self, min_rows: usize) {
+        let (scorer, total, length) = (self.scorer, self.total.as_ref(), self.rows.len());
         let Some(moment) = scorer.moments(total).filter(|_| length >= 2 * min_rows) else { return };
-        moments.resize(moments.len().max(self.cases.len().next_power_of_two()), [0.0; 2]);
-        indices.for_each(|index| moments[index] = moment(self.cases[index]));
-        bounds.clear();
-        for first in (0..columns.len()).step_by(BATCH_COLUMNS) {
-            let keys = &keys[first / LANES * length..][..length];
-            bounds.extend(scorer.peaks(
-                total,
-                &ColumnBatch { keys, run: first / BATCH_COLUMNS, moments, min_rows },
-            ));
+        let mut moments = Vec::with_capacity(length.next_power_of_two());
+        moments.extend(self.cases.iter().map(|&case| moment(case)));
+        moments.resize(length.next_power_of_two(), [0.0; 2]);
+        let (moments, columns) = (&moments[..], self.bins.data.columns());
+        self.known.reserve(columns.len());
+        for (run, batch) in columns.chunks(BATCH_COLUMNS).enumerate() {
+            let first = run * BATCH_COLUMNS;
+            let keys = &self.keys[first / LANES * length..][..length];
+            let has_peak = |lane: usize| {
+                batch[lane].scale == Scale::Numeric
+                    && Key::at(&keys[length - 1], first + lane).rank() != Key::MISSING
+            };
+            let mut peaks = None;
+            self.known.extend((0..batch.len()).map(|lane| match has_peak(lane) {
+                true => peaks.get_or_insert_with(|| {
+                    scorer.peaks(total, &ColumnBatch { keys, run, moments, min_rows })
+                })[lane],
+                false => Bounds::below(f64::INFINITY),
+            }));
         }
-        bounds.truncate(columns.len());
-        for (position, (known, &column)) in bounds.iter_mut().zip(columns).enumerate() {
-            let last = Key::at(&keys[position / LANES * length + length - 1], position);
-            if last.rank() == Key::MISSING || data.columns()[column].scale != Scale::Numeric {
-                *known = Bounds::below(f64::INFINITY);
-            }
-        }
-
-        self.known = bounds;
     }
 
     /// The keys that hold a column's values, but for the missing ones.
     #[inline(always)]
-    fn keys(&self, position: usize) -> &[Keys] {
-        let Sorted { keys, length, .. } = self.sorted;
-        let keys = &keys[position / LANES * length..][..length];
-        let is_present = |keys: &Keys| Key::at(keys, position).rank() != Key::MISSING;
+    fn keys(&self, column: usize) -> &[Keys] {
+        let length = self.rows.len();
+        let keys = &self.keys[column / LANES * length..][..length];
+        let is_present = |keys: &Keys| Key::at(keys, column).rank() != Key::MISSING;
         if is_present(&keys[length - 1]) { keys } else { &keys[..keys.partition_point(is_present)] }
     }
 
-    fn tally(&self, keys: &[Keys], position: usize) -> S::Tally {
-        self.scorer.tally(keys.iter().map(|keys| self.cases[Key::at(keys, position).index()]))
+    fn tally(&self, keys: &[Keys], column: usize) -> S::Tally {
+        self.scorer.tally(keys.iter().map(|keys| self.cases[Key::at(keys, column).index()]))
     }
 
     #[inline(always)]
-    fn value(&self, position: usize, key: Key) -> f64 {
-        (self.sorted.value)(self.sorted.columns[position], key.index())
+    fn value(&self, column: usize, key: Key) -> f64 {
+        self.bins.value(column, self.rows[key.index()])
     }
 }
 
-impl<S: Scorer, F: Fn(usize, usize) -> f64> Columns<S> for SortedLists<'_, S, F> {
+impl<S: Scorer> Columns<S> for SortedView<'_, S> {
     #[inline(always)]
     fn scorer(&self) -> &S {
         self.scorer
@@ -118,46 +89,46 @@ impl<S: Scorer, F: Fn(usize, usize) -> f64> Columns<S> for SortedLists<'_, S, F>
     }
 
     #[inline(always)]
-    fn present(&self, position: usize) -> Option<S::Tally> {
-        let keys = self.keys(position);
-        (keys.len() < self.sorted.length).then(|| self.tally(keys, position))
+    fn present(&self, column: usize) -> Option<S::Tally> {
+        let keys = self.keys(column);
+        (keys.len() < self.rows.len()).then(|| self.tally(keys, column))
     }
 
     #[inline(always)]
     fn known_bounds(&self) -> &[Bounds] {
-        self.known
+        &self.known
     }
 
     #[inline(always)]
-    fn bounds(&self, position: usize, present: &[f64], min_rows: usize) -> Bounds {
-        let (keys, lane) = (self.keys(position), position % LANES);
+    fn bounds(&self, column: usize, present: &[f64], min_rows: usize) -> Bounds {
+        let (keys, lane) = (self.keys(column), column % LANES);
         if Key::at(&keys[min_rows - 1], lane) == Key::at(&keys[keys.len() - min_rows], lane) {
             return Bounds::below(f64::NEG_INFINITY);
         }
-        match self.known.get(position) {
-            Some(&known) if keys.len() == self.sorted.length => known,
+        match self.known.get(column) {
+            Some(&known) if keys.len() == self.rows.len() => known,
             _ => {
-                self.scorer.peak(present, &SortedCases { keys, lane, cases: self.cases, min_rows })
+                self.scorer.peak(present, &SortedCases { keys, lane, cases: &self.cases, min_rows })
             }
         }
     }
 
     #[inline]
-    fn sweep(&self, position: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>> {
+    fn sweep(&self, column: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>> {
         let mut sweep = Sweep::new(best_split);
-        for key in self.keys(position).iter().map(|keys| Key::at(keys, position)) {
+        for key in self.keys(column).iter().map(|keys| Key::at(keys, column)) {
             sweep.row(key, self.cases[key.index()]);
         }
-        let value = |key| self.value(position, key);
+        let value = |key| self.value(column, key);
         sweep.gap.map(|gap| Gap { low: value(gap.low), high: value(gap.high) })
     }
 
-    fn levels(&self, position: usize, levels: &mut Levels) {
+    fn levels(&self, column: usize, levels: &mut Levels) {
         levels.clear();
-        let key = |keys: &Keys| Key::at(keys, position);
-        for run in self.keys(position).chunk_by(|a, b| key(a) == key(b)) {
-            let code = self.value(position, key(&run[0])) as u32;
-            levels.push(code, self.tally(run, position).as_ref());
+        let key = |keys: &Keys| Key::at(keys, column);
+        for run in self.keys(column).chunk_by(|a, b| key(a) == key(b)) {
+            let code = self.value(column, key(&run[0])) as u32;
+            levels.push(code, self.tally(run, column).as_ref());
         }
     }
 }

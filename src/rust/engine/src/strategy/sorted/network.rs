@@ -1,92 +1,54 @@
 //! Sorts several columns of a small node at once, one in each lane of a vector.
 //!
 //! A sorting network compares the same positions whatever the data, so it has no branch to
-//! mispredict, and one instruction serves all lanes. An item's code serves as its rank.
-
-use std::array::from_fn;
+//! mispredict, and one instruction serves all lanes. A row's code serves as its rank.
 
 use bytemuck::cast;
 
 use crate::criterion::{Key, Keys, LANES};
-use crate::data::{Coded, Item, bin_of, rank_run};
+use crate::data::{Bins, Code, Row, bin_of, rank_run};
+use crate::runtime::{Job, Result};
 
 /// This many keys are sorted in registers.
 const RUN: usize = 8;
 
-/// Room to sort in, which one node after another reuses.
-#[derive(Default)]
-pub(crate) struct Sorter {
-    keys: Vec<Keys>,
-    lane: Vec<Key>,
-}
-
-impl Sorter {
-    /// For each group of `columns`, end to end, the positions of `items` in order of value.
-    #[inline]
-    pub fn sort(&mut self, coded: &Coded, columns: &[usize], items: &[Item]) -> &[Keys] {
-        let (count, last) = (items.len(), Keys::splat(u32::MAX));
-        let length = count * columns.len().div_ceil(LANES);
-        self.keys.resize(self.keys.len().max(length + RUN), last);
-        for (group, columns) in columns.chunks(LANES).enumerate() {
-            // The padding lies where the next group will.
-            let keys = &mut self.keys[group * count..][..count.next_multiple_of(RUN)];
-            *keys.last_chunk_mut().expect("a whole run") = [last; RUN];
-            if columns.len() > LANES / 2 {
-                fill::<LANES>(keys, coded, columns, items);
-            } else {
-                fill::<{ LANES / 2 }>(keys, coded, columns, items);
+/// For each group of columns, end to end, the positions of `rows` in order of value.
+pub(super) fn sort(bins: &Bins, rows: &[Row], job: &Job) -> Result<Vec<Keys>> {
+    let count = rows.len();
+    let mut all = Vec::with_capacity(count * bins.groups.len() + RUN);
+    let mut lane_keys = Vec::new();
+    for (group, (codes, columns)) in bins.groups.iter().zip(bins.columns.chunks(LANES)).enumerate()
+    {
+        job.check()?;
+        let has_ties = append_sorted(&mut all, codes, rows);
+        let keys = &mut all[group * count..];
+        for (lane, own) in columns.iter().enumerate() {
+            let mut present = count;
+            while own.has_missing
+                && present > 0
+                && bin_of(Key::at(&keys[present - 1], lane).rank()) == usize::from(own.missing())
+            {
+                present -= 1;
+                Key::new(Key::MISSING, Key::at(&keys[present], lane).index())
+                    .put(&mut keys[present], lane);
             }
-            let has_ties = sort_lanes(keys, count);
-            let keys = &mut keys[..count];
-            for (lane, &column) in columns.iter().enumerate() {
-                let bins = &coded.bins.columns[column];
-                let mut present = count;
-                while bins.has_missing
-                    && present > 0
-                    && Key::at(&keys[present - 1], lane).rank() == bins.missing_code()
-                {
-                    present -= 1;
-                    Key::new(Key::MISSING, Key::at(&keys[present], lane).index())
-                        .put(&mut keys[present], lane);
-                }
-                let present = &mut keys[..present];
-                let is_sole = |keys: &Keys| bins.sole_codes.contains(&Key::at(keys, lane).rank());
-                if has_ties[lane] && !present.first().into_iter().chain(present.last()).all(is_sole)
-                {
-                    self.lane.clear();
-                    self.lane.extend(present.iter().map(|keys| Key::at(keys, lane)));
-                    rank_by_value(&mut self.lane, coded, column, items);
-                    present.iter_mut().zip(&self.lane).for_each(|(keys, key)| key.put(keys, lane));
-                }
+            if has_ties[lane] && !own.codes_are_ranks {
+                lane_keys.clear();
+                lane_keys.extend(keys[..present].iter().map(|keys| Key::at(keys, lane)));
+                rank_by_value(&mut lane_keys, bins, group * LANES + lane, rows);
+                keys.iter_mut().zip(&lane_keys).for_each(|(keys, key)| key.put(keys, lane));
             }
         }
-        &self.keys[..length]
     }
-
-    /// The keys of the group that held the column at `position`, in the last sort of `count` items.
-    #[inline(always)]
-    pub fn keys(&self, position: usize, count: usize) -> &[Keys] {
-        &self.keys[position / LANES * count..][..count]
-    }
-}
-
-/// Writes the keys of `items` in at most `N` columns. The other lanes are of no use.
-#[inline(always)]
-fn fill<const N: usize>(keys: &mut [Keys], coded: &Coded, columns: &[usize], items: &[Item]) {
-    let codes = coded.bins.codes::<N>(from_fn(|lane| columns[lane.min(columns.len() - 1)]));
-    for (position, (keys, &item)) in keys.iter_mut().zip(items).enumerate() {
-        let codes = codes(item);
-        let spread =
-            Keys::from_array(from_fn(|lane| codes.get(lane).map_or(0, |&code| code.into())));
-        *keys = spread << Key::INDEX_BITS | Keys::splat(position as u32);
-    }
+    Ok(all)
 }
 
 /// Orders the keys that share a code by their values, and puts ranks in place of the codes.
-fn rank_by_value(keys: &mut [Key], coded: &Coded, column: usize, items: &[Item]) {
-    let value = |key: &Key| coded.look_up(column, items[key.index()]);
+fn rank_by_value(keys: &mut [Key], bins: &Bins, column: usize, rows: &[Row]) {
+    let values = bins.data.columns()[column].values;
+    let value = |key: &Key| values.get(rows[key.index()]);
     let set_rank = |key: &mut Key, rank: u32| *key = Key::new(rank as u16, key.index());
-    let (sole_values, mut rank) = (&coded.bins.columns[column].sole_values, 0);
+    let (sole_values, mut rank) = (&bins.columns[column].sole_values, 0);
     for run in keys.chunk_by_mut(|a, b| a == b) {
         if let [only] = run {
             rank += 1;
@@ -100,25 +62,42 @@ fn rank_by_value(keys: &mut [Key], coded: &Coded, column: usize, items: &[Item])
     }
 }
 
-/// Sorts each lane, and says in which lanes two of the first `count` keys share a code.
+/// Appends the keys of `rows` with each lane sorted, and says in which lanes two share a code.
 ///
 /// AVX2 is four times as fast here, and compilers do not find it unaided.
 #[allow(unsafe_code)]
-fn sort_lanes(keys: &mut [Keys], count: usize) -> [bool; LANES] {
+fn append_sorted(all: &mut Vec<Keys>, codes: &[[Code; LANES]], rows: &[Row]) -> [bool; LANES] {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         use std::arch::x86_64::{_mm256_max_epu32, _mm256_min_epu32};
         #[target_feature(enable = "avx2")]
-        fn with_avx2(keys: &mut [Keys], count: usize) -> [bool; LANES] {
-            merge_sort(keys, count, |a, b| {
+        fn with_avx2(all: &mut Vec<Keys>, codes: &[[Code; LANES]], rows: &[Row]) -> [bool; LANES] {
+            append_sorted_by(all, codes, rows, |a, b| {
                 let (a, b) = (cast(a), cast(b));
                 (cast(_mm256_min_epu32(a, b)), cast(_mm256_max_epu32(a, b)))
             })
         }
         // SAFETY: the processor has AVX2.
-        return unsafe { with_avx2(keys, count) };
+        return unsafe { with_avx2(all, codes, rows) };
     }
-    merge_sort(keys, count, portable_order)
+    append_sorted_by(all, codes, rows, portable_order)
+}
+
+#[inline(always)]
+fn append_sorted_by(
+    all: &mut Vec<Keys>,
+    codes: &[[Code; LANES]],
+    rows: &[Row],
+    order: impl Fn(Keys, Keys) -> (Keys, Keys),
+) -> [bool; LANES] {
+    let start = all.len();
+    all.resize(start + rows.len().next_multiple_of(RUN), Keys::splat(u32::MAX));
+    for (index, (keys, &row)) in all[start..].iter_mut().zip(rows).enumerate() {
+        *keys = Keys::from_array(codes[row as usize].map(|code| Key::new(code, index).0));
+    }
+    let has_ties = merge_sort(&mut all[start..], rows.len(), order);
+    all.truncate(start + rows.len());
+    has_ties
 }
 
 #[inline(always)]
@@ -130,10 +109,10 @@ fn portable_order(a: Keys, b: Keys) -> (Keys, Keys) {
 /// registers.
 macro_rules! in_each_run {
     ($keys:expr, $order:expr, $(($low:literal, $high:literal))*) => {
-        for run in $keys.chunks_exact_mut(RUN) {
-            let mut held: [Keys; RUN] = (&*run).try_into().expect("a whole run");
+        for run in $keys.as_chunks_mut::<RUN>().0 {
+            let mut held = *run;
             $((held[$low], held[$high]) = $order(held[$low], held[$high]);)*
-            run.copy_from_slice(&held);
+            *run = held;
         }
     };
 }
@@ -195,19 +174,18 @@ mod tests {
     #[test]
     fn the_network_sorts_every_length() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-        for length in (RUN..600).step_by(RUN) {
-            let before = Vec::from_iter((0..length).map(|_| Keys::from_array(random.random())));
-            let mut after = before.clone();
-            let mut portably = before.clone();
-            assert_eq!(
-                sort_lanes(&mut after, length),
-                merge_sort(&mut portably, length, portable_order)
-            );
-            assert_eq!(after, portably);
-            for lane in 0..LANES {
-                let mut expected = Vec::from_iter(before.iter().map(|keys| keys.to_array()[lane]));
+        for length in (1..40).chain((40..600).step_by(7)) {
+            let codes = Vec::from_iter((0..length).map(|_| random.random::<[Code; LANES]>()));
+            let (rows, mut keys, mut portably) = (Vec::from_iter(0..length), vec![], vec![]);
+            let has_ties = append_sorted(&mut keys, &codes, &rows);
+            assert_eq!(has_ties, append_sorted_by(&mut portably, &codes, &rows, portable_order));
+            assert_eq!(keys, portably);
+            for (lane, has_ties) in has_ties.into_iter().enumerate() {
+                let mut expected = Vec::from_iter(codes.iter().map(|codes| codes[lane]).zip(0..));
                 expected.sort_unstable();
-                assert!(after.iter().map(|keys| keys.to_array()[lane]).eq(expected));
+                assert_eq!(has_ties, expected.array_windows().any(|[a, b]| a.0 == b.0));
+                let found = keys.iter().map(|keys| Key::at(keys, lane));
+                assert!(found.map(|key| (key.rank(), key.index())).eq(expected));
             }
         }
     }

@@ -1,0 +1,54 @@
+//! The inner loops of the searches, for criteria that have quicker ones than the plain.
+
+use super::{
+    BATCH_COLUMNS, Bounds, ColumnBatch, Moment, SortedCases, Statistics, accumulate, larger,
+};
+
+pub(crate) trait Kernels: Statistics {
+    /// Adds one case, times a `sign`, to several of the tallies that lie end to end in `tallies`.
+    /// They are not ready to be read until they have been through [`Self::complete`]. This default
+    /// is for tallies of four lanes.
+    #[inline(always)]
+    fn add_to_each(
+        &self,
+        tallies: &mut [f64],
+        at: impl Iterator<Item = usize>,
+        case: Self::Case,
+        sign: f64,
+    ) {
+        // The compiler drops an addition to −0, though not one to 0.
+        let mut one = [-0.0; 4];
+        self.add(&mut one, case);
+        let (one, tallies) = (one.map(|lane| lane * sign), tallies.as_chunks_mut::<4>().0);
+        for position in at {
+            accumulate(&mut tallies[position], &one);
+        }
+    }
+
+    /// Fills in any lanes that [`Self::add_to_each`] leaves out.
+    fn complete(&self, _tallies: &mut [f64]) {}
+
+    /// Bounds the best gain of the allowed cuts in a sorted list. There is at least one.
+    #[inline(always)]
+    fn peak(&self, total: &[f64], list: &SortedCases<Self::Case>) -> Bounds {
+        let (mut part, mut peak) = (self.empty(), f64::NEG_INFINITY);
+        for (case, may_cut) in list.steps() {
+            self.add(part.as_mut(), case);
+            if may_cut {
+                peak = larger(peak, self.gain(part.as_ref(), total));
+            }
+        }
+        Bounds { floor: peak, ceiling: peak }
+    }
+
+    /// What [`Self::peaks`] needs to know of each of a node's cases, if it can serve that node.
+    #[inline(always)]
+    fn moments(&self, _total: &[f64]) -> Option<impl Fn(Self::Case) -> Moment> {
+        None::<fn(_) -> _>
+    }
+
+    /// The same as [`Self::peak`], for several columns at once.
+    fn peaks(&self, _total: &[f64], _columns: &ColumnBatch) -> [Bounds; BATCH_COLUMNS] {
+        [Bounds::below(f64::INFINITY); BATCH_COLUMNS]
+    }
+}

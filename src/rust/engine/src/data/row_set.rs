@@ -1,0 +1,286 @@
+//! A set of rows, as a sparse bitset.
+//!
+//! A node's rows are one of these. A test on a column then takes a few vector instructions per 64
+//! rows, and two nodes that hold nearly the same rows can be compared as quickly.
+
+use multiversion::multiversion;
+
+use super::Row;
+use super::bitmask::BLOCK;
+use crate::runtime::{Job, Result};
+
+/// The rows in one piece of a parallel sum.
+const CHUNK_ROWS: usize = 1 << 15;
+
+/// Some of [`BLOCK`] consecutive rows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Block {
+    /// Its first row, over [`BLOCK`].
+    pub number: usize,
+    pub mask: u64,
+}
+
+impl Block {
+    /// The row that a bit stands for.
+    #[inline(always)]
+    pub fn row(self, bit: usize) -> Row {
+        (self.number * BLOCK + bit) as Row
+    }
+
+    /// The mask of its rows that pass `test`.
+    #[inline(always)]
+    pub fn filter(self, test: impl Fn(Row) -> bool) -> u64 {
+        let (mut left, mut passed) = (self.mask, 0);
+        while left != 0 {
+            let bit = left.trailing_zeros();
+            passed |= u64::from(test(self.row(bit as usize))) << bit;
+            left &= left - 1;
+        }
+        passed
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct RowSet {
+    /// Ascending, and none empty.
+    blocks: Vec<Block>,
+    len: usize,
+}
+
+/// A consecutive part of a [`RowSet`].
+#[derive(Clone, Copy)]
+pub(crate) struct Chunk<'a> {
+    blocks: &'a [Block],
+    /// The number of its rows, if they are evenly spread.
+    expected: usize,
+}
+
+/// The same rows with a word for every block, so that any row can be looked up.
+#[derive(Clone)]
+pub(crate) struct DenseRowSet(Vec<u64>);
+
+impl RowSet {
+    /// The rows below `count`.
+    pub fn all(count: usize) -> RowSet {
+        let mask = |number: usize| u64::MAX >> ((number + 1) * BLOCK).saturating_sub(count);
+        Self::from_blocks((0..count.div_ceil(BLOCK)).map(|n| Block { number: n, mask: mask(n) }))
+    }
+
+    /// The positions of the `values` that pass `test`.
+    pub fn matching<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> RowSet {
+        Self::from_blocks(values.chunks(BLOCK).enumerate().map(|(number, values)| {
+            let mut flags = [0; BLOCK];
+            flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag = u8::from(test(value)));
+            Block { number, mask: super::bitmask::within(&flags, 1..=1) }
+        }))
+    }
+
+    /// Takes ascending blocks, of which any may be empty.
+    #[inline(always)]
+    pub fn from_blocks(blocks: impl ExactSizeIterator<Item = Block>) -> RowSet {
+        compact(blocks)
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    /// The rows that are also in the mask that `keep` gives for their block.
+    #[inline(always)]
+    pub fn filter(&self, keep: impl Fn(Block) -> u64) -> RowSet {
+        compact(self.blocks.iter().map(|&block| Block { mask: block.mask & keep(block), ..block }))
+    }
+
+    pub fn without(&self, other: &DenseRowSet) -> RowSet {
+        self.filter(|block| !other.word(block.number))
+    }
+
+    pub fn as_chunk(&self) -> Chunk<'_> {
+        Chunk { blocks: &self.blocks, expected: self.len }
+    }
+
+    /// The rows, ascending.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = Row> + Clone {
+        self.as_chunk().iter()
+    }
+
+    pub fn to_vec(&self) -> Vec<Row> {
+        list(&self.blocks, self.len)
+    }
+
+    pub fn to_dense(&self) -> DenseRowSet {
+        let mut words = vec![0; self.blocks.last().map_or(0, |last| last.number + 1)];
+        self.blocks.iter().for_each(|block| words[block.number] = block.mask);
+        DenseRowSet(words)
+    }
+
+    /// Adds up, entry by entry, what `sums` gives for each chunk of the rows, in parallel.
+    #[inline(always)]
+    pub fn sum<T: AsMut<[f64]> + Send>(
+        &self,
+        job: &Job,
+        sums: impl Fn(Chunk) -> T + Sync,
+    ) -> Result<T> {
+        fn of_chunk<T: AsMut<[f64]> + Send>(
+            chunk: Chunk,
+            job: &Job,
+            sums: &(impl Fn(Chunk) -> T + Sync),
+        ) -> Result<T> {
+            let Some([first, second]) = chunk.halves(CHUNK_ROWS) else { return Ok(sums(chunk)) };
+            job.check()?;
+            let halves = job.join(|| of_chunk(first, job, sums), || of_chunk(second, job, sums));
+            let (mut all, mut more) = (halves.0?, halves.1?);
+            all.as_mut().iter_mut().zip(more.as_mut()).for_each(|(sum, term)| *sum += *term);
+            Ok(all)
+        }
+        of_chunk(self.as_chunk(), job, &sums)
+    }
+}
+
+impl<'a> Chunk<'a> {
+    /// Its two halves, if it has more than about `most` rows.
+    pub fn halves(self, most: usize) -> Option<[Chunk<'a>; 2]> {
+        let (first, second) = self.blocks.split_at(self.blocks.len() / 2);
+        let half = |blocks| Chunk { blocks, expected: self.expected / 2 };
+        (self.expected > most).then(|| [half(first), half(second)])
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Row> + Clone {
+        self.blocks.iter().flat_map(|&block| {
+            let mut left = block.mask;
+            std::iter::from_fn(move || {
+                let bit = (left != 0).then(|| left.trailing_zeros())?;
+                left &= left - 1;
+                Some(block.row(bit as usize))
+            })
+        })
+    }
+
+    pub fn to_vec(self) -> Vec<Row> {
+        list(self.blocks, self.blocks.iter().map(|block| block.mask.count_ones() as usize).sum())
+    }
+}
+
+impl DenseRowSet {
+    #[inline(always)]
+    fn word(&self, number: usize) -> u64 {
+        self.0.get(number).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, row: Row) -> bool {
+        self.word(row as usize / BLOCK) >> (row as usize % BLOCK) & 1 == 1
+    }
+
+    pub fn without(&self, other: &RowSet) -> RowSet {
+        let mut words = self.0.clone();
+        for block in &other.blocks {
+            if let Some(word) = words.get_mut(block.number) {
+                *word &= !block.mask;
+            }
+        }
+        compact(words.iter().enumerate().map(|(number, &mask)| Block { number, mask }))
+    }
+
+    /// The number of rows that it shares with `other`.
+    pub fn overlap(&self, other: &RowSet) -> usize {
+        overlap(self, &other.blocks)
+    }
+}
+
+// These loops count bits, which takes one instruction only on newer processors.
+
+#[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
+fn overlap(dense: &DenseRowSet, blocks: &[Block]) -> usize {
+    blocks.iter().map(|block| (block.mask & dense.word(block.number)).count_ones() as usize).sum()
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
+fn compact<I: ExactSizeIterator<Item = Block>>(all: I) -> RowSet {
+    let mut blocks = Vec::with_capacity(all.len());
+    blocks.extend(all);
+    let (mut kept, mut len, slots) = (0, 0, &mut blocks[..]);
+    for position in 0..slots.len() {
+        // Writing every block and advancing past some spares a branch.
+        let block = slots[position];
+        slots[kept] = block;
+        kept += usize::from(block.mask != 0);
+        len += block.mask.count_ones() as usize;
+    }
+    blocks.truncate(kept);
+    RowSet { blocks, len }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
+fn list(blocks: &[Block], len: usize) -> Vec<Row> {
+    /// Writes `N` rows at a time, past the block's last if need be: a loop of a fixed length has
+    /// no branch to mispredict.
+    #[inline(always)]
+    fn in_steps<const N: usize>(blocks: &[Block], rows: &mut [Row]) {
+        let mut end = 0;
+        for &block in blocks {
+            let (mut left, mut next) = (block.mask, end);
+            end += left.count_ones() as usize;
+            while next < end {
+                for slot in &mut rows[next..next + N] {
+                    *slot = block.row(left.trailing_zeros() as usize);
+                    left &= left.wrapping_sub(1);
+                }
+                next += N;
+            }
+        }
+    }
+    let mut rows = vec![0; len + 8];
+    match len / blocks.len().max(1) {
+        0..2 => in_steps::<3>(blocks, &mut rows),
+        _ => in_steps::<8>(blocks, &mut rows),
+    }
+    rows.truncate(len);
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn multiples(of: u32, below: u32) -> RowSet {
+        RowSet::matching(&Vec::from_iter(0..below), |row| row % of == 0)
+    }
+
+    #[test]
+    fn a_set_lists_its_rows_at_any_density() {
+        for (step, count) in [(1, 0), (1, 64), (1, 131), (3, 1000), (50, 1000), (200, 1000)] {
+            let (set, expected) = (multiples(step, count), (0..count).step_by(step as usize));
+            assert_eq!(set.to_vec(), Vec::from_iter(expected.clone()));
+            assert!(set.iter().eq(expected.clone()) && set.len() == expected.count());
+            assert_eq!(RowSet::all(count as usize), multiples(1, count));
+        }
+    }
+
+    #[test]
+    fn sets_of_different_lengths_are_compared() {
+        let (twos, threes) = (multiples(2, 300), multiples(3, 100));
+        for (a, b) in [(&twos, &threes), (&threes, &twos)] {
+            let only = Vec::from_iter(a.iter().filter(|row| !b.to_vec().contains(row)));
+            assert_eq!(a.without(&b.to_dense()).to_vec(), only);
+            assert_eq!(a.to_dense().without(b).to_vec(), only);
+            assert_eq!(a.to_dense().overlap(b), 17);
+        }
+    }
+
+    #[test]
+    fn a_sum_takes_each_row_once() {
+        let sum = |chunk: Chunk| [chunk.iter().map(f64::from).sum::<f64>()];
+        assert_eq!(RowSet::all(100_000).sum(&Job::default(), sum), Ok([4_999_950_000.0]));
+    }
+}

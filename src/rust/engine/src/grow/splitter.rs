@@ -1,0 +1,221 @@
+//! The two steps of growth: finding a node's split, and applying it.
+
+use super::passive_rows::PassivePlacement;
+use super::{Inner, Node, PassiveRows};
+use crate::criterion::Criterion;
+use crate::data::{Bins, RowSet};
+use crate::runtime::{Job, Result};
+use crate::search::{Request, Splits, SurrogateRequest};
+use crate::settings::Growth;
+use crate::strategy::{NodeView, Path, Plan, Strategy};
+use crate::tree::{Branch, Fit, Placement, Report, Side, Split, Summary, Surrogate, Unplaced};
+
+/// How much is learnt about each split as the tree grows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// What prediction needs. Fits may come from tallies, and differ by rounding.
+    #[default]
+    Routing,
+    /// Also a report of the primary split, and of any surrogates that had to be found.
+    Primary,
+    /// Also its competitors, and all surrogates.
+    Full,
+}
+
+/// What stays the same throughout one tree. It may be shared between threads.
+pub(crate) struct Splitter<'a, S> {
+    pub strategy: S,
+    pub bins: &'a Bins<'a>,
+    pub growth: &'a Growth,
+    pub plan: Plan,
+    /// The columns to search.
+    pub columns: &'a [usize],
+    /// The risk of which the stopping rule's setting is a share.
+    pub reference_risk: f64,
+    pub detail: Detail,
+    /// Whether to leave out splits that are sure to be pruned. The tree that remains is the same,
+    /// but for the complexities of its leaves.
+    pub skips_doomed_splits: bool,
+    /// Whether every column's gain is over all of a node's rows, and undivided by a cost.
+    pub gains_cover_all_rows: bool,
+    pub job: &'a Job,
+}
+
+impl<S: Strategy> Splitter<'_, S> {
+    pub fn root(&self, rows: RowSet, passive: PassiveRows) -> Result<Node<S::State>> {
+        let (state, fit) = self.strategy.root(&rows)?;
+        let fit =
+            fit.filter(|_| self.detail == Detail::Routing).map_or_else(|| self.fit(&rows), Ok)?;
+        let (budget, path) = (fit.risk, Path::ROOT);
+        Ok(Node { rows, passive, fit, depth: 0, path, budget, least_surplus: 0.0, state })
+    }
+
+    /// Finds a node's best splits, best first; none if it is to be a leaf. The node keeps what the
+    /// search built, and is otherwise unchanged.
+    pub fn find(&self, node: &mut Node<S::State>) -> Result<Splits> {
+        if !self.is_open(node) {
+            return Ok(Splits::default());
+        }
+        let competitors = if self.detail == Detail::Full { self.growth.competitors } else { 0 };
+        let request = Request {
+            places: competitors.saturating_add(1),
+            least_gain: self.least_gain(node),
+            ..self.request()
+        };
+        let view = NodeView { rows: &node.rows, fit: &node.fit, path: node.path };
+        self.job.phase("search", || self.strategy.splits(&mut node.state, view, &request))
+    }
+
+    /// The request for the one best split.
+    pub fn request(&self) -> Request<'_> {
+        Request {
+            data: self.bins.data,
+            growth: self.growth,
+            columns: self.columns,
+            except: None,
+            places: 1,
+            least_gain: f64::NEG_INFINITY,
+            job: self.job,
+        }
+    }
+
+    /// Splits a node by the first of `splits`, which must send rows to both sides.
+    pub fn apply(
+        &self,
+        node: Node<S::State>,
+        splits: Splits,
+    ) -> Result<(Inner, [Node<S::State>; 2])> {
+        self.job.phase("partition", || self.divide(node, splits))
+    }
+
+    fn divide(
+        &self,
+        mut node: Node<S::State>,
+        splits: Splits,
+    ) -> Result<(Inner, [Node<S::State>; 2])> {
+        let (growth, primary) = (self.growth, &splits.candidates[0].split);
+        let mut state = std::mem::take(&mut node.state);
+        let (mut placement, mut passive) =
+            (Placement::new(&node.rows), PassivePlacement::new(&node.passive));
+        placement.apply(primary, self.bins);
+        passive.apply(primary, self.bins);
+        let (mut sides, mut staying) = (placement.sides(), placement.unplaced());
+        let is_complete = staying.is_empty();
+
+        let mut surrogates = Vec::new();
+        let are_needed = growth.use_surrogates && !(is_complete && passive.is_complete());
+        if are_needed || self.detail == Detail::Full {
+            let weightless = &node.passive.weightless;
+            surrogates =
+                self.surrogates(&mut state, node.view(), primary, &sides, &staying, weightless)?;
+        }
+        for surrogate in surrogates.iter_mut().filter(|_| growth.use_surrogates) {
+            let before = placement.placed() + passive.weightless.placed();
+            placement.apply(&surrogate.split, self.bins);
+            passive.apply(&surrogate.split, self.bins);
+            surrogate.placed = placement.placed() + passive.weightless.placed() - before;
+        }
+        if !placement.is_complete() && growth.unplaced != Unplaced::Stay {
+            let weights = self.strategy.criterion().weights();
+            let [left, right] = placement.sides().map(|rows| weights.total(&rows));
+            growth.unplaced.side(left, right).inspect(|&side| placement.send_rest(side));
+        }
+        let mut fits = [None, None];
+        if !is_complete {
+            (sides, staying) = (placement.sides(), placement.unplaced());
+        } else if self.detail == Detail::Routing {
+            fits = self.strategy.side_fits(&state, &splits);
+        }
+        let fits = self.job.phase("fits", || self.fit_sides(&node.fit, &sides, fits, &staying))?;
+        let stay_risk = self.risk_of(&staying, &node.fit)?;
+
+        let fallback = growth.unplaced.side(fits[0].weight, fits[1].weight);
+        let fall = node.fit.risk - fits[0].risk - fits[1].risk - stay_risk;
+        let mut parts = sides.into_iter().zip(passive.into_sides(fallback)).zip(fits);
+        let mut children = [Side::Left, Side::Right].map(|side| {
+            let ((rows, passive), fit) = parts.next().expect("there are two sides");
+            let (depth, path, state) = (node.depth + 1, node.path.child(side), S::State::default());
+            Node { rows, passive, fit, depth, path, budget: node.budget, least_surplus: 0.0, state }
+        });
+        self.limit(&node, fall, &mut children);
+        let are_open = children.each_ref().map(|child| self.is_open(child));
+        let views = children.each_ref().map(Node::view);
+        [children[0].state, children[1].state] = self
+            .job
+            .phase("histograms", || self.strategy.divide(state, views, are_open, &staying))?;
+
+        let branch =
+            Branch { primary: primary.clone(), surrogates: self.in_use(&surrogates), fallback };
+        let summary = Summary {
+            gain: splits.candidates[0].gain,
+            stay_risk,
+            report: (self.detail != Detail::Routing)
+                .then(|| Box::new(Report { candidates: splits.candidates.into_vec(), surrogates })),
+            ..node.into_leaf().summary
+        };
+        Ok((Inner { branch, summary }, children))
+    }
+
+    /// The surrogates of a `primary` split that sent a node's rows to these `sides`.
+    pub(super) fn surrogates(
+        &self,
+        state: &mut S::State,
+        node: NodeView,
+        primary: &Split,
+        sides: &[RowSet; 2],
+        unplaced: &RowSet,
+        weightless: &RowSet,
+    ) -> Result<Vec<Surrogate>> {
+        if self.growth.surrogates == 0 {
+            return Ok(Vec::new());
+        }
+        let request = SurrogateRequest {
+            data: self.bins.data,
+            growth: self.growth,
+            columns: self.columns,
+            primary: primary.column,
+            non_voters: &Vec::from_iter(unplaced.iter().chain(weightless.iter())),
+            job: self.job,
+        };
+        self.job.phase("surrogates", || {
+            self.strategy.surrogates(state, node, sides, unplaced, &request)
+        })
+    }
+
+    /// The splits of those `surrogates` that place rows.
+    pub(super) fn in_use(&self, surrogates: &[Surrogate]) -> Box<[Split]> {
+        let in_use = surrogates.iter().filter(|_| self.growth.use_surrogates);
+        in_use.map(|surrogate| surrogate.split.clone()).collect()
+    }
+
+    fn fit(&self, rows: &RowSet) -> Result<Fit> {
+        self.strategy.criterion().fit(rows, self.job)
+    }
+
+    /// Completes the `known` fits to the two sides. The larger one's may follow from the others.
+    fn fit_sides(
+        &self,
+        whole: &Fit,
+        sides: &[RowSet; 2],
+        mut known: [Option<Fit>; 2],
+        staying: &RowSet,
+    ) -> Result<[Fit; 2]> {
+        let smaller = usize::from(sides[1].len() < sides[0].len());
+        let small = known[smaller].take().map_or_else(|| self.fit(&sides[smaller]), Ok)?;
+        let rest =
+            || self.strategy.criterion().fit_rest(whole, &small).filter(|_| staying.is_empty());
+        let large = known[1 - smaller].take().or_else(rest);
+        let large = large.map_or_else(|| self.fit(&sides[1 - smaller]), Ok)?;
+        Ok(if smaller == 0 { [small, large] } else { [large, small] })
+    }
+
+    /// The weighted loss of some of a node's rows under its fit.
+    fn risk_of(&self, rows: &RowSet, fit: &Fit) -> Result<f64> {
+        if rows.is_empty() {
+            return Ok(0.0);
+        }
+        let (criterion, rows) = (self.strategy.criterion(), rows.to_vec());
+        let losses = criterion.losses(&rows, &fit.value)?;
+        Ok(rows.iter().zip(losses).map(|(&row, loss)| criterion.weights().get(row) * loss).sum())
+    }
+}

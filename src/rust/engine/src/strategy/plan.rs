@@ -1,0 +1,67 @@
+//! Every choice of how to do the work. None changes a split, and none depends on the threads.
+
+use crate::criterion::Key;
+use crate::data::Bins;
+
+/// Less work than this, in values read, is not worth offering to another thread.
+const LEAST_PARALLEL_VALUES: usize = 1 << 13;
+/// A histogram is kept for other trees if its node has one row in this many.
+const CACHED_SHARE: usize = 32;
+
+/// How a node's rows are laid out for its search.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// As a tally per bin. Its cost is mostly fixed, and children can inherit it.
+    Histogram,
+    /// In the order of each column.
+    Sorted,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Plan {
+    rows: usize,
+    columns: usize,
+    /// The rows, per lane of a tally, above which a histogram repays its fixed cost.
+    pub histogram_rows: usize,
+    /// Whether a histogram may be what remains of a larger one.
+    pub subtracts: bool,
+}
+
+impl Plan {
+    /// `amounts` are the weights and exposures that tallies will sum.
+    pub fn new<'a>(bins: &Bins, mut amounts: impl Iterator<Item = &'a [f64]>) -> Plan {
+        let columns = bins.columns.len();
+        Plan {
+            rows: bins.data.rows(),
+            columns,
+            histogram_rows: bins.count() / columns.max(1),
+            subtracts: amounts.all(are_comparable),
+        }
+    }
+
+    /// The layout for a node whose tallies have this many `lanes`.
+    pub fn layout(&self, rows: usize, lanes: usize) -> Layout {
+        let is_large = rows > Key::MOST_CASES || rows > self.histogram_rows.saturating_mul(lanes);
+        if is_large { Layout::Histogram } else { Layout::Sorted }
+    }
+
+    /// Whether to keep a node's histogram, for other trees to start from.
+    pub fn caches(&self, rows: usize, lanes: usize) -> bool {
+        rows * CACHED_SHARE >= self.rows && self.layout(rows / 2, lanes) == Layout::Histogram
+    }
+
+    /// Whether work on all columns of this many rows is worth another thread.
+    pub fn is_parallel(&self, rows: usize) -> bool {
+        rows * self.columns >= LEAST_PARALLEL_VALUES
+    }
+}
+
+/// Whether the least positive amount survives in a sum from which the greatest is subtracted.
+fn are_comparable(amounts: &[f64]) -> bool {
+    const MOST_RATIO: f64 = 1e9;
+    let extremes = |(least, most): (f64, f64), &amount: &f64| {
+        (if amount > 0.0 && amount < least { amount } else { least }, most.max(amount))
+    };
+    let (least, most) = amounts.iter().fold((f64::MAX, 0.0), extremes);
+    most <= MOST_RATIO * least
+}
