@@ -68,9 +68,21 @@ is_plain_value <- function(x) {
   !is.null(x) && !is.function(x) && !is.language(x)
 }
 
-# An expression with values in place of some of its free names.
+# An expression with values in place of some of its free names. Of a list it takes just the field.
 with_values <- function(expr, values) {
-  do.call(substitute, list(expr, as.list(values)[intersect(free_names(expr), names(values))]))
+  names <- free_names(expr)
+  values <- as.list(values)[intersect(names, names(values))]
+  if (length(values) == 0L) {
+    return(expr)
+  }
+  is_field <- call_name(expr) %in% c("$", "@", "[[")
+  if (is.name(expr) || (is_field && length(values) == length(names))) {
+    return(try_value(expr, values, baseenv()) %||% expr)
+  }
+  for (i in if (call_name(expr) %in% c("$", "@")) 2L else seq_along(expr)[-1L]) {
+    if (length(free_names(expr[[i]])) > 0L) expr[[i]] <- with_values(expr[[i]], values)
+  }
+  expr
 }
 
 # The value of an expression, or `NULL` if it has none.
