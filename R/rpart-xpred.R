@@ -39,7 +39,7 @@ xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE, # nolint: objec
   training <- if (has_matrix) kept_matrix_rows(fit, call) else fitted_rows(fit, call, data)
   method <- fit_method(fit, training, call)
   cost <- check_rpart_cost(fit$ironbark$settings$cost, length(training$predictors$columns), call)
-  growth <- rpart_growth(rpart_settings(list(), fit$control, call), cost)
+  growth <- rpart_growth(rpart_settings(list(), fit$control, call), cost, training, method, call)
   dropped <- dropped_rows(fit, length(fit$where), call)
   folds <- rpart_folds(xval, training$predictors$n_rows, dropped, call)
 

@@ -48,7 +48,9 @@
 #' @param control List of settings, as from [rpart.control()].
 #' @param cost Numeric: a positive number for each predictor, by which the improvement of its
 #'   splits is divided.
-#' @param ... Settings of [rpart.control()], which override those in `control`.
+#' @param ... Settings of [rpart.control()], which override those in `control`. Among them,
+#'   `maxleaves` and `lookahead` grow a better small tree, and `monotone` fixes the direction of a
+#'   predictor's effect.
 #' @return A list of class `c("ironbark_rpart", "rpart")`, with the components that
 #'   [rpart::rpart.object] describes.
 #' @seealso [prune.rpart()], [predict.ironbark_rpart()], and `vignette("ironbark")`.
@@ -86,7 +88,8 @@ rpart <- function(formula, data, weights, subset,
 
 grow_rpart <- function(training, method, control, cost, folds, keep, call) {
   response <- rpart_response(method, training$weights)
-  grown <- engine_fit(training$predictors, response, rpart_growth(control, cost), folds, call)
+  growth <- rpart_growth(control, cost, training, method, call)
+  grown <- engine_fit(training$predictors, response, growth, folds, call)
   if (grown$depth_limited && control$maxdepth == max_tree_depth) warn_of_depth(call)
   if (method$method == "anova" && are_deviances_lost(grown$risk)) warn_of_scale(call)
   as_rpart(grown, training, method, control, cost, keep, call)

@@ -56,7 +56,7 @@ tune_cp <- function(formula, data, cp = signif(0.001 * 500^(0:29 / 29), 2), fold
                     na.action = na.rpart, # nolint: object_name_linter.
                     method = NULL, parms = NULL, control = NULL, cost = NULL, ...) {
   call <- match.call()
-  check_known(...names(), names(rpart_defaults), call, names(formals(tune_cp)))
+  check_known(...names(), rpart_setting_names, call, names(formals(tune_cp)))
   grid <- check_cp_grid(cp, call)
   rule <- check_choice(rule, "rule", c("best", "1se"), call)
   if ("xval" %in% ...names()) {
@@ -73,7 +73,7 @@ tune_cp <- function(formula, data, cp = signif(0.001 * 500^(0:29 / 29), 2), fold
   if (!metric %in% probability_measures) measures <- setdiff(measures, probability_measures)
   folds <- tuning_folds(folds, repeats, training, method, call)
 
-  growth <- rpart_growth(control, cost)
+  growth <- rpart_growth(control, cost, training, method, call)
   weights <- held_out_weights(method, training$weights)
   scoring <- list(cp = grid, measures = measures, weights = weights, offset = training$offset)
   scores <- lapply(folds, function(labels) {

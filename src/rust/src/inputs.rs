@@ -4,7 +4,7 @@ use extendr_api::prelude::*;
 use ironbark_engine::{
     ClassResponse, ClassRisk, ClassTies, Column, Growth, Impurity, Midpoint, PoissonError,
     PoissonResponse, Predictors, Response, Result, Rounding, Scale, Sides, Stop, SurrogateBase,
-    Unplaced, Values, Weights, keep_cushion,
+    Trend, Unplaced, Values, Weights, keep_cushion,
 };
 use ndarray::{Array2, ShapeBuilder};
 
@@ -169,6 +169,16 @@ impl ResponseInput {
     }
 }
 
+/// The trends that some signs stand for.
+pub fn trends(signs: &[i32]) -> Vec<Trend> {
+    let trend = |sign: &i32| match sign {
+        0 => Trend::Free,
+        1.. => Trend::Rising,
+        _ => Trend::Falling,
+    };
+    signs.iter().map(trend).collect()
+}
+
 /// The settings of a single tree.
 pub fn growth(growth: &List) -> Result<(Growth, Ordered)> {
     let record = Record::new(growth);
@@ -184,6 +194,9 @@ pub fn growth(growth: &List) -> Result<(Growth, Ordered)> {
         min_level_weight: record.optional("min_level_weight", Record::number)?,
         max_depth,
         probe_max_depth: max_depth == MAX_DEPTH,
+        max_leaves: record.optional("max_leaves", Record::count)?,
+        looks_ahead: record.optional("looks_ahead", Record::flag)?.unwrap_or(false),
+        trends: record.optional("trends", Record::slice)?.map(trends),
         costs: record.optional("costs", Record::numbers)?,
         columns_per_node: None,
         charge_missing: record.flag("charge_missing")?,

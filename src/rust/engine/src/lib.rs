@@ -21,9 +21,9 @@ mod search;
 
 mod strategy;
 
-mod grow;
-
 mod prune;
+
+mod grow;
 
 mod validate;
 

@@ -1,8 +1,8 @@
 //! The settings by which one engine grows the trees of different front ends.
 
-use crate::data::Predictors;
+use crate::data::{Column, Predictors, Scale};
 use crate::runtime::{Result, require};
-use crate::tree::{Midpoint, Unplaced};
+use crate::tree::{Midpoint, Trend, Unplaced};
 
 /// When a node that could be split is left alone.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,6 +54,12 @@ pub struct Growth {
     pub max_depth: usize,
     /// Whether to search nodes at `max_depth`, to learn if that limit stopped a split.
     pub probe_max_depth: bool,
+    /// If set, the tree is cut to this many leaves.
+    pub max_leaves: Option<usize>,
+    /// Whether to look for a better tree of that size than the greedy one.
+    pub looks_ahead: bool,
+    /// Per column, how predictions must move as it rises.
+    pub trends: Option<Vec<Trend>>,
     /// Per column, a divisor of its gains.
     pub costs: Option<Vec<f64>>,
     /// If set, each node searches only this many columns, drawn at random.
@@ -87,6 +93,9 @@ impl Default for Growth {
             min_level_weight: None,
             max_depth: Self::MAX_DEPTH,
             probe_max_depth: false,
+            max_leaves: None,
+            looks_ahead: false,
+            trends: None,
             costs: None,
             columns_per_node: None,
             charge_missing: false,
@@ -105,8 +114,26 @@ impl Growth {
     /// Growth and pruning recurse over the tree, so its depth must be bounded.
     pub(crate) const MAX_DEPTH: usize = 64;
 
+    pub(crate) fn trend(&self, column: usize) -> Trend {
+        self.trends.as_ref().map_or(Trend::Free, |trends| trends[column])
+    }
+
     pub(crate) fn check(&self, data: &Predictors) -> Result<()> {
         let columns = data.columns().len();
+        let can_follow = |(&trend, column): (&Trend, &Column)| {
+            trend == Trend::Free || column.scale == Scale::Numeric
+        };
+        require(
+            self.trends.as_ref().is_none_or(|trends| {
+                trends.len() == columns && trends.iter().zip(data.columns()).all(can_follow)
+            }),
+            "there must be one trend per predictor, and none for a factor",
+        )?;
+        require(
+            self.max_leaves
+                .is_none_or(|leaves| leaves > 0 && matches!(self.stop, Stop::Complexity(_))),
+            "a budget of leaves must be positive, and needs the complexity rule",
+        )?;
         require(
             self.costs
                 .as_ref()

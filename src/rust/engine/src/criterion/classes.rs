@@ -197,6 +197,15 @@ impl<S: ClassScorer> Criterion for Classes<'_, S> {
         })
     }
 
+    fn impurity(&self, fit: &Fit) -> f64 {
+        let score = self.measure.score(self.measure.class_masses(|i| fit.value[i]));
+        (self.measure.perfect(&fit.value) - score).max(0.0)
+    }
+
+    fn prediction(&self, fit: &Fit) -> f64 {
+        self.measure.mean(|i| fit.value[i])
+    }
+
     fn losses(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
         let (class, weights) = (value[0] as usize, &value[1..]);
         let weight: f64 = weights.iter().sum();

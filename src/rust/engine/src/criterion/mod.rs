@@ -56,6 +56,16 @@ pub(crate) trait Criterion: Sync {
     /// Fits one or more rows of positive weight.
     fn fit(&self, rows: &RowSet, job: &Job) -> Result<Fit>;
 
+    /// What splits lower, where that is not the risk.
+    fn impurity(&self, fit: &Fit) -> f64 {
+        fit.risk
+    }
+
+    /// The number that trends constrain, on the scale of [`Statistics::prediction`].
+    fn prediction(&self, fit: &Fit) -> f64 {
+        fit.value[0]
+    }
+
     /// A gain that a split must exceed to lower the risk of `fit` by more than `fall`.
     fn least_gain(&self, _fit: &Fit, _fall: f64) -> f64 {
         f64::NEG_INFINITY

@@ -92,6 +92,11 @@ pub(crate) trait Statistics: Clone + Send + Sync {
     /// The mean response, which orders levels and names the sides.
     fn mean(&self, lane: impl Fn(usize) -> f64) -> f64;
 
+    /// The mean, on a scale that all of a criterion's scorers share.
+    fn prediction(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        self.mean(lane)
+    }
+
     /// The key by which levels are tried when the lower mean goes left.
     fn level_key(&self, tally: &[f64]) -> f64 {
         self.mean(|i| tally[i])

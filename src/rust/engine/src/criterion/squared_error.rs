@@ -75,6 +75,10 @@ impl Criterion for SquaredError<'_> {
         Ok(Fit { weight, risk, value: [mean / self.scale].into(), pure })
     }
 
+    fn prediction(&self, fit: &Fit) -> f64 {
+        fit.value[0] * self.scale
+    }
+
     fn losses(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
         let mean = value[0] * self.scale;
         let loss = |&row| (self.case(row).value - mean).powi(2);
@@ -185,6 +189,10 @@ impl Statistics for Deviations {
     #[inline(always)]
     fn mean(&self, lane: impl Fn(usize) -> f64) -> f64 {
         lane(SUM) / lane(WEIGHT)
+    }
+
+    fn prediction(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        self.centre + self.mean(lane)
     }
 
     fn magnitude(&self, tally: &[f64]) -> f64 {

@@ -15,7 +15,11 @@ impl<S: Strategy> Splitter<'_, S> {
     }
 
     /// Gives also the subtree's surplus. A node that is `uncounted` adds its rows to the progress.
-    fn descend(&self, mut node: Node<S::State>, uncounted: bool) -> Result<(Subtree, f64)> {
+    pub(super) fn descend(
+        &self,
+        mut node: Node<S::State>,
+        uncounted: bool,
+    ) -> Result<(Subtree, f64)> {
         let (rows, least_surplus) = (node.rows.len(), node.least_surplus);
         let forks = self.plan.is_parallel(rows)
             && (self.detail != Detail::Routing || rows >= LEAST_FORKED_IN_FOLD);

@@ -5,7 +5,10 @@
 
 mod column_sampler;
 mod depth_first;
+mod leaf_budget;
 mod learner;
+mod lookahead;
+mod monotone;
 mod node;
 mod passive_rows;
 mod report;
@@ -14,6 +17,7 @@ mod stopping;
 
 pub(crate) use column_sampler::GrownTree;
 pub use learner::Learner;
+use lookahead::LooksAhead;
 pub(crate) use node::{Inner, Node, Subtree};
 pub(crate) use passive_rows::PassiveRows;
 pub(crate) use splitter::{Detail, Splitter};
@@ -102,13 +106,18 @@ impl<'a> Grower<'a> {
     }
 
     /// Grows a tree on a sample.
-    pub fn grow(&self, strategy: impl Strategy, mut sample: Sample) -> Result<Model> {
+    pub fn grow<S: LooksAhead>(&self, strategy: S, mut sample: Sample) -> Result<Model> {
         if self.places_all_rows() || self.growth.surrogates == 0 || !self.growth.use_surrogates {
             sample.passive.held_out = RowSet::default();
         }
         let mut splitter = self.splitter(strategy, sample.detail);
         let root = splitter.root(sample.rows, sample.passive)?;
         splitter.reference_risk = sample.reference_risk.unwrap_or(root.fit.risk);
-        splitter.grow_depth_first(root)?.into_model()
+        let tree = match self.growth.max_leaves {
+            None => splitter.grow_depth_first(root)?,
+            Some(leaves) if self.growth.looks_ahead => S::look_ahead(&splitter, root, leaves)?,
+            Some(leaves) => splitter.grow_within(root, leaves)?,
+        };
+        tree.into_model()
     }
 }

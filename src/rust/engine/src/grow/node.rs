@@ -4,7 +4,7 @@ use super::PassiveRows;
 use crate::data::RowSet;
 use crate::runtime::{Error, Result};
 use crate::strategy::{NodeView, Path};
-use crate::tree::{Branch, Fit, Model, Summary, Tree};
+use crate::tree::{Branch, Fit, Model, Summary, Tree, ValueRange};
 
 /// A node that is yet to be grown. It owns all that it needs, so nodes can be grown in any order,
 /// and a clone can be split in another way.
@@ -20,6 +20,8 @@ pub(crate) struct Node<State> {
     pub budget: f64,
     /// Under that rule, the surplus that a subtree here must exceed to matter: see `stopping.rs`.
     pub least_surplus: f64,
+    /// Under trends, where predictions here must lie.
+    pub range: ValueRange,
     /// What the strategy keeps for it.
     pub state: State,
 }

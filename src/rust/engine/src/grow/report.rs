@@ -8,7 +8,7 @@ use crate::data::RowSet;
 use crate::runtime::Result;
 use crate::search::Request;
 use crate::strategy::{NodeView, Path, Strategy};
-use crate::tree::{Branch, Model, Placement, Report, Side, Tree};
+use crate::tree::{Branch, Model, Placement, Report, Side, Tree, ValueRange};
 
 impl<S: Strategy> Splitter<'_, S> {
     /// Completes the reports of a tree that was grown on these rows with [`super::Detail::Primary`].
@@ -18,7 +18,8 @@ impl<S: Strategy> Splitter<'_, S> {
         rows: &RowSet,
         passive: &PassiveRows,
     ) -> Result<Model> {
-        let mut reports = self.reports_below(model, 0, Path::ROOT, rows, passive)?.into_iter();
+        let mut reports =
+            self.reports_below(model, 0, (Path::ROOT, ValueRange::ANY), rows, passive)?.into_iter();
         let (mut branches, mut nodes) = (model.tree.branches().to_vec(), model.nodes.clone());
         for (branch, summary) in branches.iter_mut().zip(&mut nodes) {
             if let Some(branch) = branch {
@@ -35,7 +36,7 @@ impl<S: Strategy> Splitter<'_, S> {
         &self,
         model: &Model,
         node: usize,
-        path: Path,
+        (path, range): (Path, ValueRange),
         rows: &RowSet,
         passive: &PassiveRows,
     ) -> Result<Vec<Report>> {
@@ -53,7 +54,8 @@ impl<S: Strategy> Splitter<'_, S> {
         let (sides, unplaced) = (placement.sides(), placement.unplaced());
 
         let is_parallel = self.plan.is_parallel(rows.len());
-        let own = || self.complete_report(begun, view, &sides, &unplaced, &passive.weightless);
+        let own =
+            || self.complete_report(begun, view, range, &sides, &unplaced, &passive.weightless);
         let below = || {
             let Branch { primary, surrogates, fallback } = branch;
             for split in std::iter::once(primary).chain(surrogates) {
@@ -64,9 +66,11 @@ impl<S: Strategy> Splitter<'_, S> {
             let final_sides = (!unplaced.is_empty()).then(|| placement.sides());
             let sides = final_sides.as_ref().unwrap_or(&sides);
             let passive = passive_placement.into_sides(*fallback);
+            let ranges = self.child_ranges(range, primary, children.map(|at| &model.nodes[at].fit));
             let child = |side: Side| {
                 let at = side as usize;
-                self.reports_below(model, children[at], path.child(side), &sides[at], &passive[at])
+                let place = (path.child(side), ranges[at]);
+                self.reports_below(model, children[at], place, &sides[at], &passive[at])
             };
             self.job.join_if(is_parallel, || child(Side::Left), || child(Side::Right))
         };
@@ -78,6 +82,7 @@ impl<S: Strategy> Splitter<'_, S> {
         &self,
         begun: &Report,
         node: NodeView,
+        range: ValueRange,
         sides: &[RowSet; 2],
         unplaced: &RowSet,
         weightless: &RowSet,
@@ -88,7 +93,8 @@ impl<S: Strategy> Splitter<'_, S> {
             if places == 0 {
                 return Ok(Default::default());
             }
-            let request = Request { except: Some(primary.split.column), places, ..self.request() };
+            let except = Some(primary.split.column);
+            let request = Request { except, places, range, ..self.request() };
             let search = || self.strategy.splits(&mut S::State::default(), node, &request);
             Ok(self.job.phase("competitors", search)?.candidates)
         };

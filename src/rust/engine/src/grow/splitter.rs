@@ -8,7 +8,9 @@ use crate::runtime::{Job, Result};
 use crate::search::{Request, Splits, SurrogateRequest};
 use crate::settings::Growth;
 use crate::strategy::{NodeView, Path, Plan, Strategy};
-use crate::tree::{Branch, Fit, Placement, Report, Side, Split, Summary, Surrogate, Unplaced};
+use crate::tree::{
+    Branch, Fit, Placement, Report, Side, Split, Summary, Surrogate, Unplaced, ValueRange,
+};
 
 /// How much is learnt about each split as the tree grows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -46,8 +48,8 @@ impl<S: Strategy> Splitter<'_, S> {
         let (state, fit) = self.strategy.root(&rows)?;
         let fit =
             fit.filter(|_| self.detail == Detail::Routing).map_or_else(|| self.fit(&rows), Ok)?;
-        let (budget, path) = (fit.risk, Path::ROOT);
-        Ok(Node { rows, passive, fit, depth: 0, path, budget, least_surplus: 0.0, state })
+        let (budget, path, range) = (fit.risk, Path::ROOT, ValueRange::ANY);
+        Ok(Node { rows, passive, fit, depth: 0, path, budget, least_surplus: 0.0, range, state })
     }
 
     /// Finds a node's best splits, best first; none if it is to be a leaf. The node keeps what the
@@ -60,10 +62,13 @@ impl<S: Strategy> Splitter<'_, S> {
         let request = Request {
             places: competitors.saturating_add(1),
             least_gain: self.least_gain(node),
+            range: node.range,
             ..self.request()
         };
         let view = NodeView { rows: &node.rows, fit: &node.fit, path: node.path };
-        self.job.phase("search", || self.strategy.splits(&mut node.state, view, &request))
+        let search = || self.strategy.splits(&mut node.state, view, &request);
+        let best = self.job.phase("search", search)?;
+        if self.growth.trends.is_some() { self.confirm(node, best, request) } else { Ok(best) }
     }
 
     /// The request for the one best split.
@@ -75,6 +80,7 @@ impl<S: Strategy> Splitter<'_, S> {
             except: None,
             places: 1,
             least_gain: f64::NEG_INFINITY,
+            range: ValueRange::ANY,
             job: self.job,
         }
     }
@@ -131,11 +137,13 @@ impl<S: Strategy> Splitter<'_, S> {
 
         let fallback = growth.unplaced.side(fits[0].weight, fits[1].weight);
         let fall = node.fit.risk - fits[0].risk - fits[1].risk - stay_risk;
+        let ranges = self.child_ranges(node.range, primary, fits.each_ref());
         let mut parts = sides.into_iter().zip(passive.into_sides(fallback)).zip(fits);
         let mut children = [Side::Left, Side::Right].map(|side| {
             let ((rows, passive), fit) = parts.next().expect("there are two sides");
             let (depth, path, state) = (node.depth + 1, node.path.child(side), S::State::default());
-            Node { rows, passive, fit, depth, path, budget: node.budget, least_surplus: 0.0, state }
+            let (budget, range) = (node.budget, ranges[side as usize]);
+            Node { rows, passive, fit, depth, path, budget, least_surplus: 0.0, range, state }
         });
         self.limit(&node, fall, &mut children);
         let are_open = children.each_ref().map(|child| self.is_open(child));
@@ -177,9 +185,10 @@ impl<S: Strategy> Splitter<'_, S> {
             non_voters: &Vec::from_iter(unplaced.iter().chain(weightless.iter())),
             job: self.job,
         };
-        self.job.phase("surrogates", || {
-            self.strategy.surrogates(state, node, sides, unplaced, &request)
-        })
+        let search = || self.strategy.surrogates(state, node, sides, unplaced, &request);
+        let mut surrogates = self.job.phase("surrogates", search)?;
+        self.drop_unsafe_surrogates(primary, &mut surrogates);
+        Ok(surrogates)
     }
 
     /// The splits of those `surrogates` that place rows.

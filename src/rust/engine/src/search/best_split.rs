@@ -1,6 +1,7 @@
 //! Picks the best of one column's splits. This is the tie rule.
 
 use crate::criterion::{ROWS, Scorer, accumulate};
+use crate::tree::{Trend, ValueRange};
 
 /// What each side of a split must hold.
 #[derive(Debug, Clone, Copy)]
@@ -9,12 +10,29 @@ pub(crate) struct Least {
     pub weight: Option<f64>,
 }
 
+/// What the predictions of a split's sides must keep to. Its part holds the low values.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Limits {
+    pub range: ValueRange,
+    pub trend: Trend,
+}
+
+impl Limits {
+    /// Not inlined, so that searches without limits stay small.
+    #[inline(never)]
+    pub fn allow<S: Scorer>(&self, scorer: &S, part: &[f64], total: &[f64]) -> bool {
+        let sides = [scorer.prediction(|i| part[i]), scorer.prediction(|i| total[i] - part[i])];
+        self.range.allows(self.trend, sides)
+    }
+}
+
 /// The leader among the splits offered so far. A split is known by the tally of one of its parts.
 pub(crate) struct BestSplit<'a, S: Scorer> {
     pub scorer: &'a S,
     /// The tally of the rows being divided.
     pub total: &'a [f64],
     pub(super) least: Least,
+    pub limits: Option<Limits>,
     pub(super) tolerance: f64,
     floor: f64,
     leader: Option<(f64, S::Tally)>,
@@ -22,7 +40,7 @@ pub(crate) struct BestSplit<'a, S: Scorer> {
 
 impl<'a, S: Scorer> BestSplit<'a, S> {
     pub(super) fn new(scorer: &'a S, total: &'a [f64], least: Least, tolerance: f64) -> Self {
-        BestSplit { scorer, total, least, tolerance, floor: f64::MIN, leader: None }
+        BestSplit { scorer, total, least, limits: None, tolerance, floor: f64::MIN, leader: None }
     }
 
     /// Splits that gain less than this are ignored.
@@ -53,6 +71,11 @@ impl<'a, S: Scorer> BestSplit<'a, S> {
             })
     }
 
+    #[inline(always)]
+    pub(super) fn keeps_limits(&self, part: &[f64]) -> bool {
+        self.limits.as_ref().is_none_or(|limits| limits.allow(self.scorer, part, self.total))
+    }
+
     /// Enters a split, and says whether it took the lead.
     #[inline(always)]
     pub fn offer(&mut self, part: &S::Tally) -> bool {
@@ -60,7 +83,7 @@ impl<'a, S: Scorer> BestSplit<'a, S> {
             return false;
         }
         let gain = self.scorer.gain(part.as_ref(), self.total);
-        gain >= self.floor && self.challenge(gain, part)
+        gain >= self.floor && self.keeps_limits(part.as_ref()) && self.challenge(gain, part)
     }
 
     fn challenge(&mut self, gain: f64, part: &S::Tally) -> bool {

@@ -10,7 +10,7 @@ mod rank;
 mod subsets;
 mod surrogate;
 
-pub(crate) use best_split::{BestSplit, Gap, Sweep};
+pub(crate) use best_split::{BestSplit, Gap, Limits, Sweep};
 pub(crate) use levels::Levels;
 pub(crate) use primary::{Candidates, Request, Splits, best_splits};
 pub(crate) use surrogate::{SurrogateRequest, best_surrogates};

@@ -2,14 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::best_split::{BestSplit, Least};
+use super::best_split::{BestSplit, Least, Limits};
 use super::rank::{Division, Goal, Part, Query, Ranked, Terms, rank};
 use super::{Columns, Levels, subsets};
 use crate::criterion::{Scorer, larger};
 use crate::data::{Predictors, Scale};
 use crate::runtime::{Job, Result};
 use crate::settings::{Growth, Sides, Stop};
-use crate::tree::{Candidate, Side, Split};
+use crate::tree::{Candidate, Side, Split, Trend, ValueRange};
 
 pub(crate) type Candidates = SmallVec<Candidate, 1>;
 
@@ -35,6 +35,8 @@ pub(crate) struct Request<'a> {
     pub places: usize,
     /// A split must gain more than this.
     pub least_gain: f64,
+    /// Where the children's predictions must lie.
+    pub range: ValueRange,
     pub job: &'a Job,
 }
 
@@ -42,6 +44,13 @@ impl Request<'_> {
     /// The fewest rows on each side of a cut.
     pub fn min_rows(&self) -> usize {
         self.growth.min_leaf_rows.max(1)
+    }
+
+    /// What trends ask of a column's splits, if anything.
+    #[inline(always)]
+    pub fn limits_of(&self, column: usize) -> Option<Limits> {
+        let (range, trend) = (self.range, self.growth.trends.as_ref()?[column]);
+        (trend != Trend::Free || range != ValueRange::ANY).then_some(Limits { range, trend })
     }
 }
 
@@ -62,6 +71,11 @@ impl<S: Scorer> Goal<S> for Request<'_> {
         Least { rows, weight }
     }
 
+    #[inline(always)]
+    fn limits(&self, column: usize) -> Option<Limits> {
+        self.limits_of(column)
+    }
+
     fn below(&self, best_split: &BestSplit<S>) -> Side {
         Side::left_if(self.growth.sides != Sides::LowerMeanLeft || best_split.part_is_lower())
     }
@@ -78,7 +92,13 @@ impl<S: Scorer> Goal<S> for Request<'_> {
         let part = if keeps_order {
             levels.best_prefix(&Vec::from_iter(0..levels.len()), best_split, |_| true)
         } else if S::ORDERS_LEVELS {
-            levels.best_by_mean(sides, best_split)
+            let prefix = levels.best_by_mean(sides, best_split);
+            // Limits that forbid the best prefix may allow a set that is no prefix.
+            if best_split.limits.is_some() && (3..=subsets::MOST_EXACT).contains(&levels.len()) {
+                subsets::best(levels, Sides::LowLeft, true, best_split, self.job)?.or(prefix)
+            } else {
+                prefix
+            }
         } else {
             let last_is_present = levels.codes().last().copied() == scale.levels();
             subsets::best(levels, sides, last_is_present, best_split, self.job)?
@@ -101,6 +121,7 @@ pub(crate) fn best_splits<S: Scorer>(
     let mut assured = f64::NEG_INFINITY;
     if request.places == 1
         && request.growth.costs.is_none()
+        && request.growth.trends.is_none()
         && request.except.is_none()
         && request.columns.len() == view.known_bounds().len()
     {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::best_split::{BestSplit, Gap, Least};
+use super::best_split::{BestSplit, Gap, Least, Limits};
 use super::{Columns, Levels};
 use crate::criterion::{Bounds, ROWS, Scorer};
 use crate::data::bitmask::{BLOCK, bits, ones};
@@ -51,6 +51,10 @@ pub(super) trait Goal<S: Scorer>: Sync {
     fn terms(&self, scorer: &S, column: usize, present: &[f64], total: &[f64]) -> Terms;
 
     fn least(&self, scale: Scale) -> Least;
+
+    fn limits(&self, _column: usize) -> Option<Limits> {
+        None
+    }
 
     /// The side of the values below the winning cut.
     fn below(&self, best_split: &BestSplit<S>) -> Side;
@@ -270,7 +274,10 @@ impl<G, V> Ranker<'_, G, V> {
         let mut best_split =
             BestSplit::new(view.scorer(), total, self.goal.least(scale), query.tolerance);
         let to_beat = self.last().map_or(query.least_worth, |last| last.worth);
-        best_split.require(terms.gain(to_beat).max(bounded.floor));
+        best_split.limits = self.goal.limits(column);
+        // The survey's floor may be the gain of a cut that the limits forbid.
+        let floor = if best_split.limits.is_some() { f64::NEG_INFINITY } else { bounded.floor };
+        best_split.require(terms.gain(to_beat).max(floor));
         best_split.require(query.least_gain + query.tolerance);
 
         let found = if scale == Scale::Numeric {

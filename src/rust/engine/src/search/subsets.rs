@@ -15,7 +15,7 @@ use crate::criterion::{Scorer, accumulate};
 use crate::runtime::{Job, Result};
 use crate::settings::Sides;
 
-const MOST_EXACT: usize = 20;
+pub(super) const MOST_EXACT: usize = 20;
 const STARTS: usize = 8;
 const MOST_ROUNDS: usize = 8;
 
@@ -145,7 +145,8 @@ impl<'a, S: Scorer> BranchAndBound<'a, S> {
             (self.order.get(position), room.split_first_mut())
         else {
             if let Some(found) = &mut self.found {
-                if !self.best_split.allows(sides[0].0) {
+                if !self.best_split.allows(sides[0].0) || !self.best_split.keeps_limits(sides[0].0)
+                {
                     return;
                 }
                 found.push((set, score));

@@ -17,6 +17,17 @@ pub enum Trend {
     Falling,
 }
 
+impl Trend {
+    /// The trend as the column's value falls.
+    pub fn reversed(self) -> Trend {
+        match self {
+            Trend::Free => Trend::Free,
+            Trend::Rising => Trend::Falling,
+            Trend::Falling => Trend::Rising,
+        }
+    }
+}
+
 /// The least and the greatest prediction that a node and its descendants may make.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ValueRange {

@@ -1,7 +1,7 @@
 //! Bounds the gains of a column's cuts from the tallies of stretches of it.
 
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate, larger};
-use crate::search::SLACK;
+use crate::search::{Limits, SLACK};
 
 /// A walk up a column.
 pub(super) struct BoundScan<'a, S: Scorer> {
@@ -15,6 +15,8 @@ pub(super) struct BoundScan<'a, S: Scorer> {
     /// The gain of the cut where the walk stands.
     gain: f64,
     pub bounds: Bounds,
+    /// Only cuts that keep to these raise the floor.
+    pub limits: Option<Limits>,
 }
 
 impl<'a, S: Scorer> BoundScan<'a, S> {
@@ -30,6 +32,7 @@ impl<'a, S: Scorer> BoundScan<'a, S> {
             passed: scorer.empty(),
             gain: f64::NEG_INFINITY,
             bounds: Bounds::below(f64::NEG_INFINITY),
+            limits: None,
         }
     }
 
@@ -53,7 +56,9 @@ impl<'a, S: Scorer> BoundScan<'a, S> {
             self.gain = self.scorer.gain(passed, self.total);
         }
         ceiling = larger(ceiling, self.gain) + self.slack;
-        self.bounds.floor = larger(self.bounds.floor, self.gain - self.slack);
+        if self.limits.as_ref().is_none_or(|limits| limits.allow(self.scorer, passed, self.total)) {
+            self.bounds.floor = larger(self.bounds.floor, self.gain - self.slack);
+        }
         self.bounds.ceiling = larger(self.bounds.ceiling, ceiling);
         ceiling
     }

@@ -129,6 +129,7 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
             best_split.min_rows(),
             self.magnitude,
         );
+        scan.limits = best_split.limits;
         let mut list = Shortlist::new(best_split.floor(), self.width(), GROUPS);
         walk(&mut list, &mut scan);
         best_split.require(scan.bounds.floor);
