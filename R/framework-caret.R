@@ -9,6 +9,10 @@
 #' and pass further arguments of `train()` on to [rpart()] or [randomForest()]. `train()`'s formula
 #' interface turns factors into dummy columns, and its `x` and `y` interface keeps them whole.
 #'
+#' With `sampling` in [caret::trainControl()], each drawn row keeps its weight, and a made-up row
+#' has the mean weight of its class. With `trim = TRUE`, the final model keeps no training rows: see
+#' [ironbark_butcher].
+#'
 #' `caret::varImp()` and `caret::predictors()` work on the result, and on any fit from [rpart()]
 #' or [randomForest()]. A tree's `varImp()` is the sum of the improvements of a predictor's splits,
 #' competitors included. A forest's is its permutation importance if it has one, and otherwise the
@@ -30,7 +34,8 @@ caret_model <- function(method = c("rpart", "rf")) {
   method <- check_choice(method, "method", c("rpart", "rf"), sys.call())
   shared <- list(
     library = "ironbark", type = c("Regression", "Classification"),
-    levels = function(x) x$obsLevels
+    levels = function(x) x$obsLevels,
+    trim = function(x) without_call(without_scope(without_rows(replace(x, "param", NULL))))
   )
   c(shared, if (method == "rpart") caret_tree() else caret_forest())
 }
@@ -50,6 +55,7 @@ caret_tree <- function() {
       list(loop = grid[1L, , drop = FALSE], submodels = list(grid[-1L, , drop = FALSE]))
     },
     fit = function(x, y, wts, param, lev, last, classProbs, ...) {
+      wts <- resampled_weights(x, y, wts)
       caret_rpart(x, y, wts, list(..., cp = param$cp, xval = 0), keep_frame = last)
     },
     predict = function(modelFit, newdata, submodels = NULL) {
@@ -79,6 +85,7 @@ caret_forest <- function() {
       data.frame(mtry = unique(pmin(mtry, ncol(x))))
     },
     fit = function(x, y, wts, param, lev, last, classProbs, ...) {
+      wts <- resampled_weights(x, y, wts)
       randomForest(x, y, weights = wts, mtry = param$mtry, ...)
     },
     predict = function(modelFit, newdata, submodels = NULL) predict(modelFit, newdata),
@@ -126,7 +133,7 @@ varImp.ironbark_rpart <- function(object, surrogates = FALSE, competes = TRUE, .
 #' @noRd
 #' @exportS3Method caret::predictors
 predictors.ironbark_forest <- function(x, ...) {
-  rownames(x$importance)[varUsed(x, count = FALSE)]
+  used_predictors(x)
 }
 
 #' A forest's importance, for `caret::varImp()`: per class if it has that, and else overall
@@ -158,12 +165,27 @@ split_roles <- function(fit) {
 caret_rpart <- function(x, y, weights, arguments, keep_frame) {
   data <- as.data.frame(x)
   data$.outcome <- y
-  # Only these names are in reach of the call, and `.weights` is unlikely to be a column's.
-  scope <- list2env(list(data = data, .weights = weights), parent = topenv())
-  given <- list(formula = quote(.outcome ~ .), data = quote(data), weights = quote(.weights))
-  defaults <- list(model = keep_frame, y = TRUE)
-  arguments <- c(given, arguments, defaults[!names(defaults) %in% names(arguments)])
-  eval(as.call(c(quote(ironbark::rpart), arguments)), scope)
+  settings <- utils::modifyList(list(model = keep_frame, y = TRUE), arguments)
+  fit_frame("rpart", stats::as.formula(".outcome ~ .", topenv()), data, weights, settings)
+}
+
+# With `sampling`, caret redraws the rows but passes on the weights of the old ones. Only its own
+# call tells which those were, so this must be called straight from a model's `fit`. Equal rows
+# share their mean weight, and a made-up row gets that of its class.
+resampled_weights <- function(x, y, weights) {
+  caret <- parent.frame(2L)
+  if (is.null(weights) || is.null(caret[["sampling"]]) || !"wts" %in% names(caret)) {
+    return(weights)
+  }
+  depth <- sys.parent(2L)
+  call <- match.call(sys.function(depth), sys.call(depth), envir = parent.frame(3L))
+  old <- lapply(call[c("x", "y")], eval, parent.frame(3L))
+  if (!is.null(caret[["ppObj"]])) old$x <- predict(caret$ppObj, old$x)
+  shared <- intersect(colnames(x), colnames(old$x))
+  keys <- function(x, y) do.call(paste, c(unname(as.data.frame(x)[shared]), list(y), sep = "\r"))
+  mean_by <- function(old, new) stats::ave(weights, match(old, old))[match(new, old)]
+  found <- mean_by(keys(old$x, old$y), keys(x, y))
+  ifelse(is.na(found), mean_by(old$y, y), found)
 }
 
 # A default grid: the complexities at which a full tree changes.

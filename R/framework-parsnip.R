@@ -4,8 +4,14 @@
 #'
 #' Once both packages are loaded, in either order, `set_engine("ironbark")` fits a
 #' [parsnip::decision_tree()] with [rpart()], and a [parsnip::rand_forest()] with [randomForest()].
-#' Both do regression and classification, with class probabilities, and take case weights. Factors
-#' are not turned into dummy columns.
+#' Both take case weights and keep rows that lack a predictor. Factors are not turned into dummy
+#' columns.
+#'
+#' | Mode | Types of prediction |
+#' |---|---|
+#' | `"classification"` | `"class"`, `"prob"` |
+#' | `"regression"` | `"numeric"`; from a forest, `"pred_int"` and `"quantile"` too |
+#' | `"quantile regression"`, for a forest | `"quantile"` |
 #'
 #' | Model | parsnip's argument | ironbark's | Default |
 #' |---|---|---|---|
@@ -16,10 +22,22 @@
 #' | | `mtry` | `mtry` | by the number of predictors |
 #' | | `min_n` | `nodesize` | 1 for classes, 5 for numbers |
 #'
-#' Other arguments go in `set_engine()`. A tree keeps its model frame, which rpart.plot and partykit
-#' need; `set_engine("ironbark", model = FALSE)` gives a smaller fit. parsnip drops incomplete rows
-#' when it turns a formula into a forest's `x` and `y`; [parsnip::fit_xy()] and workflows keep them.
+#' Other arguments go in `set_engine()`. Any can be tuned over a grid of your own, and these have
+#' default ranges: a tree's `minbucket` and `maxleaves`, and a forest's `maxnodes`, `maxdepth` and
+#' `sampsize`. For a grid of `cost_complexity`, each fold is fitted once, at the least value, and
+#' pruned to the others. [parsnip::multi_predict()] does that pruning.
 #'
+#' A tree keeps its model frame, which rpart.plot and partykit need. `set_engine("ironbark", model =
+#' FALSE)` gives a smaller fit.
+#'
+#' `fit_for_parsnip()` is what parsnip calls. It is not meant to be called by hand.
+#'
+#' @param formula,data,weights The model, its data, and a vector of case weights.
+#' @param ... Arguments of the fitting function.
+#' @param fitter The name of that function.
+#' @param n_tried,node_size A forest's `mtry` and `nodesize`. Under those names, parsnip would look
+#'   for an `x` to limit them by.
+#' @return The fit.
 #' @name ironbark_parsnip
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE)
 #' fit <- parsnip::decision_tree("classification", tree_depth = 2) |>
@@ -27,26 +45,48 @@
 #'   parsnip::fit(Species ~ ., iris)
 #' predict(fit, iris[c(1, 51, 101), ], type = "prob")
 #' parsnip::extract_fit_engine(fit)
-NULL
+#' @export
+fit_for_parsnip <- function(formula, data, weights = NULL, ..., fitter, n_tried = NULL,
+                            node_size = NULL) {
+  fit_frame(fitter, formula, data, weights, c(list(...), mtry = n_tried, nodesize = node_size))
+}
 
-# Per model: how it is fitted, the `type` that gives each kind of prediction, and our name for each
-# of parsnip's arguments.
+# Per model: its `modes`, how it is fitted, our name for each of parsnip's `arguments`, and the
+# parameter of dials for each of our `settings`.
 parsnip_models <- list(
   decision_tree = list(
-    fit = list(
-      interface = "formula", protect = c("formula", "data", "weights"),
-      func = c(pkg = "ironbark", fun = "rpart"), defaults = list(model = TRUE, y = TRUE)
-    ),
-    types = c(numeric = "vector", class = "class", prob = "prob"),
-    arguments = c(tree_depth = "maxdepth", min_n = "minsplit", cost_complexity = "cp")
+    modes = list(classification = c("class", "prob"), regression = "numeric"),
+    defaults = list(fitter = "rpart", model = TRUE, y = TRUE),
+    arguments = c(tree_depth = "maxdepth", min_n = "minsplit", cost_complexity = "cp"),
+    settings = c(minbucket = "min_n", maxleaves = "num_leaves")
   ),
   rand_forest = list(
-    fit = list(
-      interface = "data.frame", protect = c("x", "y", "weights"),
-      func = c(pkg = "ironbark", fun = "randomForest"), defaults = list()
+    modes = list(
+      classification = c("class", "prob"), regression = c("numeric", "pred_int", "quantile"),
+      `quantile regression` = "quantile"
     ),
-    types = c(numeric = "response", class = "response", prob = "prob"),
-    arguments = c(mtry = "mtry", trees = "ntree", min_n = "nodesize")
+    defaults = list(fitter = "randomForest"),
+    arguments = c(mtry = "n_tried", trees = "ntree", min_n = "node_size"),
+    settings = c(maxnodes = "max_nodes", maxdepth = "tree_depth", sampsize = "sample_size")
+  )
+)
+
+# Per type of prediction: the arguments of `predict()`, and what reshapes its result. A saved fit
+# holds these functions, so reading it loads ironbark, and that registers the engine.
+parsnip_predictions <- list(
+  raw = list(),
+  numeric = list(post = function(x, object) unname(x)),
+  class = list(args = list(type = "class")),
+  prob = list(args = list(type = "prob"), post = function(x, object) as.data.frame(unclass(x))),
+  pred_int = list(
+    args = alist(type = "interval", level = level),
+    post = function(x, object) {
+      tibble::tibble(.pred_lower = unname(x[, "lower"]), .pred_upper = unname(x[, "upper"]))
+    }
+  ),
+  quantile = list(
+    args = alist(type = "quantile", probs = object$spec$quantile_levels),
+    post = function(x, object) parsnip::matrix_to_quantile_pred(x, object)
   )
 )
 
@@ -54,35 +94,71 @@ parsnip_models <- list(
 register_parsnip <- function() {
   for (model in names(parsnip_models)) {
     if ("ironbark" %in% parsnip::get_from_env(model)$engine) next
-    for (mode in c("classification", "regression")) {
-      register_parsnip_mode(model, mode)
+    details <- parsnip_models[[model]]
+    for (mode in names(details$modes)) register_parsnip_mode(model, mode)
+    set_argument <- function(name, original, parameter) {
+      dial <- list(pkg = "dials", fun = parameter)
+      parsnip::set_model_arg(model, "ironbark", name, original, dial, name == "cost_complexity")
     }
-    arguments <- parsnip_models[[model]]$arguments
-    for (name in names(arguments)) {
-      parsnip::set_model_arg(
-        model, "ironbark", name, arguments[[name]],
-        func = list(pkg = "dials", fun = name), has_submodel = FALSE
-      )
-    }
+    Map(set_argument, names(details$arguments), details$arguments, names(details$arguments))
+    # `set_engine()` would drop a setting that was registered as an original.
+    Map(set_argument, names(details$settings), "(engine)", details$settings)
   }
 }
 
-# Tell parsnip how to fit and predict in one mode.
 register_parsnip_mode <- function(model, mode) {
   details <- parsnip_models[[model]]
   parsnip::set_model_engine(model, mode, "ironbark")
   parsnip::set_dependency(model, "ironbark", "ironbark", mode)
-  parsnip::set_fit(model, mode, "ironbark", details$fit)
+  parsnip::set_fit(model, mode, "ironbark", list(
+    interface = "formula", protect = c("formula", "data", "weights"),
+    func = c(pkg = "ironbark", fun = "fit_for_parsnip"), defaults = details$defaults
+  ))
   parsnip::set_encoding(model, mode, "ironbark", list(
     predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,
     allow_sparse_x = FALSE
   ))
-  for (kind in c(if (mode == "regression") "numeric" else c("class", "prob"), "raw")) {
-    arguments <- list(object = quote(object$fit), newdata = quote(new_data))
-    if (kind != "raw") arguments$type <- details$types[[kind]]
-    parsnip::set_pred(model, mode, "ironbark", kind, list(
-      pre = NULL, post = if (kind == "prob") function(x, object) as.data.frame(unclass(x)),
-      func = c(fun = "predict"), args = arguments
+  for (type in c(details$modes[[mode]], "raw")) {
+    prediction <- parsnip_predictions[[type]]
+    parsnip::set_pred(model, mode, "ironbark", type, list(
+      pre = NULL, post = prediction$post, func = c(fun = "predict"),
+      args = c(object = quote(object$fit), newdata = quote(new_data), prediction$args)
     ))
   }
 }
+
+# nolint start: object_name_linter, object_length_linter. The generics are in suggested packages.
+
+# tune dispatches on the model alone, and knows only how to fit at the greatest value of a grid.
+#' @exportS3Method generics::min_grid
+min_grid.decision_tree <- function(x, grid, ...) {
+  tuned <- generics::tune_args(x)
+  id <- intersect(tuned$id[tuned$name == "cost_complexity"], names(grid))
+  if (!identical(x$engine, "ironbark") || length(id) == 0L) {
+    return(NextMethod())
+  }
+  grid[[id]] <- -grid[[id]]
+  fitted <- tune::fit_max_value(x, grid)
+  fitted[[id]] <- -fitted[[id]]
+  fitted$.submodels <- lapply(fitted$.submodels, lapply, `-`)
+  fitted
+}
+
+#' @rawNamespace S3method(parsnip::multi_predict, "_ironbark_rpart", predict_prunings)
+NULL
+
+predict_prunings <- function(object, new_data, type = NULL, cost_complexity = NULL, ...) {
+  fit <- object$fit
+  least <- fit$control[["cp"]]
+  if (is.null(cost_complexity)) cost_complexity <- least
+  by_cp <- lapply(sort(cost_complexity), function(cp) {
+    check_number(cp, "cost_complexity", max(least, 0), call = quote(multi_predict()))
+    object$fit <- prune(fit, cp)
+    predicted <- predict(object, new_data, type, ...)
+    tibble::tibble(.row = seq_len(nrow(predicted)), cost_complexity = cp, predicted)
+  })
+  long <- do.call(vctrs::vec_rbind, by_cp)
+  tibble::tibble(.pred = vctrs::vec_split(long[-1L], long$.row)$val)
+}
+
+# nolint end

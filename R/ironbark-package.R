@@ -19,10 +19,14 @@
 #' @useDynLib ironbark, .registration = TRUE
 "_PACKAGE"
 
-# Loading parsnip takes a second, so ironbark waits until something else does.
+# Loading a framework takes a second, so ironbark waits until something else does.
 .onLoad <- function(libname, pkgname) {
-  setHook(packageEvent("parsnip", "onLoad"), function(...) register_parsnip())
-  if (isNamespaceLoaded("parsnip")) register_parsnip()
+  once_loaded <- function(package, register) {
+    setHook(packageEvent(package, "onLoad"), function(...) register())
+    if (isNamespaceLoaded(package)) register()
+  }
+  once_loaded("parsnip", register_parsnip)
+  once_loaded("mlr3", register_mlr3)
 }
 
 # Masking rpart's functions is the package's purpose, so library() need not report it.

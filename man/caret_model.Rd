@@ -21,6 +21,10 @@ Both models do classification, with class probabilities, and regression. They ta
 and pass further arguments of \code{train()} on to \code{\link[=rpart]{rpart()}} or \code{\link[=randomForest]{randomForest()}}. \code{train()}'s formula
 interface turns factors into dummy columns, and its \code{x} and \code{y} interface keeps them whole.
 
+With \code{sampling} in \code{\link[caret:trainControl]{caret::trainControl()}}, each drawn row keeps its weight, and a made-up row
+has the mean weight of its class. With \code{trim = TRUE}, the final model keeps no training rows: see
+\link{ironbark_butcher}.
+
 \code{caret::varImp()} and \code{caret::predictors()} work on the result, and on any fit from \code{\link[=rpart]{rpart()}}
 or \code{\link[=randomForest]{randomForest()}}. A tree's \code{varImp()} is the sum of the improvements of a predictor's splits,
 competitors included. A forest's is its permutation importance if it has one, and otherwise the

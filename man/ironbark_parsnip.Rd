@@ -2,14 +2,45 @@
 % Please edit documentation in R/framework-parsnip.R
 \name{ironbark_parsnip}
 \alias{ironbark_parsnip}
+\alias{fit_for_parsnip}
 \title{ironbark's engine for parsnip}
+\usage{
+fit_for_parsnip(
+  formula,
+  data,
+  weights = NULL,
+  ...,
+  fitter,
+  n_tried = NULL,
+  node_size = NULL
+)
+}
+\arguments{
+\item{formula, data, weights}{The model, its data, and a vector of case weights.}
+
+\item{...}{Arguments of the fitting function.}
+
+\item{fitter}{The name of that function.}
+
+\item{n_tried, node_size}{A forest's \code{mtry} and \code{nodesize}. Under those names, parsnip would look
+for an \code{x} to limit them by.}
+}
+\value{
+The fit.
+}
 \description{
 Once both packages are loaded, in either order, \code{set_engine("ironbark")} fits a
 \code{\link[parsnip:decision_tree]{parsnip::decision_tree()}} with \code{\link[=rpart]{rpart()}}, and a \code{\link[parsnip:rand_forest]{parsnip::rand_forest()}} with \code{\link[=randomForest]{randomForest()}}.
-Both do regression and classification, with class probabilities, and take case weights. Factors
-are not turned into dummy columns.
+Both take case weights and keep rows that lack a predictor. Factors are not turned into dummy
+columns.
 }
 \details{
+\tabular{ll}{
+   Mode \tab Types of prediction \cr
+   \code{"classification"} \tab \code{"class"}, \code{"prob"} \cr
+   \code{"regression"} \tab \code{"numeric"}; from a forest, \code{"pred_int"} and \code{"quantile"} too \cr
+   \code{"quantile regression"}, for a forest \tab \code{"quantile"} \cr
+}
 \tabular{llll}{
    Model \tab parsnip's argument \tab ironbark's \tab Default \cr
    \code{decision_tree()} \tab \code{cost_complexity} \tab \code{cp} \tab 0.01 \cr
@@ -21,9 +52,14 @@ are not turned into dummy columns.
 }
 
 
-Other arguments go in \code{set_engine()}. A tree keeps its model frame, which rpart.plot and partykit
-need; \code{set_engine("ironbark", model = FALSE)} gives a smaller fit. parsnip drops incomplete rows
-when it turns a formula into a forest's \code{x} and \code{y}; \code{\link[parsnip:fit_xy]{parsnip::fit_xy()}} and workflows keep them.
+Other arguments go in \code{set_engine()}. Any can be tuned over a grid of your own, and these have
+default ranges: a tree's \code{minbucket} and \code{maxleaves}, and a forest's \code{maxnodes}, \code{maxdepth} and
+\code{sampsize}. For a grid of \code{cost_complexity}, each fold is fitted once, at the least value, and
+pruned to the others. \code{\link[parsnip:multi_predict]{parsnip::multi_predict()}} does that pruning.
+
+A tree keeps its model frame, which rpart.plot and partykit need. \code{set_engine("ironbark", model = FALSE)} gives a smaller fit.
+
+\code{fit_for_parsnip()} is what parsnip calls. It is not meant to be called by hand.
 }
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE)) withAutoprint(\{ # examplesIf}

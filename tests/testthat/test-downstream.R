@@ -52,18 +52,3 @@ test_that("ggdendro lays out the fits of rpart() and tree()", {
     ggdendro::dendro_data(tree::tree(breaks ~ ., warpbreaks))
   )
 })
-
-test_that("fits still predict once butcher has trimmed them", {
-  skip_if_not_installed("butcher")
-  for (pair in fit_pairs()) {
-    trimmed <- butcher::butcher(pair$ours)
-    expect_lt(object.size(trimmed), object.size(pair$ours))
-    expect_identical(predict(trimmed, pair$data), predict(pair$ours, pair$data))
-  }
-  forests <- list(
-    randomForest(Species ~ ., iris, ntree = 10), randomForest(iris[-1], iris[[1]], ntree = 10)
-  )
-  for (forest in forests) {
-    expect_identical(predict(butcher::butcher(forest), iris), predict(forest, iris))
-  }
-})

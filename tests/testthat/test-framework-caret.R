@@ -103,3 +103,24 @@ test_that("varImp() reads a forest as caret's own method does", {
 test_that("an unknown model is refused", {
   expect_refused(caret_model("gbm"), "argument", "\"rpart\", \"rf\"")
 })
+
+test_that("each row that `sampling` draws keeps its weight", {
+  withr::local_seed(1)
+  x <- data.frame(id = 1:90, u = runif(90))
+  sampled <- function(y, sampling, method = "rpart", ...) {
+    plan <- caret::trainControl("cv", 2, sampling = sampling)
+    train_seeded(caret_model(method), x, y, weights = x$id, tuneLength = 1, plan = plan, ...)
+  }
+  # With equal classes the rows are only reordered, so stale weights would have the right length.
+  for (y in list(factor(x$u > 0.7), gl(2, 1, 90))) {
+    for (sampling in c("up", "down")) {
+      frame <- sampled(y, sampling)$finalModel$model
+      expect_equal(frame$`(weights)`, frame$id)
+    }
+  }
+  frame <- sampled(y, "down", preProcess = "center")$finalModel$model
+  expect_equal(frame$`(weights)`, frame$id + mean(x$id))
+  made_up <- function(x, y) list(x = rbind(x, c(0, 0)), y = y[c(seq_along(y), 1)])
+  expect_equal(sampled(y, made_up)$finalModel$model$`(weights)`, c(x$id, 45))
+  expect_false(anyNA(sampled(factor(x$u > 0.7), "up", "rf", ntree = 5)$resample))
+})

@@ -82,3 +82,49 @@ test_that("registering again changes nothing", {
   register_parsnip()
   expect_identical(parsnip::show_engines("decision_tree"), before)
 })
+
+test_that("no row is dropped for a missing predictor, and no column is taken for the weights", {
+  d <- transform(airquality[!is.na(airquality$Ozone), ], weights = 0)
+  for (model in c(parsnip::decision_tree, parsnip::rand_forest)) {
+    fit <- fit_with(model("regression", min_n = 9), "ironbark", Ozone ~ ., d,
+      case_weights = parsnip::importance_weights(rep(2, nrow(d)))
+    )
+    expect_length(fit$fit$y, nrow(d))
+    expect_false(anyNA(predict(fit, d)))
+  }
+})
+
+test_that("a grid of cost_complexity is one fit per fold, and scores as separate fits do", {
+  skip_if_not_installed("tune")
+  skip_if_not_installed("rsample")
+  folds <- withr::with_seed(1, rsample::vfold_cv(quakes, 2))
+  tune <- parsnip::tune
+  grid <- expand.grid(price = c(0.01, 0.001, 0.1), tree_depth = c(2, 9))
+  n_fits <- 0
+  fit_once <- fit_frame
+  local_mocked_bindings(fit_frame = function(...) {
+    n_fits <<- n_fits + 1
+    fit_once(...)
+  })
+  for (mode in c("regression", "classification")) {
+    formula <- if (mode == "regression") mag ~ . else deep ~ mag + lat + long
+    for (i in 1:2) folds$splits[[i]]$data$deep <- factor(quakes$depth > 300)
+    scores <- function(engine) {
+      model <- parsnip::decision_tree(mode, engine, tune("price"), tune())
+      tune::collect_metrics(tune::tune_grid(model, formula, folds, grid = grid))
+    }
+    expect_equal(scores("ironbark"), scores("rpart"))
+  }
+  expect_identical(n_fits, 2 * 2 * 2)
+  fit <- fit_with(parsnip::decision_tree("regression"), "ironbark", mag ~ ., quakes)
+  expect_refused(parsnip::multi_predict(fit, quakes, cost_complexity = 0), "argument", "0.01")
+})
+
+test_that("a saved fit brings the engine with it", {
+  skip_on_cran()
+  skip_if_not_installed("callr")
+  skip_if(pkgload::is_dev_package("ironbark"), "Another process would load another copy")
+  file <- withr::local_tempfile()
+  saveRDS(fit_with(parsnip::decision_tree("regression"), "ironbark", mpg ~ ., mtcars), file)
+  expect_true("ironbark" %in% callr::r(function(x) parsnip::required_pkgs(readRDS(x)), list(file)))
+})
