@@ -126,7 +126,7 @@ partition_axis <- function(tree, column, values, call) {
     logical = level_axis(c("false", "true"), 0L),
     number_axis(numbers, tree$splits$cut[tree$splits$column == column], predictor)
   )
-  name <- paste0(show_names(predictor$name), if (!is.null(axis$unit)) paste0(" (", axis$unit, ")"))
+  name <- paste0(show_names(predictor$name), sprintf(" (%s)", as.character(axis$unit)))
   axis$scale$name <- wrap_label(name, 50, 2)
   c(axis, list(column = column, values = numbers))
 }
@@ -164,9 +164,8 @@ number_axis <- function(values, cuts, predictor) {
   }
   list(
     edges = edges, inside = edges[-length(edges)], jitter = jitter, angle = 0,
-    scale = as.list(scale), unit = switch(predictor$kind,
-      number = , date = NULL, time = format(as_time(limits[1]), "%Z"), predictor$unit
-    )
+    scale = as.list(scale),
+    unit = if (predictor$kind == "time") format(as_time(limits[1]), "%Z") else known_unit(predictor)
   )
 }
 

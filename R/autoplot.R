@@ -52,6 +52,7 @@ autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "erro
   call <- autoplot_call(method_call(), list(...), names(formals(autoplot.ironbark_rpart)))
   type <- check_choice(type, "type", c("tree", "importance", "error", "partition"), call)
   check_count(top, "top", min = 1, call = call)
+  object <- open_fit(object, call, c("rpart", "tree"), "object")
   tree <- read_tree(object, call)
   layout <- check_choice(layout, "layout", c("branches", "outline"), call)
   positive <- positive_class(positive, tree$classes, call)
@@ -60,7 +61,7 @@ autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "erro
     tree = plot_tree(tree, layout, positive, reweighting_notes(object)),
     importance = plot_importance(tree_importance(object, tree, call), "Importance", top),
     error = if (is_rpart) {
-      plot_cp_error(open_fit(object, call, "rpart", "object")$cptable)
+      plot_cp_error(object$cptable)
     } else {
       plot_deviance_error(cv.tree(object))
     },

@@ -19,7 +19,11 @@ report_page <- function(report, about) {
     if (is.null(about$title)) paste(kind, "for", about$response) else about$title,
     tags$p(class = "lead", report_summary(fit, about)),
     tags$h2("How well it predicts"),
-    if (is.null(about$untested)) performance_section(report, about) else tags$p(about$untested),
+    if (is.null(about$untested)) {
+      performance_section(report, about)
+    } else {
+      tags$p(paste(about$untested, collapse = " "))
+    },
     if (!is.null(about$tree)) rules_section(report, about),
     if (nrow(report$importance) > 0) importance_section(report, about),
     size_section(report, about),

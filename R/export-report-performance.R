@@ -1,10 +1,11 @@
 # How well a fit predicts rows that it was not grown on.
 
-# Gives a list, described in `?report_rtree`, or a sentence that says why there is none.
+# Gives a list, described in `?report_rtree`, or sentences that say why there is none.
 held_out_performance <- function(fit, newdata, positive, call) {
   if (identical(fit$method, "user")) {
     reason <- "A tree with a method of your own has no standard measure of error."
-    return(if (is.null(newdata)) reason else abort("argument", reason, call = call))
+    if (!is.null(newdata)) abort("argument", reason, call = call)
+    return(c(recorded_error(fit), reason))
   }
   rows <- if (!is.null(newdata)) {
     c(predict_rows(fit, newdata, call), source = "newdata")
@@ -18,7 +19,7 @@ held_out_performance <- function(fit, newdata, positive, call) {
   }
   if (length(kept) == 0) {
     if (is.null(newdata)) {
-      return("The training rows are not at hand, so the model was not tested on any.")
+      return(c(recorded_error(fit), "The training rows are not at hand to test the model on."))
     }
     abort("data", "`newdata` has no row with both a response and a prediction.", call = call)
   }
@@ -38,6 +39,16 @@ held_out_performance <- function(fit, newdata, positive, call) {
     list(source = rows$source, n = length(kept), left_out = length(rows$predicted) - length(kept)),
     figures, list(weighted = any(weights != weights[1]))
   )
+}
+
+# What an `rpart()` fit remembers of its cross-validation, in a sentence.
+recorded_error <- function(fit) {
+  table <- fit$cptable
+  size <- which(table[, "nsplit"] == count_leaves(fit) - 1)
+  if ("xerror" %in% colnames(table) && isTRUE(size > 1)) {
+    error <- format_amounts(table[size, "xerror"])
+    paste("In cross-validation, its error was", error, "times that of no split.")
+  }
 }
 
 fit_classes <- function(fit) {
@@ -87,7 +98,7 @@ observed_numbers <- function(fit, data, observed, predicted, call) {
 
 out_of_bag_rows <- function(fit, call) {
   list(
-    source = "out of bag", observed = fit$y, predicted = fit$predicted, weights = fit$weights,
+    source = "out of bag", observed = fit$y, predicted = fit$predicted, weights = forest_weights(fit),
     shares = if (!is.null(fit$classes)) unclass(fit$votes / rowSums(fit$votes))
   )
 }

@@ -85,7 +85,11 @@ missing_outcome <- function(tree, reach) {
     outcome[at] <- pmax(outcome[at], outcome[reach$earlier[at]], na.rm = TRUE)
   }
   # Where NA is a level, the split places it like any other.
-  na_code <- vapply(tree$predictors$levels, function(levels) match(NA, levels), 0L)[reach$column]
+  na_code <- rep(NA, nrow(tree$predictors))
+  for (j in which(tree$predictors$kind == "factor")) {
+    na_code[j] <- missing_code(tree$predictors[j, ])[1]
+  }
+  na_code <- na_code[reach$column]
   for (node in which(!is.na(na_code))) {
     split <- match(nodes$parent[node], tree$splits$node)
     if (na_code[node] %in% unlist(tree$splits[split, c("left_levels", "right_levels")])) {
@@ -99,16 +103,19 @@ condition_code <- function(predictors, reach) {
   exact <- c("keepNA", "niceNames", "showAttributes", "digits17")
   code <- character(length(reach$column))
   for (at in split(seq_along(code), reach$column)) {
-    column <- reach$column[at[1]]
-    name <- deparse1(as_operand(predictors$expression[[column]]), backtick = TRUE, control = exact)
-    kind <- predictors$kind[column]
-    if (kind == "duration") {
-      name <- sprintf("as.numeric(%s, units = \"%s\")", name, predictors$unit[column])
+    predictor <- predictors[reach$column[at[1]], ]
+    term <- predictor$expression[[1]]
+    unit <- known_unit(predictor)
+    if (predictor$kind == "duration") {
+      term <- bquote(as.numeric(.(term), units = .(unit)))
+    } else if (predictor$kind == "number" && !is.null(unit)) {
+      term <- bquote(as.numeric(units::set_units(.(term), .(unit), mode = "standard")))
     }
-    code[at] <- switch(kind,
-      factor = level_code(name, predictors$levels[[column]], reach$levels[at]),
+    name <- deparse1(as_operand(term), backtick = TRUE, control = exact)
+    code[at] <- switch(predictor$kind,
+      factor = level_code(name, predictor, reach$levels[at]),
       logical = ifelse(reach$below[at], paste0("!", name), name),
-      range_code(name, predictors[column, ], reach$lower[at], reach$upper[at])
+      range_code(name, predictor, reach$lower[at], reach$upper[at])
     )
   }
   code
@@ -131,8 +138,11 @@ bracket_bases <- function(term) {
   as.call(lapply(term, bracket_bases))
 }
 
-level_code <- function(name, levels, sets) {
-  quoted <- encodeString(levels, quote = "\"")
+level_code <- function(name, predictor, sets) {
+  quoted <- encodeString(c(predictor$levels[[1]], NA), quote = "\"", na.encode = FALSE)
+  if (predictor$missing_level) {
+    sets <- lapply(sets, function(x) c(x, if (any(x %in% missing_code(predictor))) length(quoted)))
+  }
   listed <- vapply(sets, function(codes) toString(quoted[codes]), "")
   paste(name, "%in%", ifelse(lengths(sets) == 1, listed, paste0("c(", listed, ")")))
 }

@@ -41,11 +41,12 @@ sql_arithmetic <- function(x, term, dialect, call) {
 sql_level_tests <- function(predictor, sets, dialect, call) {
   levels <- predictor$levels[[1]]
   read <- sql_levels(predictor$expression[[1]], levels, dialect, call)
+  takes_missing <- missing_code(predictor)
   vapply(sets, function(codes) {
-    is_na <- is.na(levels[codes])
+    named <- codes[!is.na(levels[codes])]
     tests <- c(
-      if (!all(is_na)) sql_in(read$value, read$literals[codes[!is_na]], dialect),
-      if (any(is_na)) read$is_missing
+      if (length(named) > 0) sql_in(read$value, read$literals[named], dialect),
+      if (any(takes_missing %in% codes)) read$is_missing
     )
     if (length(tests) == 0) "1 = 0" else paste(tests, collapse = " OR ")
   }, "")
@@ -54,7 +55,10 @@ sql_level_tests <- function(predictor, sets, dialect, call) {
 # Gives a list: a factor's `value`, the `literals` to compare it with, and when it `is_missing`.
 sql_levels <- function(term, levels, dialect, call) {
   source <- term
-  while (is_call_to(source, c("factor", "as.factor", "ordered", "as.ordered", "addNA"))) {
+  makers <- c("factor", "as.factor", "ordered", "as.ordered", "addNA")
+  # A nested `factor()` has had its training levels written in.
+  without_levels <- function(x) if (is.call(x) && !is.null(names(x))) x[names(x) != "levels"] else x
+  while (is_call_to(without_levels(source), makers) && !is.call(as.list(source)$levels)) {
     source <- source[[2]]
   }
   if (!is.name(source)) {

@@ -55,7 +55,8 @@ read_tree_fit <- function(fit) {
 
 # The predictors of a fit, in the order of the engine's columns.
 # Gives data frame: `name`, the `expression` that computes it, `levels`, `ordered`, and its `kind`:
-#   "number", "factor", "logical", "date", "time" or "duration", which has a `unit`.
+#   "number", "factor", "logical", "date", "time" or "duration". Its `unit`, or a time's zone, may
+#   be `NA`.
 describe_predictors <- function(fit, variables) {
   layout <- fit$ironbark$predictors
   kind <- sub("ordered", "factor", sub("quantity", "number", layout$kind))
@@ -66,8 +67,13 @@ describe_predictors <- function(fit, variables) {
   list2DF(list(
     name = layout$name, expression = expression, levels = unname(fit_levels(fit)),
     ordered = layout$kind == "ordered", kind = kind,
-    unit = replace(layout$unit, kind == "number", NA), missing_level = layout$missing_level
+    unit = layout$unit, missing_level = layout$missing_level
   ))
+}
+
+# The code of the level that takes a factor's missing values, if it has one.
+missing_code <- function(predictor) {
+  which(predictor$levels[[1]] %in% c(NA, if (predictor$missing_level) "NA"))
 }
 
 read_nodes <- function(routing, call) {

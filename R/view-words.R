@@ -62,8 +62,12 @@ show_names <- function(names) {
   show_levels(ifelse(clashes, names, gsub("`", "", bare, fixed = TRUE)))
 }
 
+known_unit <- function(predictor) {
+  if (!predictor$unit %in% c(NA, "unknown")) predictor$unit
+}
+
 time_zone <- function(predictor) {
-  if (predictor$unit %in% c(NA, "POSIXct")) "UTC" else predictor$unit
+  known_unit(predictor) %||% "UTC"
 }
 
 # The cuts of one predictor in its own terms. For a date or a time, that is the first day or second
@@ -82,7 +86,7 @@ format_cuts <- function(cut, predictor) {
   text[is_short] <- format_apart(cut[is_short], 10)
   large <- which(abs(cut) >= 1e4 & abs(cut) < 1e15)
   text[large] <- prettyNum(text[large], big.mark = big_mark(), preserve.width = "none")
-  if (predictor$kind == "number") text else paste(text, predictor$unit)
+  if (is.null(known_unit(predictor))) text else paste(text, predictor$unit)
 }
 
 # For each node, the condition on its branch and on earlier ones of that predictor, as a sentence.
@@ -103,7 +107,7 @@ condition_words <- function(predictors, reach) {
 
 level_words <- function(codes, predictor) {
   levels <- predictor$levels[[1]]
-  named <- replace(show_levels(levels), is.na(levels), "missing")[codes]
+  named <- replace(show_levels(levels), missing_code(predictor), "missing")[codes]
   if (any(grepl(",| or | to ", levels))) named <- paste0("\u201c", named, "\u201d")
   n <- length(named)
   if (predictor$ordered && n > 3 && all(diff(codes) == 1)) {

@@ -47,10 +47,9 @@ test_that("a forest has a page, also under a decimal comma", {
 })
 
 test_that("a fit whose data is gone still has a page", {
-  data <- mtcars
-  fit <- rpart(mpg ~ wt, data)
-  fit$call$data <- quote(gone)
-  expect_match(page_of(fit), "not at hand")
+  withr::local_seed(1)
+  fit <- prune(rpart(mpg ~ wt, mtcars[sample(32), ]), leaves = 2)
+  expect_match(page_of(fit), sprintf("error was %.3g times.*not at hand", fit$cptable[2, "xerror"]))
 })
 
 test_that("rounding noise does not lengthen a table's numbers", {

@@ -2,7 +2,8 @@ skip_if_not_installed("ggplot2")
 
 test_that("the report describes the tree with the lowest cross-validated error", {
   withr::local_seed(1)
-  fit <- rpart(y ~ ., awkward_data(300), cp = 0)
+  data <- awkward_data(300)
+  fit <- rpart(y ~ ., data, cp = 0)
   report <- report_rtree(fit)
   best <- fit$cptable[which.min(fit$cptable[, "xerror"]), ]
   pruned <- rpart::prune.rpart(fit, best[["CP"]])

@@ -104,3 +104,28 @@ test_that("operators stay whole, and constants keep their training values", {
     expect_no_match(rules$rule, "unused")
   }
 })
+
+test_that("times keep their zone, through the hour that comes twice", {
+  start <- as.POSIXct("2023-11-05 00:30", "America/New_York")
+  data <- data.frame(time = start + 0:5 * 1800, y = 1:6)
+  fit <- full_fit(y ~ time, data)
+  rules <- tree_rules(fit)
+  expect_identical(expect_silent(meets(rules, data)), diag(6) == 1)
+  expect_match(rules$rule[1], "00:45:00 -0400\", \"America/New_York\"", fixed = TRUE)
+  labels <- branch_labels(read_tree(fit, NULL))
+  expect_true(all(paste("time < 2023-11-05 01:15:00", c("EDT", "EST")) %in% labels))
+})
+
+test_that("rules follow a level made for missing values, and convert quantities", {
+  data <- data.frame(f = factor(c("a", "b", NA, NA)), y = c(1, 2, 9, 9))
+  rules <- tree_rules(tree(y ~ f, data, minsize = 2, mindev = 0, na.action = na.tree.replace))
+  expect_equal(c(meets(rules, data) %*% rules$prediction), data$y)
+  expect_identical(rules$if_missing[rules$prediction == 9], "f: passes")
+
+  skip_if_not_installed("units")
+  data <- data.frame(length = units::set_units(1:2, "km"), y = 1:2)
+  fit <- full_fit(y ~ length, data)
+  units(data$length) <- "m"
+  expect_identical(meets(tree_rules(fit), data), diag(2) == 1)
+  expect_identical(branch_labels(read_tree(fit, NULL))[2], "length < 1.5 km")
+})

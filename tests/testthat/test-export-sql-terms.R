@@ -14,6 +14,9 @@ test_on_engines("NULL takes the side of a level that stands for NA", function(db
   data <- data.frame(f = addNA(factor(c("a", "b", NA, NA, "c"))), y = c(1, 2, 3, 3, 9))
   write_table(db, transform(data, f = as.character(f)))
   expect_identical(select_numbers(db, tree_sql(full_fit(y ~ f, data), db$con)), data$y)
+  data$f <- factor(as.character(data$f))
+  fit <- tree(y ~ f, data, minsize = 2, mindev = 0, na.action = na.tree.replace)
+  expect_identical(select_numbers(db, tree_sql(fit, db$con)), data$y)
 })
 
 test_on_engines("arithmetic, factor() and offsets are translated", function(db) {
@@ -27,8 +30,8 @@ test_on_engines("arithmetic, factor() and offsets are translated", function(db) 
   formulas <- c(
     mpg ~ I(-hp * 2 - wt) + abs(qsec - 18), mpg ~ I(-constant * wt), mpg ~ I(flag * count),
     mpg ~ I(count * 0.1), mpg ~ I(count * 2 * count), mpg ~ factor(cyl) + ordered(gear),
-    mpg ~ factor(zip), mpg ~ factor(flag), mpg ~ factor(big), mpg ~ I(flag - wt),
-    mpg ~ hp + offset(2.1 * wt) + offset(-qsec)
+    mpg ~ addNA(factor(cyl)), mpg ~ factor(zip), mpg ~ factor(flag), mpg ~ factor(big),
+    mpg ~ I(flag - wt), mpg ~ hp + offset(2.1 * wt) + offset(-qsec)
   )
   for (formula in formulas) expect_sql_predicts(db, full_fit(formula, data), new)
   expect_sql_predicts(db, tree(mpg ~ hp + offset(wt), data), new)
@@ -61,7 +64,7 @@ test_that("a term that SQL cannot match is refused by name", {
   for (term in terms) {
     fit <- full_fit(reformulate(term, "mpg"), data)
     # R adds to some calls what it learnt in training.
-    start <- sub("[)]$", "", term)
+    start <- paste0("`", sub("[(].*", "(", term))
     expect_error(tree_sql(fit, "sqlite"), start, fixed = TRUE, class = "ironbark_error_fit")
   }
   expect_error(tree_sql(full_fit(mpg ~ hp + offset(log(wt)), data), "sqlite"), "offset")

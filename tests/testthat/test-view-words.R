@@ -9,7 +9,7 @@ test_that("only an exact share reads as all or none", {
 })
 
 test_that("a cut between recorded values is not rounded across them", {
-  number <- list(kind = "number")
+  number <- list(kind = "number", unit = NA)
   cuts <- c(2007.5, 12344.5, 0.1 + 0.2, pi)
   expect_identical(format_cuts(cuts, number), c("2007.5", "12,344.5", "0.3", "3.142"))
 })
