@@ -97,8 +97,11 @@ observed_numbers <- function(fit, data, observed, predicted, call) {
 }
 
 out_of_bag_rows <- function(fit, call) {
+  # As in the forest's own errors, a weight only decides whether its row counts.
+  weights <- fit$ensemble$recipes[[1]]$weights
   list(
-    source = "out of bag", observed = fit$y, predicted = fit$predicted, weights = forest_weights(fit),
+    source = "out of bag", observed = fit$y, predicted = fit$predicted,
+    weights = if (length(weights) == NROW(fit$y)) as.numeric(weights > 0),
     shares = if (!is.null(fit$classes)) unclass(fit$votes / rowSums(fit$votes))
   )
 }

@@ -12,7 +12,7 @@
 #' Without `newdata`, a forest is judged on its out-of-bag predictions. A tree is grown again
 #' without each fold and pruned to the reported size; if its training data is gone, the report says
 #' so. The folds are those given as `xval`, or else ten fixed ones, so the figures can differ a
-#' little from the fit's `cptable`. Training rows count by their weights.
+#' little from the fit's `cptable`. A tree's rows count by their weights.
 #'
 #' Classes get a confusion matrix and curves of ROC and calibration. Numbers and counts of events
 #' get their errors and residuals, and survival times their concordance.

@@ -56,9 +56,13 @@ sql_level_tests <- function(predictor, sets, dialect, call) {
 sql_levels <- function(term, levels, dialect, call) {
   source <- term
   makers <- c("factor", "as.factor", "ordered", "as.ordered", "addNA")
-  # A nested `factor()` has had its training levels written in.
-  without_levels <- function(x) if (is.call(x) && !is.null(names(x))) x[names(x) != "levels"] else x
-  while (is_call_to(without_levels(source), makers) && !is.call(as.list(source)$levels)) {
+  has_fixed_levels <- FALSE
+  while (call_name(source) %in% makers) {
+    others <- as.list(source)[-(1:2)]
+    if (length(others) > 0) {
+      if (!identical(names(others), "levels")) abort_sql_term(term, call)
+      has_fixed_levels <- TRUE
+    }
     source <- source[[2]]
   }
   if (!is.name(source)) {
@@ -68,9 +72,14 @@ sql_levels <- function(term, levels, dialect, call) {
   like <- if (is.call(term)) dialect$inputs[[as.character(source)]] else character()
   are_all <- function(pattern) all(grepl(pattern, levels[!is.na(levels)]))
   read <- function(template, literals) {
-    list(
-      value = sprintf(template, column), literals = literals, is_missing = paste(column, "IS NULL")
-    )
+    value <- sprintf(template, column)
+    # `factor(x, levels = )` makes any other value missing.
+    is_missing <- if (has_fixed_levels) {
+      sprintf(dialect$unless, sql_in(value, literals[!is.na(levels)], dialect))
+    } else {
+      paste(column, "IS NULL")
+    }
+    list(value = value, literals = literals, is_missing = is_missing)
   }
   if (is.character(like) || is.factor(like)) {
     # A factor that was made in R from a column of numbers is compared in that column's own type.
