@@ -9,7 +9,9 @@ use ndarray::{ArrayViewMut3, Axis};
 use crate::boundary::{guard, run};
 use crate::inputs::{self, PredictorInput, ResponseInput};
 use crate::tree_writer::write_tree;
-use crate::vectors::{allocate, borrow, elements, flag, matrix, named_list, vector, with_dim};
+use crate::vectors::{
+    allocate, borrow, doubles, elements, flag, matrix, named_list, vector, with_dim,
+};
 
 /// With more levels than this and several classes, a factor's search can dwarf all else.
 const QUICK_LEVELS: u32 = 10;
@@ -157,12 +159,12 @@ fn rust_cross_predict(
     response: List,
     growth: List,
     folds: Robj,
-    cp: &[f64],
+    cp: Robj,
     all_values: bool,
     session: List,
 ) -> List {
     Problem::with([&predictors, &response, &growth, &session], &folds, |problem| {
-        let rows = problem.data.rows();
+        let (rows, cp) = (problem.data.rows(), doubles(&cp)?);
         let entries = if all_values { problem.input.value_length()? } else { 1 };
         let mut array = allocate::<f64>(rows.saturating_mul(cp.len()).saturating_mul(entries))?;
         let mut view = ArrayViewMut3::from_shape((entries, cp.len(), rows), elements(&mut array))

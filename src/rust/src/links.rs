@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use ironbark_engine::{
     Charge, Error, Fit, NodeCost, Observed, Predictors, Result, Tree, Value, Values, WeakestLinks,
-    Weights,
+    Weights, try_collect,
 };
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, ShapeBuilder};
 
@@ -12,7 +12,9 @@ use crate::fit::Problem;
 use crate::inputs::{Ordered, PredictorInput};
 use crate::stored::{read_router, read_shape};
 use crate::tree_reader::StoredTree;
-use crate::vectors::{Record, allocate, elements, flag, named_list, strings, vector, with_dim};
+use crate::vectors::{
+    Record, allocate, doubles, elements, flag, named_list, strings, vector, with_dim,
+};
 
 /// The charge, for nodes whose values have this length.
 fn read_charge(charge: &List, value_length: usize) -> Result<Charge> {
@@ -48,7 +50,8 @@ fn read_fits(record: &Record, tree: &Tree) -> Result<Vec<Fit>> {
         }
         Some(Fit { weight: *weights.get(node)?, risk: *risks.get(node)?, value, pure: false })
     };
-    (0..tree.size()).map(fit).collect::<Option<_>>().ok_or_else(|| record.invalid("value"))
+    let fits = try_collect((0..tree.size()).map(fit))?;
+    fits.into_iter().collect::<Option<_>>().ok_or_else(|| record.invalid("value"))
 }
 
 /// The rows of `data`, with the record's `y` and `weights`.
@@ -123,8 +126,9 @@ fn read_costs(costs: &List, tree: &Tree) -> Result<Vec<NodeCost>> {
 }
 
 #[extendr]
-fn rust_weakest_links(tree: List, costs: List, reported: List, k: &[f64]) -> List {
+fn rust_weakest_links(tree: List, costs: List, reported: List, k: Robj) -> List {
     guard(|| {
+        let k = doubles(&k)?;
         let record = Record::stored(&tree);
         let tree = read_shape(&StoredTree::new(&record)?)?;
         let costs = read_costs(&costs, &tree)?;

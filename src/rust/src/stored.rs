@@ -7,7 +7,7 @@ use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput, UNPLACED};
 use crate::tree_reader::StoredTree;
 use crate::tree_writer::{ADJUSTED, IMPROVE};
-use crate::vectors::{Record, allocate, borrow, elements, named_list, positions, vector};
+use crate::vectors::{Record, allocate, borrow, doubles, elements, named_list, positions, vector};
 
 /// The tree, ready to route `data`. `options` holds `use_surrogates` and `unplaced`.
 pub fn read_router(
@@ -101,12 +101,12 @@ fn rust_snip(tree: List, collapse: Robj) -> List {
 }
 
 #[extendr]
-fn rust_importance(tree: List, scale: &[f64], columns: i32) -> List {
+fn rust_importance(tree: List, scale: Robj, columns: i32) -> List {
     guard(|| {
         let (record, columns) = (Record::stored(&tree), columns.max(0) as usize);
         let stored = StoredTree::new(&record)?;
         let mut importance = Importance(vec![None; columns]);
-        for (rows, scale) in stored.nodes.iter().zip(scale.iter().cycle()) {
+        for (rows, scale) in stored.nodes.iter().zip(doubles(&scale)?.iter().cycle()) {
             let Some(rows) = rows else { continue };
             let share = |split| Ok((stored.column(split, columns)?, stored.entry(split, ADJUSTED)));
             let surrogates = rows.surrogates.clone().map(share).collect::<Result<Vec<_>>>()?;

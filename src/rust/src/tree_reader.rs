@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use ironbark_engine::{Branch, Error, Result, Rule, Side, Split, Tree};
+use ironbark_engine::{Branch, Error, Result, Rule, Side, Split, Tree, try_collect};
 
 use crate::tree_writer::{
     GOES_LEFT, GOES_RIGHT, INDEX, IS_ABSENT, KIND, SPLIT_COLUMNS, node_numbers,
@@ -130,7 +130,8 @@ impl<'a> StoredTree<'a> {
             let expected = node_numbers(tree).into_iter().map(|number| number as f64);
             expected.eq(self.numbers.iter().copied())
         };
-        let tree = Tree::from_preorder(branches.collect::<Result<_>>()?).filter(is_numbered);
+        let tree = Tree::from_preorder(try_collect(branches)?.into_iter().collect::<Result<_>>()?)
+            .filter(is_numbered);
         tree.ok_or_else(|| Error::Damaged("its nodes do not form a tree".to_owned()))
     }
 }

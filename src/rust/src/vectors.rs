@@ -54,6 +54,11 @@ pub fn borrow<T: Element>(vector: &Robj) -> Option<&[T]> {
     }
 }
 
+/// An argument's elements. As a `&[f64]`, a lazy vector would allocate before any guard is in place.
+pub fn doubles(argument: &Robj) -> Result<&[f64]> {
+    borrow(argument).ok_or_else(|| Error::Input("an argument does not hold doubles".to_owned()))
+}
+
 #[allow(unsafe_code)]
 fn allocate_as(kind: SEXPTYPE, length: usize) -> Result<Robj> {
     // SAFETY: only R's thread makes objects.
@@ -210,6 +215,7 @@ impl Record {
 
     /// Integers or doubles, as doubles.
     pub fn numbers(&self, name: &str) -> Result<Vec<f64>> {
+        require_memory(self.get(name).map_or(0, Robj::len) * size_of::<f64>())?;
         self.read(name, numbers)
     }
 

@@ -5,7 +5,7 @@ use crate::criterion::{
     Classes, Criterion, Custom, ManyClasses, Poisson, Response, Scored, SquaredError, TwoClasses,
 };
 use crate::data::{Predictors, Row, RowSet, Weights};
-use crate::runtime::{Job, Result, require};
+use crate::runtime::{Job, Result, require, try_collect};
 use crate::settings::Growth;
 use crate::strategy::{Binned, Delegated, HistogramCache};
 use crate::tree::{Fit, Model};
@@ -201,9 +201,9 @@ impl<'a> Learner<'a> {
     }
 
     /// The fits of a model's nodes, with risks in the response's own units.
-    pub(crate) fn fits(&self, model: &Model) -> Vec<Fit> {
+    pub(crate) fn fits(&self, model: &Model) -> Result<Vec<Fit>> {
         let fits = model.nodes.iter().map(|node| &node.fit);
-        fits.map(|fit| Fit { risk: self.unscale(fit.risk), ..fit.clone() }).collect()
+        try_collect(fits.map(|fit| Fit { risk: self.unscale(fit.risk), ..fit.clone() }))
     }
 
     /// Turns one of this learner's risks or gains into the response's own units.

@@ -5,7 +5,7 @@
 use super::passive_rows::PassivePlacement;
 use super::{PassiveRows, Splitter};
 use crate::data::RowSet;
-use crate::runtime::Result;
+use crate::runtime::{Result, try_collect};
 use crate::search::Request;
 use crate::strategy::{NodeView, Path, Strategy};
 use crate::tree::{Branch, Model, Placement, Report, Side, Tree, ValueRange};
@@ -20,7 +20,8 @@ impl<S: Strategy> Splitter<'_, S> {
     ) -> Result<Model> {
         let mut reports =
             self.reports_below(model, 0, (Path::ROOT, ValueRange::ANY), rows, passive)?.into_iter();
-        let (mut branches, mut nodes) = (model.tree.branches().to_vec(), model.nodes.clone());
+        let mut branches = try_collect(model.tree.branches().iter().cloned())?;
+        let mut nodes = try_collect(model.nodes.iter().cloned())?;
         for (branch, summary) in branches.iter_mut().zip(&mut nodes) {
             if let Some(branch) = branch {
                 let report = reports.next().expect("each branch has a report");

@@ -186,7 +186,7 @@ mod tests {
                 let (weights, job) = (Weights(table.weights.as_deref()), Job::default());
                 let learner = Learner::new(&data, response, weights, &growth, &job).unwrap();
                 let model = learner.grow().unwrap();
-                let fits = learner.fits(&model);
+                let fits = learner.fits(&model).unwrap();
                 let observed = Observed { data: &data, response: truth, weights };
                 let rows = &mut Vec::from_iter(0..300);
                 let routed = charge.on_rows(&model.tree, &fits, &observed, rows);

@@ -86,6 +86,23 @@ pub fn try_table<T: Zeroable>(rows: usize, columns: usize) -> Result<Array2<T>> 
     Ok(Array2::from_shape_vec((rows, columns), entries).expect("the length fits the shape"))
 }
 
+/// `Vec::from_iter`, or an error, for items that each own a table of less than the cushion.
+pub fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut all = try_capacity(items.len())?;
+    for item in items {
+        check_memory()?;
+        all.push(item);
+    }
+    Ok(all)
+}
+
+/// Makes room for `more` items, as a push would, and says whether it could. If not, the job fails at
+/// its next check.
+#[inline]
+pub(crate) fn make_room<T>(items: &mut Vec<T>, more: usize) -> bool {
+    items.try_reserve(more).inspect_err(|_| spend_cushion()).is_ok()
+}
+
 /// Checks that `bytes` more could be allocated now.
 pub fn require_memory(bytes: usize) -> Result<()> {
     try_capacity::<u8>(bytes).map(|trial| drop(std::hint::black_box(trial)))

@@ -9,6 +9,8 @@ mod timers;
 pub(crate) use error::require;
 pub use error::{Error, Result};
 pub use job::Job;
+pub(crate) use memory::make_room;
 pub use memory::{
-    Cushioned, keep_cushion, require_memory, try_capacity, try_filled, try_table, try_zeros,
+    Cushioned, keep_cushion, require_memory, try_capacity, try_collect, try_filled, try_table,
+    try_zeros,
 };

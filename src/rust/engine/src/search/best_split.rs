@@ -1,6 +1,7 @@
 //! Picks the best of one column's splits. This is the tie rule.
 
 use crate::criterion::{ROWS, Scorer, accumulate};
+use crate::runtime::Job;
 use crate::tree::{Trend, ValueRange};
 
 /// What each side of a split must hold.
@@ -34,13 +35,29 @@ pub(crate) struct BestSplit<'a, S: Scorer> {
     pub(super) least: Least,
     pub limits: Option<Limits>,
     pub(super) tolerance: f64,
+    pub(super) job: &'a Job,
     floor: f64,
     leader: Option<(f64, S::Tally)>,
 }
 
 impl<'a, S: Scorer> BestSplit<'a, S> {
-    pub(super) fn new(scorer: &'a S, total: &'a [f64], least: Least, tolerance: f64) -> Self {
-        BestSplit { scorer, total, least, limits: None, tolerance, floor: f64::MIN, leader: None }
+    pub(super) fn new(
+        scorer: &'a S,
+        total: &'a [f64],
+        least: Least,
+        tolerance: f64,
+        job: &'a Job,
+    ) -> Self {
+        BestSplit {
+            scorer,
+            total,
+            least,
+            limits: None,
+            tolerance,
+            job,
+            floor: f64::MIN,
+            leader: None,
+        }
     }
 
     /// Splits that gain less than this are ignored.
@@ -76,10 +93,17 @@ impl<'a, S: Scorer> BestSplit<'a, S> {
         self.limits.as_ref().is_none_or(|limits| limits.allow(self.scorer, part, self.total))
     }
 
+    /// Whether to give up, because the job has stopped. Only with many classes is one column's search
+    /// long enough to ask.
+    #[inline(always)]
+    pub(super) fn is_abandoned(&self) -> bool {
+        !S::ORDERS_LEVELS && self.job.check().is_err()
+    }
+
     /// Enters a split, and says whether it took the lead.
     #[inline(always)]
     pub fn offer(&mut self, part: &S::Tally) -> bool {
-        if !self.allows(part.as_ref()) {
+        if !self.allows(part.as_ref()) || self.is_abandoned() {
             return false;
         }
         let gain = self.scorer.gain(part.as_ref(), self.total);

@@ -2,6 +2,7 @@
 
 use super::{BestSplit, SLACK};
 use crate::criterion::{Scorer, accumulate};
+use crate::runtime::{Job, make_room};
 use crate::settings::Sides;
 
 /// Whether each level is in the part whose tally was offered to the search.
@@ -9,15 +10,16 @@ pub(super) type Part = Vec<bool>;
 
 /// The levels that a node holds, by ascending code.
 #[derive(Debug)]
-pub(crate) struct Levels {
+pub(crate) struct Levels<'a> {
     codes: Vec<u32>,
     tallies: Vec<f64>,
     width: usize,
+    job: &'a Job,
 }
 
-impl Levels {
-    pub(super) fn new(width: usize) -> Self {
-        Levels { codes: Vec::new(), tallies: Vec::new(), width }
+impl<'a> Levels<'a> {
+    pub(super) fn new(width: usize, job: &'a Job) -> Self {
+        Levels { codes: Vec::new(), tallies: Vec::new(), width, job }
     }
 
     pub fn clear(&mut self) {
@@ -25,11 +27,13 @@ impl Levels {
         self.tallies.clear();
     }
 
-    /// Appends a level, whose code is higher than the others.
+    /// Appends a level, whose code is higher than the others, unless the job has stopped.
     #[inline]
     pub fn push(&mut self, code: u32, tally: &[f64]) {
-        self.codes.push(code);
-        self.tallies.extend_from_slice(tally);
+        if self.job.check().is_ok() && make_room(&mut self.tallies, tally.len()) {
+            self.codes.push(code);
+            self.tallies.extend_from_slice(tally);
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -50,7 +54,8 @@ impl Levels {
     }
 
     pub(super) fn gain_if_all_apart<S: Scorer>(&self, scorer: &S, total: &[f64]) -> f64 {
-        let apart: f64 = self.tallies().map(|tally| scorer.score(|i| tally[i])).sum();
+        let tallies = self.tallies().take_while(|_| self.job.check().is_ok());
+        let apart: f64 = tallies.map(|tally| scorer.score(|i| tally[i])).sum();
         apart - scorer.score(|i| total[i])
     }
 

@@ -39,7 +39,8 @@ pub(crate) trait Columns<S: Scorer>: Sync {
     fn bounds(&self, column: usize, present: &[f64], min_rows: usize) -> Bounds;
 
     /// Offers `best_split` every cut that might reach its floor, in ascending order. Gives the
-    /// values on either side of the winner.
+    /// values on either side of the winner. Like `levels`, it may give up once the job has stopped,
+    /// so check the job before trusting the result.
     fn sweep(&self, column: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>>;
 
     /// Tallies the levels of a factor.

@@ -95,13 +95,13 @@ impl<S: Scorer> Goal<S> for Request<'_> {
             let prefix = levels.best_by_mean(sides, best_split);
             // Limits that forbid the best prefix may allow a set that is no prefix.
             if best_split.limits.is_some() && (3..=subsets::MOST_EXACT).contains(&levels.len()) {
-                subsets::best(levels, Sides::LowLeft, true, best_split, self.job)?.or(prefix)
+                subsets::best(levels, Sides::LowLeft, true, best_split)?.or(prefix)
             } else {
                 prefix
             }
         } else {
             let last_is_present = levels.codes().last().copied() == scale.levels();
-            subsets::best(levels, sides, last_is_present, best_split, self.job)?
+            subsets::best(levels, sides, last_is_present, best_split)?
         };
         let gain = if levels.len() == 2 { best_split.gain_of_pair() } else { best_split.gain() };
         Ok(gain.zip(part).map(|(gain, part)| {

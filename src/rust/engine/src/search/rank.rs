@@ -132,7 +132,7 @@ pub(super) fn rank<S: Scorer>(
 ) -> Result<Ranking> {
     let mut ranker = Ranker { query, goal, view, ranking: Ranking::new() };
     let mut unsearched = SmallVec::<BoundedColumn<S::Tally>, 8>::with_capacity(query.columns.len());
-    let (known, levels) = (view.known_bounds(), &mut Levels::new(view.scorer().width()));
+    let (known, levels) = (view.known_bounds(), &mut Levels::new(view.scorer().width(), query.job));
     let is_in_play = |position: usize| {
         known
             .get(query.columns[position])
@@ -147,6 +147,7 @@ pub(super) fn rank<S: Scorer>(
             }
         }
     }
+    query.job.check()?;
     // The likeliest column usually rules out all the others, which then need no sorting.
     let by_estimate = |a: &BoundedColumn<_>, b: &BoundedColumn<_>| {
         (b.estimate.total_cmp(&a.estimate)).then(a.position.cmp(&b.position))
@@ -173,7 +174,8 @@ pub(super) fn rank<S: Scorer>(
     let first_wave = (query.places - ranker.ranking.len()).min(unsearched.len());
     for wave in <[_; 2]>::from(unsearched.split_at(first_wave)) {
         let in_play = wave.iter().filter(|bounded| ranker.could_place::<S>(bounded));
-        let search = |bounded| ranker.search(bounded, &mut Levels::new(view.scorer().width()));
+        let search =
+            |bounded| ranker.search(bounded, &mut Levels::new(view.scorer().width(), query.job));
         for found in query.job.map_if(true, in_play, search)? {
             ranker.enter::<S>(found);
         }
@@ -271,8 +273,13 @@ impl<G, V> Ranker<'_, G, V> {
         let column = query.columns[bounded.position];
         let scale = query.data.columns()[column].scale;
         let total = bounded.present.as_deref().map_or(view.total(), AsRef::as_ref);
-        let mut best_split =
-            BestSplit::new(view.scorer(), total, self.goal.least(scale), query.tolerance);
+        let mut best_split = BestSplit::new(
+            view.scorer(),
+            total,
+            self.goal.least(scale),
+            query.tolerance,
+            query.job,
+        );
         let to_beat = self.last().map_or(query.least_worth, |last| last.worth);
         best_split.limits = self.goal.limits(column);
         // The survey's floor may be the gain of a cut that the limits forbid.
@@ -288,8 +295,10 @@ impl<G, V> Ranker<'_, G, V> {
             })
         } else {
             view.levels(column, levels);
+            query.job.check()?;
             self.goal.divide(levels, scale, &mut best_split)?
         };
+        query.job.check()?;
         let is_enough = |gain| gain > query.least_gain && terms.worth(gain) > query.least_worth;
         Ok(found.filter(|&(gain, _)| is_enough(gain)).map(|(gain, division)| Ranked {
             position: bounded.position,

@@ -12,7 +12,7 @@
 use super::levels::Part;
 use super::{BestSplit, Levels};
 use crate::criterion::{Scorer, accumulate};
-use crate::runtime::{Job, Result};
+use crate::runtime::Result;
 use crate::settings::Sides;
 
 pub(super) const MOST_EXACT: usize = 20;
@@ -28,10 +28,9 @@ pub(super) fn best<S: Scorer>(
     sides: Sides,
     last_is_present: bool,
     best_split: &mut BestSplit<S>,
-    job: &Job,
 ) -> Result<Option<Part>> {
     if levels.len() > MOST_EXACT {
-        return approximate(levels, best_split, job);
+        return approximate(levels, best_split);
     }
     let all: Set = (1 << levels.len()) - 1;
     let last: Set = 1 << (levels.len() - 1);
@@ -50,7 +49,7 @@ pub(super) fn best<S: Scorer>(
     let part_of = |set: Set| (0..levels.len()).map(move |level| set >> level & 1 == 1);
     let mut winner = None;
     for set in sets {
-        job.check()?;
+        best_split.job.check()?;
         if best_split.offer(&tally_of(levels, part_of(set), best_split.scorer)) {
             winner = Some(set);
         }
@@ -72,7 +71,7 @@ fn tally_of<S: Scorer>(levels: &Levels, part: impl Iterator<Item = bool>, scorer
 }
 
 struct BranchAndBound<'a, S: Scorer> {
-    levels: &'a Levels,
+    levels: &'a Levels<'a>,
     best_split: &'a BestSplit<'a, S>,
     /// The levels in the order in which they are assigned.
     order: Vec<usize>,
@@ -138,7 +137,9 @@ impl<'a, S: Scorer> BranchAndBound<'a, S> {
         room: &mut [S::Tally],
     ) {
         let score = sides[0].1 + sides[1].1;
-        if score + self.tail_scores[position] <= self.best + self.margin {
+        if score + self.tail_scores[position] <= self.best + self.margin
+            || self.best_split.is_abandoned()
+        {
             return;
         }
         let (Some(&level), Some((grown, room))) =
@@ -167,12 +168,8 @@ impl<'a, S: Scorer> BranchAndBound<'a, S> {
     }
 }
 
-fn approximate<S: Scorer>(
-    levels: &Levels,
-    best_split: &mut BestSplit<S>,
-    job: &Job,
-) -> Result<Option<Part>> {
-    let (scorer, total) = (best_split.scorer, best_split.total);
+fn approximate<S: Scorer>(levels: &Levels, best_split: &mut BestSplit<S>) -> Result<Option<Part>> {
+    let BestSplit { scorer, total, job, .. } = *best_split;
     let shares = |tally: &[f64]| -> Vec<f64> {
         let weight = scorer.weight(|i| tally[i]);
         tally[1..].iter().map(|class| class / weight).collect()
@@ -186,7 +183,7 @@ fn approximate<S: Scorer>(
         let mut direction = vec![0.0; overall.len()];
         direction[class] = 1.0;
         // A start is followed up even while it trails the other columns.
-        let mut trial = BestSplit::new(scorer, total, best_split.least, best_split.tolerance);
+        let mut trial = BestSplit::new(scorer, total, best_split.least, best_split.tolerance, job);
         for _ in 0..MOST_ROUNDS {
             job.check()?;
             let (order, _) = levels.order_by(|tally| {

@@ -194,10 +194,15 @@ impl<C: Scored> Strategy for Binned<'_, C> {
         let mut rest = Arc::clone(&known.whole);
         let mut voters = std::borrow::Cow::Borrowed(node.rows);
         if !unplaced.is_empty() {
-            Arc::make_mut(&mut rest).remove_rows(self.bins, unplaced, self.case(), self.job)?;
+            Histogram::make_mut(&mut rest)?.remove_rows(
+                self.bins,
+                unplaced,
+                self.case(),
+                self.job,
+            )?;
             voters = std::borrow::Cow::Owned(node.rows.without(&unplaced.to_dense()));
         }
-        let votes = rest.votes(Side::left_if(side == 0), &part);
+        let votes = rest.votes(Side::left_if(side == 0), &part)?;
         known.side = Some(Arc::new(Known::new(&sides[side], part)));
         let left = sides[0].to_dense();
         let vote = |row| Placed::new(Side::left_if(left.contains(row)), 1.0);
@@ -239,10 +244,11 @@ impl<C: Scored> Strategy for Binned<'_, C> {
         let part = self.build(children[first].rows, source, &parent.whole)?;
         let mut histograms = [None, None];
         if are_wanted[1 - first] {
-            let mut rest = Arc::unwrap_or_clone(parent.whole);
+            let mut whole = parent.whole;
+            let rest = Histogram::make_mut(&mut whole)?;
             rest.subtract(&part);
             rest.remove_rows(self.bins, staying, self.case(), self.job)?;
-            histograms[1 - first] = Some(Arc::new(rest));
+            histograms[1 - first] = Some(whole);
         }
         histograms[first] = Some(part);
         for (child, histogram) in children.iter().zip(&histograms) {

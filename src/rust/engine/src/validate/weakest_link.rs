@@ -21,7 +21,7 @@ impl Learner<'_> {
         let by_fold = self.map_folds(folds, |sample| {
             let held_out = sample.passive.held_out.to_vec();
             let model = self.grow_on(sample)?;
-            let (tree, fits) = (&model.tree, self.fits(&model));
+            let (tree, fits) = (&model.tree, self.fits(&model)?);
             let links = WeakestLinks::new(tree, &charge.in_training(tree, &fits));
             Ok(links.totals(&charge.on_rows(tree, &fits, observed, &held_out), &ks))
         })?;

@@ -1,6 +1,7 @@
 //! Bounds the gains of a column's cuts from the tallies of stretches of it.
 
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate, larger};
+use crate::runtime::make_room;
 use crate::search::{Limits, SLACK};
 
 /// A walk up a column.
@@ -87,7 +88,8 @@ impl<Stretch: Copy> Shortlist<Stretch> {
     /// A list for cuts that gain at least `floor`.
     #[inline(always)]
     pub fn new(floor: f64, width: usize, capacity: usize) -> Self {
-        let befores = Vec::with_capacity(capacity * width);
+        let mut befores = Vec::new();
+        make_room(&mut befores, capacity * width);
         Shortlist { stretches: Vec::with_capacity(capacity), befores, width, floor }
     }
 
@@ -101,6 +103,9 @@ impl<Stretch: Copy> Shortlist<Stretch> {
         differ: bool,
     ) {
         self.befores.truncate(self.stretches.len() * scan.scorer.width());
+        if !make_room(&mut self.befores, self.width) {
+            return;
+        }
         self.befores.extend_from_slice(scan.passed.as_ref());
         let ceiling = scan.pass(tally, differ);
         if ceiling >= self.floor {

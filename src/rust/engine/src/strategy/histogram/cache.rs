@@ -41,7 +41,7 @@ impl<S: Scorer> Known<S> {
         let (lacking, extra) = (rows.without(&self.rows), self.rows.without(rows));
         let mut histogram = Arc::clone(&self.histogram);
         if !lacking.is_empty() || !extra.is_empty() {
-            let own = Arc::make_mut(&mut histogram);
+            let own = Histogram::make_mut(&mut histogram)?;
             own.add_rows(bins, &lacking, case, job)?;
             own.remove_rows(bins, &extra, case, job)?;
         }

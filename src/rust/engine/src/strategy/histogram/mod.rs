@@ -6,6 +6,7 @@ mod refine;
 mod view;
 
 use std::array::from_fn;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 pub(crate) use cache::{HistogramCache, Known};
@@ -14,7 +15,7 @@ pub(super) use view::HistogramView;
 
 use crate::criterion::{Agreement, ROWS, Scorer, accumulate};
 use crate::data::{Bins, Chunk, Code, GROUP, Row, RowSet, bin_of};
-use crate::runtime::{Job, Result, try_zeros};
+use crate::runtime::{Job, Result, try_capacity, try_zeros};
 use crate::tree::Side;
 
 /// Rows are added in tiles, whose cases and codes stay in cache from one pass to the next.
@@ -31,7 +32,6 @@ const PARALLEL_ROWS: usize = 1 << 11;
 #[repr(C, align(32))]
 struct Aligned([f64; 4]);
 
-#[derive(Clone)]
 pub(crate) struct Histogram<S: Scorer> {
     pub(super) scorer: S,
     /// Whether that is the scorer of all the rows, which cached histograms have.
@@ -71,6 +71,17 @@ impl<S: Scorer> Histogram<S> {
     fn of_lanes(scorer: S, lanes: Vec<Aligned>, first_bins: usize) -> Self {
         let total = scorer.empty();
         Histogram { scorer, has_root_scorer: false, lanes, first_bins, total, magnitude: 0.0 }
+    }
+
+    /// `Arc::make_mut`, or an error.
+    pub(super) fn make_mut(shared: &mut Arc<Self>) -> Result<&mut Self> {
+        if Arc::get_mut(shared).is_none() {
+            let mut lanes = try_capacity(shared.lanes.len())?;
+            lanes.extend_from_slice(&shared.lanes);
+            let (scorer, total) = (shared.scorer.clone(), shared.total.clone());
+            *shared = Arc::new(Histogram { scorer, lanes, total, ..**shared });
+        }
+        Ok(Arc::get_mut(shared).expect("nothing else holds it"))
     }
 
     fn update_total(&mut self) {
@@ -118,21 +129,22 @@ impl<S: Scorer> Histogram<S> {
 
     /// The histogram of a split's votes, if every row weighs 1: the rows of `part` went to `side`,
     /// and the rest to the other side.
-    pub(super) fn votes(&self, side: Side, part: &Self) -> Histogram<Agreement> {
+    pub(super) fn votes(&self, side: Side, part: &Self) -> Result<Histogram<Agreement>> {
         let [all, part] = [self, part].map(|histogram| {
             cast_slice::<_, f64>(&histogram.lanes).chunks_exact(self.scorer.width())
         });
-        let lanes = all.zip(part).map(|(all, part)| {
+        let mut lanes = try_capacity(all.len())?;
+        lanes.extend(all.zip(part).map(|(all, part)| {
             let (part, rest) = (part[ROWS], all[ROWS] - part[ROWS]);
             Aligned(Agreement::of_rows(if side == Side::Left {
                 [part, rest]
             } else {
                 [rest, part]
             }))
-        });
-        let mut votes = Histogram::of_lanes(Agreement, lanes.collect(), self.first_bins);
+        }));
+        let mut votes = Histogram::of_lanes(Agreement, lanes, self.first_bins);
         votes.update_total();
-        votes
+        Ok(votes)
     }
 
     /// Takes away the histogram of some of the rows.

@@ -11,6 +11,7 @@ use super::bounds::{BoundScan, Shortlist};
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
 use crate::data::bitmask::{select, within};
 use crate::data::{Bins, ColumnBins, PLACES, Row, RowSet, bin_of, place_of, sorted};
+use crate::runtime::make_room;
 use crate::search::{BestSplit, Gap, Sweep};
 
 /// The first look at a column merges its bins into at most this many groups.
@@ -141,7 +142,7 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
         let bins = self.likely_bins(best_split);
         let floor = best_split.floor();
         bins.reaching(floor).next()?;
-        let cells = self.open(bins.reaching(floor).map(|(bin, _)| bin));
+        let cells = self.open(bins.reaching(floor).map(|(bin, _)| bin))?;
         let finest = self.shortlist(best_split, |list, scan| {
             for (bin, before) in bins.reaching(floor) {
                 scan.jump(before);
@@ -177,7 +178,7 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
     }
 
     /// Tallies into cells the rows of those `bins` that hold several values.
-    fn open(&self, bins: impl Iterator<Item = usize>) -> Cells {
+    fn open(&self, bins: impl Iterator<Item = usize>) -> Option<Cells> {
         let (scorer, width) = (self.scorer, self.width());
         let unopened = Division { first_cell: 0, shift: PLACES.ilog2() as u8 };
         let (mut divisions, mut cells) = ([unopened; 256], 1);
@@ -216,11 +217,12 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
             let Division { first_cell, shift } = divisions[bin_of(code(row))];
             (row, u32::from(first_cell) + (place_of(code(row)) as u32 >> shift))
         }));
-        let mut tallies = vec![0.0; cells * width];
+        let mut tallies = Vec::new();
+        make_room(&mut tallies, cells * width).then(|| tallies.resize(cells * width, 0.0))?;
         for &(row, cell) in &picked {
             scorer.add(&mut tallies[cell as usize * width..][..width], (self.case)(row));
         }
-        Cells { divisions, picked, tallies }
+        Some(Cells { divisions, picked, tallies })
     }
 
     /// Sorts the rows of the cells that remain, and offers the cuts among and beside them.

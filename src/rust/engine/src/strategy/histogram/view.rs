@@ -4,6 +4,7 @@ use super::Histogram;
 use super::refine::BinnedColumn;
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
 use crate::data::{Bins, Row, RowSet};
+use crate::runtime::make_room;
 use crate::search::{BestSplit, Columns, Gap, Levels};
 
 /// A node's rows and their histogram.
@@ -41,8 +42,10 @@ impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy> HistogramView<'a, S, F> {
         let coded = self.rows.to_vec().into_iter().map(|row| (source.values.get(row) as u32, row));
         levels.clear();
         // A table of all declared levels must not cost more than sorting the rows would.
-        if declared * width <= 16 * self.rows.len() {
-            let mut table = vec![0.0; (declared + 1) * width];
+        let mut table = Vec::new();
+        if declared * width <= 16 * self.rows.len() && make_room(&mut table, (declared + 1) * width)
+        {
+            table.resize((declared + 1) * width, 0.0);
             for (code, row) in coded {
                 scorer.add(&mut table[code as usize * width..][..width], (self.case)(row));
             }

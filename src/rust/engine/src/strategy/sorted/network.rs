@@ -7,7 +7,7 @@ use bytemuck::cast;
 
 use crate::criterion::{Key, Keys, LANES};
 use crate::data::{Bins, Code, Row, bin_of, rank_run};
-use crate::runtime::{Job, Result};
+use crate::runtime::{Job, Result, try_capacity};
 
 /// This many keys are sorted in registers.
 const RUN: usize = 8;
@@ -15,7 +15,7 @@ const RUN: usize = 8;
 /// For each group of columns, end to end, the positions of `rows` in order of value.
 pub(super) fn sort(bins: &Bins, rows: &[Row], job: &Job) -> Result<Vec<Keys>> {
     let count = rows.len();
-    let mut all = Vec::with_capacity(count * bins.groups.len() + RUN);
+    let mut all = try_capacity(count * bins.groups.len() + RUN)?;
     let mut lane_keys = Vec::new();
     for (group, (codes, columns)) in bins.groups.iter().zip(bins.columns.chunks(LANES)).enumerate()
     {
