@@ -61,25 +61,25 @@ plot_class_curves <- function(curves, x, y, shown) {
 
 plot_observed <- function(predictions, response) {
   limits <- range(predictions$observed, predictions$predicted)
-  plot_against_predicted(predictions, "observed", response, slope = 1) +
+  plot_against_predicted(predictions, "observed", response) +
+    ggplot2::geom_abline(linetype = "dashed", colour = plot_ink[["muted"]]) +
     ggplot2::coord_cartesian(limits, limits) +
     ggplot2::labs(y = shorten(paste("Actual", response), 44))
 }
 
 plot_residuals <- function(predictions, response) {
-  plot_against_predicted(predictions, "residual", response, slope = 0) +
+  plot_against_predicted(predictions, "residual", response) +
+    ggplot2::geom_hline(yintercept = 0, linetype = "dashed", colour = plot_ink[["muted"]]) +
     ggplot2::labs(y = "Actual minus predicted")
 }
 
-# A scatter plot with the line on which a perfect model's points would lie.
-plot_against_predicted <- function(predictions, y, response, slope) {
+plot_against_predicted <- function(predictions, y, response) {
   shown <- thin_points(predictions)
   ggplot2::ggplot(shown, map_columns(x = "predicted", y = y)) +
     ggplot2::geom_point(
       colour = plot_ink[["main"]], stroke = 0, size = min(2.4, 16 / nrow(shown)^0.3),
       alpha = min(0.75, 14 / sqrt(nrow(shown)))
     ) +
-    ggplot2::geom_abline(slope = slope, linetype = "dashed", colour = plot_ink[["muted"]]) +
     ggplot2::scale_x_continuous(labels = axis_numbers, n.breaks = 4) +
     ggplot2::scale_y_continuous(labels = axis_numbers) +
     ggplot2::labs(x = shorten(paste("Predicted", response), 44)) +

@@ -138,7 +138,8 @@ confusion_section <- function(confusion) {
   totals <- rowSums(confusion)
   right <- c(diag(confusion), numeric(nrow(confusion) - ncol(confusion)))
   counts <- lapply(seq_len(ncol(confusion)), function(k) format_amounts(round(confusion[, k], 1)))
-  names(counts) <- paste("Predicted", classes[seq_along(counts)])
+  is_dense <- length(counts) > 5
+  names(counts) <- paste0(if (!is_dense) "Predicted ", classes[seq_along(counts)])
   columns <- c(
     list("Actual class" = classes), counts,
     list("All rows" = format_amounts(round(totals, 1)), Correct = format_percent(right / totals, 1))
@@ -146,7 +147,8 @@ confusion_section <- function(confusion) {
   marked <- cbind(seq_along(counts), seq_along(counts) + 1)
   htmltools::tagList(
     htmltools::tags$h3("Confusion matrix"),
-    html_table(columns, numbers = -1, marked = marked, class = "confusion")
+    html_table(columns, -1, marked, class = if (is_dense) "dense" else "confusion"),
+    html_notes(if (is_dense) "Each column is a predicted class.")
   )
 }
 

@@ -51,13 +51,28 @@ recorded_error <- function(fit) {
   }
 }
 
+# A forest fitted to `x` and `y` calls its response "y", unless the call names it.
+response_name <- function(fit) {
+  y <- if (is_xy_fit(fit)) fit$call$y
+  name <- switch(call_name(y),
+    "$" = as.character(y[[3]]),
+    "[" = , "[[" = unlist(Filter(is_string, as.list(y))),
+    if (is.name(y)) as.character(y)
+  )
+  c(name, names(attr(fit$terms, "dataClasses")))[[1]]
+}
+
 fit_classes <- function(fit) {
   if (inherits(fit, "randomForest")) fit$classes else attr(fit, "ylevels")
 }
 
 # Gives a list: the `observed` and the `predicted` responses, and for classes their `shares`.
 predict_rows <- function(fit, data, call) {
-  observed <- new_response(fit, data, call)
+  observed <- if (is_xy_fit(fit) && response_name(fit) %in% colnames(data)) {
+    read_column(as.data.frame(data)[[response_name(fit)]], response_name(fit), call)
+  } else {
+    new_response(fit, data, call)
+  }
   if (is.null(fit_classes(fit))) {
     return(observed_numbers(fit, data, observed, stats::predict(fit, data), call))
   }

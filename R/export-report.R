@@ -21,7 +21,8 @@
 #' @param file `NULL`, or the path of an HTML file to write. The page is self-contained: it has no
 #'   script and loads nothing. Writing it needs the htmltools and base64enc packages.
 #' @param newdata `NULL`, or a data frame with the predictors and the response, of rows that the
-#'   model was not fitted to.
+#'   model was not fitted to. For a forest fitted to `x` and `y`, the response is the column that
+#'   the call names, as in `y = train$price`, or else `y`.
 #' @param title `NULL`, or a string: the heading of the page.
 #' @param positive With two classes, the one whose probability is shown. By default the second.
 #' @param prune Flag: prune an `rpart()` tree to its lowest cross-validated error? By default, only
@@ -74,7 +75,7 @@ report_rtree <- function(model, file = NULL, newdata = NULL, title = NULL, posit
   }
   fit <- if (about$is_pruned) prune_by_rule(model, "min", call) else model
   about$tree <- if (!is_forest) read_tree(fit, call)
-  about$response <- show_names(names(attr(fit$terms, "dataClasses"))[1])
+  about$response <- show_names(response_name(fit))
   about$notes <- reweighting_notes(fit)
 
   report <- if (is_forest) forest_report(fit, call) else tree_report(fit, model, about, call)

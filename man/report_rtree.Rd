@@ -20,7 +20,8 @@ report_rtree(
 script and loads nothing. Writing it needs the htmltools and base64enc packages.}
 
 \item{newdata}{\code{NULL}, or a data frame with the predictors and the response, of rows that the
-model was not fitted to.}
+model was not fitted to. For a forest fitted to \code{x} and \code{y}, the response is the column that
+the call names, as in \code{y = train$price}, or else \code{y}.}
 
 \item{title}{\code{NULL}, or a string: the heading of the page.}
 

@@ -79,6 +79,7 @@ test_that("a forest is judged out of bag", {
   expect_equal(c(performance_of(fit)$confusion), c(fit$confusion[, 1:3]))
   fit <- randomForest(mtcars[-1], mtcars$mpg, ntree = 30)
   expect_equal(performance_of(fit)$measures[["rmse"]]^2, fit$mse[30])
+  expect_equal(performance_of(fit, mtcars)$predictions$observed, mtcars$mpg)
 })
 
 test_that("rates are judged as counts of events, and survival by concordance", {
