@@ -10,7 +10,7 @@ held_out_performance <- function(fit, newdata, positive, call) {
   rows <- if (!is.null(newdata)) {
     c(predict_rows(fit, newdata, call), source = "newdata")
   } else {
-    held_out <- if (inherits(fit, "randomForest")) out_of_bag_rows else cross_validated_rows
+    held_out <- if (inherits(fit, "randomForest")) out_of_bag_results else cross_validated_results
     tryCatch(held_out(fit, call), ironbark_error = function(error) NULL)
   }
   weights <- if (is.null(rows$weights)) rep(1, NROW(rows$observed)) else rows$weights
@@ -111,18 +111,20 @@ observed_numbers <- function(fit, data, observed, predicted, call) {
   list(observed = as.numeric(observed), predicted = predicted)
 }
 
-out_of_bag_rows <- function(fit, call) {
+out_of_bag_results <- function(fit, call) {
   # As in the forest's own errors, a weight only decides whether its row counts.
   weights <- fit$ensemble$recipes[[1]]$weights
+  # Rows that `na.exclude()` dropped would come back as gaps.
+  fit$na.action <- NULL
   list(
     source = "out of bag", observed = fit$y, predicted = fit$predicted,
     weights = if (length(weights) == NROW(fit$y)) as.numeric(weights > 0),
-    shares = if (!is.null(fit$classes)) unclass(fit$votes / rowSums(fit$votes))
+    shares = if (!is.null(fit$classes)) stats::predict(fit, type = "prob")
   )
 }
 
 # Each row as predicted by a tree of the fit's size that was grown without its fold.
-cross_validated_rows <- function(fit, call) {
+cross_validated_results <- function(fit, call) {
   frame <- stats::model.frame(fit)
   folds <- report_folds(fit, nrow(frame))
   rows <- if (inherits(fit, "rpart")) {
