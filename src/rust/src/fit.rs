@@ -53,11 +53,14 @@ impl Problem<'_> {
         let has_large_factor = columns.iter().any(|c| c.scale.levels() > Some(QUICK_LEVELS));
         let trees =
             1 + self.labels.and_then(|labels| labels.iter().max()).map_or(0, |&k| k as usize);
+        let values = (self.data.rows() * columns.len().max(1)) as f64 * trees as f64;
         match &self.response {
             // Callbacks need R's thread, where R itself notices an interrupt.
             Response::Custom(_) => 0.0,
             Response::Class(labels) if labels.classes > 2 && has_large_factor => f64::INFINITY,
-            _ => (self.data.rows() * columns.len().max(1)) as f64 * trees as f64,
+            // Each node compares the classes in pairs.
+            Response::Class(labels) => values + (labels.classes.pow(2) * trees) as f64,
+            _ => values,
         }
     }
 

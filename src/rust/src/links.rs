@@ -178,7 +178,8 @@ fn rust_blend(tree: List, predictors: List, session: List) -> List {
             let mut blends = ArrayViewMut2::from_shape(shape.f(), elements(&mut matrix))
                 .expect("the matrix was allocated with this shape");
             blends.fill(0.0);
-            run(&session, data.rows() as f64, |job| {
+            // A row that lacks its values reaches every node.
+            run(&session, data.rows() as f64 * values.len() as f64, |job| {
                 tree.blend(data, &weights, values, blends, job)
             })?;
             with_dim(matrix, &shape)
