@@ -18,6 +18,7 @@
 #' * `"partition"` colours the plane of two predictors by the prediction, and draws up to 5,000 rows
 #'   on it. Other predictors are held at their median or commonest level. Points are grey if the
 #'   response is not on the scale of the predictions, as with rates or an offset.
+#' * `"survival"` draws each leaf's Kaplan-Meier curve, for an `rpart()` fit to `Surv()`.
 #'
 #' With two classes, every leaf and region shows the probability of the same class, `positive`. With
 #' more, a leaf shows that of its own class.
@@ -46,11 +47,14 @@
 #' autoplot(fit, "error")
 #' autoplot(fit, "partition") + labs(title = "Three species of iris")
 #' @exportS3Method ggplot2::autoplot
-autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "error", "partition"),
+autoplot.ironbark_rpart <- function(object,
+                                    type = c(
+                                      "tree", "importance", "error", "partition", "survival"
+                                    ),
                                     ..., top = 20, predictors = NULL, data = NULL, positive = NULL,
                                     layout = c("branches", "outline")) {
   call <- autoplot_call(method_call(), list(...), names(formals(autoplot.ironbark_rpart)))
-  type <- check_choice(type, "type", c("tree", "importance", "error", "partition"), call)
+  type <- check_choice(type, "type", eval(formals(autoplot.ironbark_rpart)$type), call)
   check_count(top, "top", min = 1, call = call)
   object <- open_fit(object, call, c("rpart", "tree"), "object")
   tree <- read_tree(object, call)
@@ -65,6 +69,7 @@ autoplot.ironbark_rpart <- function(object, type = c("tree", "importance", "erro
     } else {
       plot_deviance_error(cv.tree(object))
     },
+    survival = plot_survival(object, tree, call),
     partition = {
       axes <- choose_axes(tree, predictors, call)
       rows <- partition_rows(object, tree, axes, data, call)

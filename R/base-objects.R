@@ -8,6 +8,14 @@ own_copy <- function(x) {
   list(x)[][[1L]]
 }
 
+# A function that puts the random generator back as it is now. Evaluating a user's code once more
+# than the originals do must not change the folds that a seed gives.
+seed_restorer <- function() {
+  workspace <- globalenv()
+  seed <- workspace$.Random.seed
+  function() if (!is.null(seed)) workspace[[".Random.seed"]] <- seed
+}
+
 new_factor <- function(codes, levels) {
   attributes(codes) <- list(levels = levels, class = "factor")
   codes

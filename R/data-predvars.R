@@ -17,8 +17,8 @@ describe_transformations <- function(terms, variables, data) {
   if (length(computed) == 0L) {
     return(list(predvars = attr(terms, "variables")))
   }
-  seed <- globalenv()[[".Random.seed"]]
-  on.exit(if (!is.null(seed)) assign(".Random.seed", seed, globalenv()))
+  restore_seed <- seed_restorer()
+  on.exit(restore_seed())
   env <- if (is.environment(data)) data else environment(terms)
   n_rows <- NROW(variables[[1L]])
   names <- unique(unlist(lapply(exprs[computed], free_names)))

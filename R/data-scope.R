@@ -106,6 +106,7 @@ detach_function <- function(f, frames, scope, seen = character()) {
   if ("..." %in% names) {
     return(f)
   }
+  f <- utils::removeSource(f) # The source is that of its whole file.
   inner <- new.env(parent = scope)
   environment(f) <- list2env(used_values(definition, names, c(home, frames), inner, seen), inner)
   f
@@ -121,8 +122,13 @@ fit_scope <- function(terms, data, arguments, aliases, env) {
     return(list(env = top, needs_frame = FALSE))
   }
   scope <- new.env(parent = top)
-  outside <- function(expr) setdiff(free_names(expr, functions = TRUE), names(data))
-  variables <- attr(terms, "variables")
+  outside <- function(expr) {
+    names <- free_names(expr, functions = TRUE)
+    names[is.na(match_text(names, names(data)))]
+  }
+  exprs <- variable_exprs(terms)
+  is_column <- names(attr(terms, "dataClasses"))[seq_along(exprs)] %in% names(data)
+  variables <- as.call(c(list, exprs[are_computed(exprs) | !is_column]))
   of_formula <- used_values(variables, outside(variables), frames, scope)
   picks <- as.call(c(list, arguments[intersect(c("weights", "subset"), names(arguments))]))
   of_rows <- used_values(picks, c(outside(picks), free_names(arguments$na.action)), frames, scope)

@@ -9,6 +9,9 @@ as_formula <- function(x, env, call) {
   if (inherits(x, "formula")) {
     return(x)
   }
+  if (is_model_frame(x)) {
+    return(attr(x, "terms"))
+  }
   formula <- tryCatch(stats::as.formula(x, env), error = function(error) NULL)
   if (!inherits(formula, "formula")) abort_argument(x, "formula", "a formula such as `y ~ x`", call)
   formula
@@ -187,8 +190,9 @@ without_interactions <- function(terms, labels, crosses, call) {
   }
   members <- lapply(strsplit(terms[is_crossed], "\n", fixed = TRUE), intersect, x = labels)
   if (!crosses) {
-    abort("argument", "`formula` has the interaction `", paste(members[[1L]], collapse = ":"), "`. ",
-      "Trees find interactions themselves: join predictors with `+`, and put arithmetic in `I()`.",
+    abort("argument", "`formula` has the interaction `", paste(members[[1L]], collapse = ":"),
+      "`. Trees find interactions themselves: join predictors with `+`, and put arithmetic in ",
+      "`I()`.",
       call = call
     )
   }

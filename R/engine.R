@@ -69,6 +69,12 @@ engine_cumulative_hazard <- function(spells, call) {
   with_engine(function(session) rust_cumulative_hazard(spells, session), call)
 }
 
+# The Kaplan-Meier curve at `times` of the `spells` in each range of nodes, `first` to `last`.
+engine_survival_curves <- function(spells, first, last, times, call) {
+  wanted <- list(first = first, last = last, times = as.double(times))
+  with_engine(function(session) rust_survival_curves(spells, wanted, session), call)
+}
+
 # The rows that lack any value.
 engine_incomplete_rows <- function(columns, n_rows, call) {
   for (j in seq_along(columns)) {

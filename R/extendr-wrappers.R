@@ -28,5 +28,6 @@ rust_fallbacks <- function(tree, options) .Call(wrap__rust_fallbacks, tree, opti
 rust_snip <- function(tree, collapse) .Call(wrap__rust_snip, tree, collapse)
 rust_importance <- function(tree, scale, columns) .Call(wrap__rust_importance, tree, scale, columns)
 rust_cumulative_hazard <- function(spells, session) .Call(wrap__rust_cumulative_hazard, spells, session)
+rust_survival_curves <- function(spells, wanted, session) .Call(wrap__rust_survival_curves, spells, wanted, session)
 rust_score_grid <- function(predictors, response, growth, folds, scoring, session) .Call(wrap__rust_score_grid, predictors, response, growth, folds, scoring, session)
 # nolint end

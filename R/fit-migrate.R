@@ -15,7 +15,8 @@ migrate_fit <- function(fit, call) {
 # A fit from the rpart package reads as one of release 0.1.0, but has its costs only in its call.
 from_rpart_package <- function(fit, call) {
   fit <- migrate_fit(fit, call)
-  fit$ironbark$settings$cost <- evaluate(fit$call$cost, NULL, terms_scope(fit$terms), "`cost`", call)
+  cost <- evaluate(fit$call$cost, NULL, terms_scope(fit$terms), "`cost`", call)
+  fit$ironbark$settings$cost <- cost
   fit
 }
 

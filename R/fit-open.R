@@ -6,8 +6,8 @@ class_of_kind <- c(
   rpart = "ironbark_rpart", tree = "ironbark_tree", forest = "ironbark_forest", any_rpart = "rpart"
 )
 
-# A fit of one of some `kinds`, checked and in today's format. "any_rpart" admits the rpart package's
-# own fits too, which stay as they are.
+# A fit of one of some `kinds`, checked and in today's format. "any_rpart" admits the rpart
+# package's own fits too, which stay as they are.
 open_fit <- function(fit, call, kinds = c("rpart", "tree", "forest"), name = "fit") {
   kind <- kinds[inherits(fit, class_of_kind[kinds], which = TRUE) > 0L][1L]
   if (is.na(kind) || !is.list(fit)) {

@@ -7,11 +7,11 @@ record_version <- 1L
 # * `predictors` (see `lay_out_predictors()`), `response` (see `describe_column()`), `inputs` and
 #   `batch_bound` (see `describe_transformations()`): how to read new data.
 # * `source`: how `fitted_rows()` finds the training data again. Their `fingerprint`; the
-#   `na_action`; the `aliases` of the call's `data`; the arguments `implied` by a data frame in place
-#   of the formula; and the `call` that grew the fit, once another has replaced it.
-# * `rows`: all that has an element per row. The `weights` and `subset` that were given, the `offset`
-#   of a regression, and the rows `observed` by `predict(type = "tree")`. No prediction of new data
-#   needs it.
+#   `na_action`; the `aliases` of the call's `data`; the arguments `implied` by a data frame in
+#   place of the formula; and the `call` that grew the fit, once another has replaced it.
+# * `rows`: all that has an element per row. The `weights` and `subset` that were given, the
+#   `offset` of a regression, the `spells` of a survival tree, and the rows `observed` by
+#   `predict(type = "tree")`. Of the predictions for new data, only survival curves need it.
 # * `settings`: what it takes to grow the tree again. `cost` for `rpart()`; `limits` and `split` for
 #   `tree()`.
 # * `splits`: those of a `tree()` at full precision. See `exact_splits()`.
@@ -39,7 +39,8 @@ check_record <- function(fit, call) {
   n_variables <- length(attr(terms, "variables")) - 1L
   is_sound <- is.call(attr(terms, "predvars")) && is.call(attr(terms, "variables")) &&
     length(attr(terms, "predvars")) == n_variables + 1L && is.character(classes) &&
-    length(names(classes)) >= n_variables && are_positions(c(1L, attr(terms, "offset")), n_variables)
+    length(names(classes)) >= n_variables &&
+    are_positions(c(1L, attr(terms, "offset")), n_variables)
   require_part(is_sound, "terms", call)
   layout <- record[["predictors"]]
   is_sound <- is.list(layout) && is.list(record[["source"]]) && is.list(record[["settings"]]) &&

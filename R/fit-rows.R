@@ -10,8 +10,8 @@ fitted_rows <- function(fit, call, data) {
   } else {
     c(if (!is.null(fit[["model"]])) list(list(frame = fit[["model"]])), data_places(fit))
   }
-  seed <- globalenv()[[".Random.seed"]]
-  on.exit(if (!is.null(seed)) assign(".Random.seed", seed, globalenv()))
+  restore_seed <- seed_restorer()
+  on.exit(restore_seed())
   faults <- character()
   for (place in places) {
     # As written, `poly(x, 2)` has the very bits that it had. As in `predvars`, `k` has its value.
@@ -30,8 +30,8 @@ fitted_rows <- function(fit, call, data) {
     if (takes_data) paste("give the training data as", argument),
     if (!inherits(fit, "randomForest")) "fit with `model = TRUE` to keep them"
   )
-  abort("data", "The rows that were fitted can't be found. ", sub("([^.])$", "\\1.", faults[1L]), " ",
-    sentence(paste(remedies, collapse = ", or ")),
+  abort("data", "The rows that were fitted can't be found. ", sub("[.]?$", ".", faults[1L]),
+    if (length(remedies) > 0L) paste("", sentence(paste(remedies, collapse = ", or "))),
     call = call
   )
 }
@@ -77,7 +77,7 @@ verified_rows <- function(fit, place, which, call) {
   if (identical(fit[["type"]], "unsupervised")) training["response"] <- list(NULL)
   changed <- changed_columns(fit, training)
   if (length(changed) > 0L) {
-    abort("changed", "The training data have changed, in ", enumerate(changed, ""), ".", call = call)
+    abort("changed", "The training data have changed, in ", enumerate(changed, ""), call = call)
   }
   training$terms <- fit$terms
   training$reading <- fit$ironbark[c("predictors", "response", "inputs", "batch_bound")]
@@ -190,7 +190,9 @@ has_old_leaves <- function(fit, training) {
 model.frame.ironbark_rpart <- function(formula, ...) {
   call <- method_call()
   fit <- open_fit(formula, call, name = "formula")
-  if (is_xy_fit(fit)) abort("fit", "Only a forest fitted by formula has a model frame.", call = call)
+  if (is_xy_fit(fit)) {
+    abort("fit", "Only a forest fitted by formula has a model frame.", call = call)
+  }
   changes <- list(...)
   changes <- changes[names(changes) %in% c("data", "subset", "weights", "na.action")]
   if (length(changes) == 0L) {

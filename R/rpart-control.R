@@ -95,9 +95,9 @@ rpart_settings <- function(loose, control, call, names = base::names(loose)) {
   settings
 }
 
-# `rpart.control()` works out each of `minsplit` and `minbucket` from the other, and its list does not
-# say which was given. This is the one that it left to its default, if a loose setting replaces the
-# other.
+# `rpart.control()` works out each of `minsplit` and `minbucket` from the other, and its list does
+# not say which was given. This is the one that it left to its default, if a loose setting replaces
+# the other.
 derived_size <- function(control, loose) {
   sizes <- c("minsplit", "minbucket")
   is_loose <- sizes %in% loose

@@ -27,6 +27,9 @@ as_rpart <- function(grown, training, method, control, cost, keep, call) {
   fit$ordered <- predictors$ordered
   fit$na.action <- training$na_action
   offset <- if (method$method == "anova") training$offset
+  if (keep[["y"]] && method$method %in% c("exp", "poisson")) {
+    training$rows$spells <- training_spells(training, call)
+  }
   fit$ironbark <- new_record(training, list(cost = cost), offset = offset)
   attr(fit, "xlevels") <- training_xlevels(training)
   attr(fit, "ylevels") <- method$ylevels

@@ -16,9 +16,13 @@
 #'   * `"class"`: a factor.
 #'   * `"matrix"`: the node's row of `frame$yval2`, or as `"vector"` if there is no such column.
 #'   * `"node"`: the node's number, as `print()` shows it.
+#'   * `"survival"`: for a fit to `Surv()`, a matrix of the chance of outliving each of `times`. It
+#'     is the Kaplan-Meier curve of the node's training rows, by their weights, and stays level
+#'     after the last of them. An offset plays no part.
 #' @param na.action Function applied to the predictors in `newdata`. By default all rows are kept.
 #' @param ... `data` is taken as `newdata`. Other data in its place are an error, and anything
 #'   else is ignored with a warning.
+#' @param times Numeric, for `type = "survival"`. By default, the times of the training events.
 #' @return A vector, factor or matrix with an element or row for each row of `newdata`.
 #' @examples
 #' fit <- rpart(Species ~ ., iris)
@@ -26,31 +30,42 @@
 #' predict(fit, flowers)
 #' predict(fit, flowers, type = "class")
 #' predict(fit, flowers, type = "node")
+#'
+#' if (requireNamespace("survival", quietly = TRUE)) {
+#'   fit <- rpart(survival::Surv(pgtime, pgstat) ~ age + g2 + grade, stagec)
+#'   predict(fit, stagec[1:3, ], type = "survival", times = c(2, 5, 10))
+#' }
 #' @importFrom stats predict na.pass
 #' @export
 predict.ironbark_rpart <- function(object, newdata,
-                                   type = c("vector", "prob", "class", "matrix", "node"),
-                                   na.action = na.pass, ...) { # nolint: object_name_linter.
+                                   type = c(
+                                     "vector", "prob", "class", "matrix", "node", "survival"
+                                   ),
+                                   na.action = na.pass, # nolint: object_name_linter.
+                                   ..., times = NULL) {
   call <- method_call()
   object <- open_fit(object, call, "rpart", "object")
   type <- if (!missing(type)) {
-    check_choice(type, "type", c("vector", "prob", "class", "matrix", "node"), call)
+    check_choice(type, "type", c("vector", "prob", "class", "matrix", "node", "survival"), call)
   } else if (is.null(attr(object, "ylevels"))) {
     "vector"
   } else {
     "prob"
   }
-  newdata <- prediction_data(newdata, list(...), c("newdata", "type", "na.action"), call)
+  newdata <- prediction_data(newdata, list(...), c("newdata", "type", "na.action", "times"), call)
+  if (!is.null(times) && type != "survival") {
+    abort("argument", "`times` needs `type = \"survival\"`.", call = call)
+  }
   if (is.null(newdata)) {
     nodes <- training_nodes(object, call)
     offset <- training_offset(object, call)
-    fitted <- rpart_predictions(object, nodes, names(nodes), offset, type, call)
+    fitted <- rpart_predictions(object, nodes, names(nodes), offset, type, times, call)
     return(stats::naresid(dropped_rows(object, length(nodes), call), fitted))
   }
   with_offset <- identical(object$method, "anova") && type != "node"
   na_action <- if (missing(na.action)) na.pass else as_na_action(na.action, parent.frame(), call)
   rows <- locate_rows(object, newdata, na_action, with_offset, call)
-  rpart_predictions(object, rows$nodes, rows$names, rows$offset, type, call)
+  rpart_predictions(object, rows$nodes, rows$names, rows$offset, type, times, call)
 }
 
 # Send new rows down the tree.
@@ -102,7 +117,7 @@ routing_columns <- function(tree, use_surrogates, n_columns) {
   tabulate(c(tree$column, surrogates), n_columns) > 0L
 }
 
-rpart_predictions <- function(fit, nodes, names, offset, type, call) {
+rpart_predictions <- function(fit, nodes, names, offset, type, times, call) {
   if (type == "matrix" && is.null(.subset2(fit$frame, "yval2"))) {
     type <- "vector"
   }
@@ -110,6 +125,7 @@ rpart_predictions <- function(fit, nodes, names, offset, type, call) {
     vector = add_offset(fit$frame$yval[nodes], offset),
     node = as.integer(attr(fit$frame, "row.names"))[nodes],
     matrix = unname(fit$frame$yval2)[nodes, , drop = FALSE],
+    survival = node_survival(fit, nodes, times, call),
     class_predictions(fit, nodes, type, call)
   )
   name_rows(predictions, names)

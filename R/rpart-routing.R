@@ -1,5 +1,5 @@
-# Checks an rpart fit, and reads it back for the engine. Users and packages edit fits, so the list is
-# the model, and nothing is cached.
+# Checks an rpart fit, and reads it back for the engine. Users and packages edit fits, so the list
+# is the model, and nothing is cached.
 
 check_rpart <- function(fit, call) {
   n_nodes <- if (is.data.frame(fit[["frame"]])) .row_names_info(fit$frame, 2L) else 0L
@@ -12,8 +12,8 @@ check_rpart <- function(fit, call) {
     }
   }
   method <- fit[["method"]]
-  require_part(is.character(method) && method[1L] %in% c(rpart_method_names, "user"), "method", call)
-  require_part(length(method) == 1L && is_number(fit[["numresp"]], 1, Inf), "method", call)
+  is_sound <- is.character(method) && isTRUE(method %in% c(rpart_method_names, "user"))
+  require_part(is_sound && is_number(fit[["numresp"]], 1, Inf), "method", call)
   if (method == "class") check_rpart_classes(fit, n_nodes, call)
   values <- frame[["yval2"]]
   is_sound <- is.null(values) || is.numeric(values) && identical(dim(values)[-2L], n_nodes)
@@ -27,7 +27,8 @@ check_rpart <- function(fit, call) {
   is_sound <- is.matrix(table) && is.numeric(table) && all(dim(table) >= c(1L, 3L))
   require_part(is_sound && !anyNA(table[, 1:2]), "cptable", call)
   usesurrogate <- if (is.list(fit[["control"]])) fit$control[["usesurrogate"]]
-  require_part(is.atomic(usesurrogate) && isTRUE(usesurrogate %in% 0:2), "control$usesurrogate", call)
+  is_sound <- is.atomic(usesurrogate) && isTRUE(usesurrogate %in% 0:2)
+  require_part(is_sound, "control$usesurrogate", call)
 }
 
 check_rpart_classes <- function(fit, n_nodes, call) {

@@ -26,7 +26,8 @@
 #' plot(errors)
 #' prune.misclass(fit, best = min(errors$size[errors$dev == min(errors$dev)]))
 #' @export
-cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ..., data = NULL) { # nolint: object_name.
+cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ..., # nolint: object_name.
+                    data = NULL) {
   call <- sys.call()
   object <- open_fit(object, call, "tree", "object")
   settings <- object$ironbark$settings

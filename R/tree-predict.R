@@ -127,7 +127,7 @@ conform_tree_y <- function(fit, y, offset, call) {
 # A fit whose nodes are measured on new rows.
 rescore_tree <- function(fit, newdata, weights, eps, call) {
   table <- tree_routing(fit)
-  observed <- tree_observed(fit, newdata, weights, needs_response = FALSE, call)
+  observed <- own_copy(tree_observed(fit, newdata, weights, needs_response = FALSE, call))
   new <- observed$predictors
   where <- engine_route(table, new, use_surrogates = FALSE, unplaced = "stay", call)
   shape <- tree_shape(table)
@@ -142,12 +142,12 @@ rescore_tree <- function(fit, newdata, weights, eps, call) {
   fit$where <- stats::setNames(where, new$row_names)
   fit <- replace_tree_call(fit, call)
   classes <- attr(fit, "ylevels")
-  y <- if (is.null(classes)) own_copy(observed$y) else factor(observed$y, seq_along(classes), classes)
+  y <- if (is.null(classes)) observed$y else factor(observed$y, seq_along(classes), classes)
   fit$y <- stats::setNames(y, new$row_names)
-  fit$weights <- kept_weights(own_copy(observed$weights), new$row_names)
+  fit$weights <- kept_weights(observed$weights, new$row_names)
   fit$ironbark$rows$offset <- new$offset
   fit[c("model", "x")] <- NULL
   # The frame's class shares are still the training data's, so errors are counted from these rows.
-  fit$ironbark$rows$observed <- own_copy(observed)
+  fit$ironbark$rows$observed <- observed
   fit
 }

@@ -81,6 +81,8 @@ split_labels <- function(fit, table, pretty, call) {
     function(sign, cut) sprintf(" %s %g", sign, cut),
     function(codes, column) paste(":", paste(xlevels[[column]][codes], collapse = ","))
   )
+  cuts <- time_cuts(fit, table, table$splits[, "index"])
+  sides[!is.na(cuts), ] <- paste(rep(c(" <", " >="), each = sum(!is.na(cuts))), cuts[!is.na(cuts)])
   if (is.null(pretty)) {
     on_levels <- startsWith(sides, ":")
     sides[on_levels] <- fit$frame$splits[on_levels]

@@ -8,7 +8,7 @@
 \usage{
 \method{autoplot}{ironbark_rpart}(
   object,
-  type = c("tree", "importance", "error", "partition"),
+  type = c("tree", "importance", "error", "partition", "survival"),
   ...,
   top = 20,
   predictors = NULL,
@@ -19,7 +19,7 @@
 
 \method{autoplot}{ironbark_tree}(
   object,
-  type = c("tree", "importance", "error", "partition"),
+  type = c("tree", "importance", "error", "partition", "survival"),
   ...,
   top = 20,
   predictors = NULL,
@@ -74,6 +74,7 @@ and any test error by number of trees.
 \item \code{"partition"} colours the plane of two predictors by the prediction, and draws up to 5,000 rows
 on it. Other predictors are held at their median or commonest level. Points are grey if the
 response is not on the scale of the predictions, as with rates or an offset.
+\item \code{"survival"} draws each leaf's Kaplan-Meier curve, for an \code{rpart()} fit to \code{Surv()}.
 }
 
 With two classes, every leaf and region shows the probability of the same class, \code{positive}. With

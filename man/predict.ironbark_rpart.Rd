@@ -7,9 +7,10 @@
 \method{predict}{ironbark_rpart}(
   object,
   newdata,
-  type = c("vector", "prob", "class", "matrix", "node"),
+  type = c("vector", "prob", "class", "matrix", "node", "survival"),
   na.action = na.pass,
-  ...
+  ...,
+  times = NULL
 )
 }
 \arguments{
@@ -25,12 +26,17 @@ except in classification.
 \item \code{"class"}: a factor.
 \item \code{"matrix"}: the node's row of \code{frame$yval2}, or as \code{"vector"} if there is no such column.
 \item \code{"node"}: the node's number, as \code{print()} shows it.
+\item \code{"survival"}: for a fit to \code{Surv()}, a matrix of the chance of outliving each of \code{times}. It
+is the Kaplan-Meier curve of the node's training rows, by their weights, and stays level
+after the last of them. An offset plays no part.
 }}
 
 \item{na.action}{Function applied to the predictors in \code{newdata}. By default all rows are kept.}
 
 \item{...}{\code{data} is taken as \code{newdata}. Other data in its place are an error, and anything
 else is ignored with a warning.}
+
+\item{times}{Numeric, for \code{type = "survival"}. By default, the times of the training events.}
 }
 \value{
 A vector, factor or matrix with an element or row for each row of \code{newdata}.
@@ -50,4 +56,9 @@ flowers <- iris[c(1, 51, 101), ]
 predict(fit, flowers)
 predict(fit, flowers, type = "class")
 predict(fit, flowers, type = "node")
+
+if (requireNamespace("survival", quietly = TRUE)) {
+  fit <- rpart(survival::Surv(pgtime, pgstat) ~ age + g2 + grade, stagec)
+  predict(fit, stagec[1:3, ], type = "survival", times = c(2, 5, 10))
+}
 }

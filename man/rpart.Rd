@@ -50,7 +50,9 @@ matrix and \code{"anova"} for anything else.}
 \item{cost}{Numeric: a positive number for each predictor, by which the improvement of its
 splits is divided.}
 
-\item{...}{Settings of \code{\link[=rpart.control]{rpart.control()}}, which override those in \code{control}.}
+\item{...}{Settings of \code{\link[=rpart.control]{rpart.control()}}, which override those in \code{control}. Among them,
+\code{maxleaves} and \code{lookahead} grow a better small tree, and \code{monotone} fixes the direction of a
+predictor's effect.}
 }
 \value{
 A list of class \code{c("ironbark_rpart", "rpart")}, with the components that

@@ -14,6 +14,9 @@ rpart.control(
   xval = 10L,
   surrogatestyle = 0L,
   maxdepth = 30L,
+  maxleaves = NULL,
+  lookahead = FALSE,
+  monotone = NULL,
   ...
 )
 }
@@ -44,15 +47,51 @@ have the split's predictor (0), or of those that have both predictors (1).}
 
 \item{maxdepth}{Count from 1 to 30: the greatest depth of a node, the root's being 0.}
 
+\item{maxleaves}{Count: the most leaves. The tree is the pruning of the greedy tree that has the
+least risk at that size. Unless \code{cp} is given too, it is then 0.}
+
+\item{lookahead}{Flag: choose each split by the subtree that it leads to, and not by its own
+gain? It needs \code{maxleaves}. See Small trees.}
+
+\item{monotone}{Numeric, named by predictors: 1 if predictions must never fall as that predictor
+rises, and -1 if they must never rise. See Monotone trees.}
+
 \item{...}{Must be empty: a misspelt setting is an error.}
 }
 \value{
-A list of the nine settings.
+A list of rpart's nine settings, and of the last three if they are used.
 }
 \description{
 Collects and checks the settings that limit a tree's growth. Each may also be given
 straight to \code{\link[=rpart]{rpart()}}, where it overrides the same setting in \code{control}.
 }
+\section{Small trees}{
+
+A greedy tree spends leaves on splits that only look best at first. With \code{lookahead = TRUE},
+several candidates at each node are judged by the subtrees below them, and each split is moved
+to suit the finished tree. The risk on the training rows is never above that of the greedy tree
+with the same settings. On tables of a few thousand rows or more the error on new rows is usually
+lower too; on small or very noisy ones it can be higher, so compare \code{xerror}. Each fold's tree is
+grown in the same way. A split's \code{improve} is still its own gain, which a competitor's may
+exceed. Lookahead takes no \code{cost}, and no method of your own.
+}
+
+\section{Monotone trees}{
+
+\code{monotone = c(Income = 1, Debt = -1)} constrains a numeric prediction, or the probability of the
+second of two classes, in numbers, dates, logicals or ordered factors. It holds for rows that
+have no missing value and no new level, in the tree and in every pruning of it.
+
+Each node has a range for its prediction. A split is the best of those whose children keep to
+that range and, on a constrained predictor, to its direction; such a split divides the range
+midway between the two. Nodes still predict the means of their rows. A split gives way to the
+next predictor's if the rows that lack its own would break these rules. Where a node holds over
+20 levels of a factor, only divisions in the order of their means are tried.
+}
+
 \examples{
 rpart(mpg ~ ., mtcars, control = rpart.control(minsplit = 10, cp = 0.05))
+
+rpart(mag ~ ., quakes, maxleaves = 6, lookahead = TRUE)
+rpart(Ozone ~ ., airquality, monotone = c(Temp = 1, Wind = -1))
 }

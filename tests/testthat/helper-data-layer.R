@@ -21,3 +21,21 @@ as_integer64_bits <- function(x) {
   bytes <- vapply(x, function(value) as.raw((value %/% 256^(0:7)) %% 256), raw(8))
   structure(readBin(as.vector(bytes), "double", length(x), endian = "little"), class = "integer64")
 }
+
+# The three front ends, each quick, with the same seed for every forest.
+fitters <- list(
+  rpart = function(formula, data) rpart(formula, data, xval = 0),
+  tree = function(formula, data) tree(formula, data),
+  forest = function(formula, data) {
+    withr::with_seed(1, randomForest(formula, data, ntree = 5, mtry = 1, replace = FALSE))
+  }
+)
+
+# A formula that was written in the workspace.
+global_formula <- function(text) {
+  stats::as.formula(text, globalenv())
+}
+
+holds_text <- function(object, text) {
+  length(grepRaw(text, serialize(object, NULL), fixed = TRUE)) > 0L
+}

@@ -34,3 +34,33 @@ test_that("an unknown name gets a suggestion only if one is near", {
   expect_refused(check_known("colour", known, NULL), "argument", "known argument.$")
   expect_refused(check_known(c("mtry", ""), known, NULL), "argument", "must have a name")
 })
+
+test_that("a loose setting acts beside `control` as it does alone", {
+  sizes <- function(...) unlist(rpart(mpg ~ wt, mtcars, ...)$control[c("minsplit", "minbucket")])
+  expect_identical(sizes(minsplit = 2, control = rpart.control(cp = 0)), sizes(minsplit = 2))
+  expect_identical(sizes(minbucket = 2, control = rpart.control(cp = 0)), sizes(minbucket = 2))
+  both <- sizes(minsplit = 30, minbucket = 2)
+  expect_identical(sizes(minsplit = 30, control = rpart.control(minbucket = 2)), both)
+  expect_identical(sizes(minbucket = 2, control = rpart.control(minsplit = 30)), both)
+  expect_identical(sizes(minsplit = 30, control = list(minbucket = 2)), both)
+  frame <- function(...) tree(mpg ~ wt, mtcars, ...)$frame
+  expect_identical(
+    frame(minsize = 2, control = tree.control(32, mindev = 0)), frame(minsize = 2, mindev = 0)
+  )
+})
+
+test_that("names that are not the classes are refused wherever classes are named", {
+  wrong <- c(Present = 0.2, Absent = 0.8)
+  loss <- matrix(c(0, 1, 5, 0), 2, dimnames = list(names(wrong), names(wrong)))
+  forest <- function(...) randomForest(Kyphosis ~ ., kyphosis, ntree = 2, ...)
+  grown <- tree(Kyphosis ~ ., kyphosis)
+  calls <- expression(
+    forest(cutoff = wrong), forest(classwt = wrong), forest(sampsize = 10 * wrong),
+    predict(forest(), cutoff = wrong), rpart(Kyphosis ~ ., kyphosis, parms = list(prior = wrong)),
+    rpart(Kyphosis ~ ., kyphosis, parms = list(loss = loss)), prune.misclass(grown, loss = loss)
+  )
+  for (call in calls) expect_refused(eval(call), "argument", "Present")
+  dimnames(loss) <- lapply(dimnames(loss), tolower)
+  in_order <- unname(loss[2:1, 2:1])
+  expect_identical(prune.misclass(grown, loss = loss), prune.misclass(grown, loss = in_order))
+})

@@ -38,3 +38,18 @@ test_that("`data` stands for `newdata`, and other arguments warn", {
   expect_warning(prediction_data(iris, list(tpye = 1), "type", NULL), "`tpye` is not a known")
   expect_warning(prediction_data(iris, list(1), "type", NULL), class = "ironbark_warning_argument")
 })
+
+test_that("lost or misnamed new data never give the training rows' predictions", {
+  fits <- c(lapply(fitters, function(fitter) fitter(dist ~ speed, cars)), list(
+    tune_cp(dist ~ speed, cars, cp = 0.1, folds = 2)
+  ))
+  for (fit in fits) {
+    expect_refused(predict(fit, NULL), "argument", "`newdata`")
+    expect_refused(predict(fit, data = NULL), "argument", "`newdata`")
+    expect_refused(predict(fit, new_data = cars), "argument", "`new_data`.*`newdata`")
+    expect_refused(predict(fit, newx = 1:3), "argument", "`newx`")
+    expect_refused(predict(fit, test = as.matrix(cars)), "argument", "`test`")
+    expect_length(predict(fit), 50L)
+  }
+  expect_refused(prune.tree(fits$tree, newdata = NULL), "argument", "`newdata`")
+})

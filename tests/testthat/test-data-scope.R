@@ -64,3 +64,66 @@ test_that("a fit made through do.call() holds none of the caller's variables", {
     expect_lt(saved_size(fitter), 1000)
   }
 })
+
+secret_cases <- function() {
+  withr::with_seed(1, data.frame(
+    y = rnorm(60), x = runif(60), w = 1:2, id = factor(paste0("CASE-", 1:60)),
+    site = c("SITE-A", "SITE-B", "SITE-C")
+  ))
+}
+
+test_that("a saved fit holds no column that its formula does not use, and works without it", {
+  makers <- alist(
+    fitter(y ~ x, d), fitter(y ~ . - id - site - w, d), fitter(y ~ x, d[d$w > 0, ]),
+    fitter(y ~ x, job$data), fitter(y ~ x, d, subset = site != substr(id, 1, 1), weights = w),
+    fitter(d$y ~ d$x), fitter(d[, 1] ~ x, d), fitter(y ~ I(x - mean(d$x)), d),
+    fitter(y ~ shifted(x), d), fitter(y ~ I(x * job$k), d), do.call(fitter, list(y ~ x, d)),
+    lapply(c(y ~ x), fitter, data = d)[[1L]], fitter(y ~ x, d, na.action = keep_all)
+  )
+  make <- function(maker, fitter) {
+    d <- secret_cases()
+    job <- list(data = d, k = 2, key = "CASE-17")
+    shifted <- function(v) v + job$k
+    keep_all <- function(frame) frame
+    eval(maker)
+  }
+  environment(make) <- list2env(list(secret_cases = secret_cases), parent = topenv())
+  for (maker in makers) {
+    for (fitter in c(rpart, tree, randomForest)) {
+      fit <- make(maker, fitter)
+      expect_false(holds_text(fit, "CASE-17") || holds_text(fit, "SITE-B"), label = deparse1(maker))
+      expect_identical(model.frame(unserialize(serialize(fit, NULL)))[[1L]], secret_cases()$y)
+    }
+  }
+})
+
+test_that("a fit holds no predictors where the original's holds none", {
+  d <- secret_cases()
+  value <- writeBin(d$x[which.max(d$x)], raw(), endian = "big")
+  fits <- c(lapply(fitters, function(fitter) fitter(global_formula("y ~ x"), d)), list(
+    randomForest(d["x"], d$y, ntree = 2), tree(model = model.frame(global_formula("y ~ x"), d))
+  ))
+  for (fit in fits) expect_false(holds_text(fit, value), label = deparse1(fit$call))
+  expect_true(holds_text(rpart(global_formula("y ~ x"), d, model = TRUE), value))
+})
+
+test_that("sorting or editing a table in place changes no fit", {
+  skip_if_not_installed("data.table")
+  d <- data.table::as.data.table(secret_cases())
+  d$w <- d$x + 1
+  d$fold <- rep(1:3, 20)
+  d$class <- factor(d$site)
+  outside <- d$x
+  fits <- list(
+    rpart(y ~ x + offset(w), d, weights = w, xval = d$fold, model = TRUE, x = TRUE, y = TRUE),
+    rpart(class ~ outside, d), tree(class ~ x, d, weights = w, subset = fold, model = TRUE),
+    predict(tree(y ~ x, d), d, type = "tree", nwts = d$w), do.call(rpart, list(y ~ x, d)),
+    randomForest(y ~ x, d, weights = w, strata = fold, sampsize = c(9, 9, 9), ntree = 2),
+    randomForest(list(x = d$x), d$class, xtest = d, ytest = d$class, ntree = 2),
+    tune_cp(y ~ x, d, folds = d$fold)
+  )
+  before <- lapply(fits, serialize, NULL)
+  data.table::setorder(d, x)
+  data.table::set(d, 1L, "y", 99)
+  expect_identical(Map(identical, lapply(fits, serialize, NULL), before), as.list(!logical(8)))
+})

@@ -41,8 +41,75 @@ test_that("what is no additive formula is refused", {
   }
   expect_refused(formula_terms(y ~ a + 2, NULL, NULL), "argument", "no variable")
   expect_refused(formula_terms(y ~ ., NULL, NULL), "argument", "needs a data frame")
-  expect_refused(formula_terms(y ~ ., list(y = 1, a = 1, a = 1), NULL), "data", "more than one column")
+  expect_refused(formula_terms(y ~ ., list(y = 1, a = 1, a = 1), NULL), "data", "more than one")
   expect_refused(formula_terms(y ~ ., list(y = 1, 2), NULL), "data", "Column 2 .* no name")
   expect_refused(as_model_formula(~a, globalenv(), NULL), "argument", "must have a response")
   expect_refused(as_model_formula(3, globalenv(), NULL), "argument", "must be a formula")
+})
+
+test_that("the response never returns through the dot", {
+  d <- withr::with_seed(1, data.frame(a = runif(40), b = runif(40), label = halves))
+  m <- as.matrix(d)
+  target <- "label"
+  copy <- d$label
+  formulas <- c(
+    d[, 3] ~ ., d[[3]] ~ ., d[[target]] ~ ., d[, ncol(d)] ~ ., d$label ~ ., get(target) ~ .,
+    get("label") ~ ., factor(d[, 3]) ~ ., log(d[, "label"] + 1) ~ ., copy ~ ., m[, 3] ~ .
+  )
+  for (formula in formulas) {
+    for (fitter in fitters) expect_identical(predictor_names(fitter(formula, d)), c("a", "b"))
+  }
+  expect_identical(predictor_names(rpart(m[, 3] ~ ., m)), c("a", "b"))
+})
+
+random_formula <- function(depth = 3L) {
+  leaves <- expression(
+    a, b, c, g, ., `odd name`, log(a), I(b^2), I(a > k), factor(c), poly(b, 2), sqrt(a + c)
+  )
+  side <- function(depth) {
+    if (depth == 0L || runif(1) < 0.2) {
+      return(sample(leaves, 1L)[[1L]])
+    }
+    operators <- c("+", "-", "(", "^", "*", ":", "/", "%in%")
+    operator <- sample(operators, 1L, prob = c(14, 3, 2, 2, 1, 1, 0.5, 0.5))
+    switch(operator,
+      "(" = call("(", side(depth - 1L)),
+      "^" = call("^", side(0L), sample(2:3, 1L)),
+      call(operator, side(depth - 1L), side(depth - 1L))
+    )
+  }
+  response <- sample(expression(y, log(y), I(y / k)), 1L)[[1L]]
+  stats::as.formula(deparse1(call("~", response, side(depth))), list2env(list(k = 3)))
+}
+
+test_that("a random formula that an original fits gives the original's fit", {
+  skip_if_not_installed("tree")
+  skip_if_not_installed("randomForest")
+  withr::local_seed(1)
+  d <- data.frame(a = runif(90, 1, 5), b = rnorm(90), c = rpois(90, 2), g = gl(3, 30))
+  d$`odd name` <- runif(90)
+  d$y <- with(d, exp((a + b + c + (g == 2) + `odd name`) / 9))
+  attempt <- function(code) tryCatch(suppressWarnings(code), error = function(error) NULL)
+  compared <- c(rpart = 0, tree = 0, forest = 0)
+  for (i in 1:120) {
+    formula <- random_formula()
+    label <- deparse1(formula)
+    theirs <- list(
+      rpart = attempt(rpart::rpart(formula, d, xval = 0)), tree = attempt(tree::tree(formula, d)),
+      forest = attempt(randomForest::randomForest(formula, d, ntree = 1))
+    )
+    # tree splits on the variables that a formula takes away, and gives matrices the wrong columns.
+    if (grepl("-|poly", label)) theirs$tree <- NULL
+    for (name in names(Filter(Negate(is.null), theirs))) {
+      ours <- fitters[[name]](formula, d)
+      compared[name] <- compared[name] + 1
+      if (name == "forest") {
+        expect_identical(predictor_names(ours), rownames(theirs$forest$importance), label = label)
+      } else {
+        fitted <- theirs[[name]]$frame$yval[theirs[[name]]$where]
+        expect_equal(predict(ours, d), fitted, ignore_attr = TRUE, label = label)
+      }
+    }
+  }
+  expect_gt(min(compared), 10)
 })

@@ -59,7 +59,7 @@ test_that("only the columns of splits and surrogates are needed", {
 test_that("`data` is predicted, and other unknown arguments warn", {
   fit <- rpart(mpg ~ wt, mtcars)
   expect_identical(predict(fit, data = mtcars[1:2, ]), predict(fit)[1:2])
-  expect_warning(predict(fit, mtcars, tpye = "node"), "type")
+  expect_warning(predict(fit, mtcars, tpye = "node"), "`tpye`")
   expect_error(predict(fit, type = "class"), "classification tree")
   expect_error(predict(fit, type = "response"), "`type`")
 })

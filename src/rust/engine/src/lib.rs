@@ -36,7 +36,7 @@ pub use criterion::{
     Callbacks, ClassResponse, ClassRisk, ClassTies, Goodness, Impurity, PoissonError,
     PoissonResponse, Response, Rounding, cumulative_hazard,
 };
-pub use data::{Column, Predictors, Row, Scale, Values, Weights};
+pub use data::{Column, Predictors, Row, Scale, Timeline, Values, Weights};
 pub use grow::Learner;
 pub use neighbours::Neighbours;
 pub use prune::{Charge, NodeCost, Observed, Pruned, Pruning, WeakestLinks};
@@ -46,7 +46,7 @@ pub use runtime::{
 };
 pub use settings::{Growth, Sides, Stop, SurrogateBase};
 pub use tree::{
-    Branch, Candidate, Fit, Importance, Midpoint, Model, Report, Rule, Side, Snip, Split, Summary,
-    Surrogate, Tree, Trend, Unplaced, Value, ValueRange,
+    Branch, Candidate, Fit, Importance, Midpoint, Model, Report, Rule, Side, Snip, Spell, Split,
+    Summary, Surrogate, Tree, Trend, Unplaced, Value, ValueRange, survival_curves,
 };
 pub use validate::{Folds, Score, Truth};

@@ -1,6 +1,7 @@
 //! A tree's structure, what was learnt about its nodes, and how rows go down it.
 
 mod blend;
+mod curves;
 mod importance;
 mod model;
 mod monotone;
@@ -9,6 +10,7 @@ mod route;
 mod snip;
 mod structure;
 
+pub use curves::{Spell, survival_curves};
 pub use importance::Importance;
 pub use model::{Candidate, Fit, Model, Report, Summary, Surrogate, Value};
 pub use monotone::{Trend, ValueRange};
