@@ -108,6 +108,9 @@ check_known <- function(names, known, call, others = NULL) {
 # that a misspelt `weights = w` is reported before `w` is looked for outside the data. `others` are
 # more names to suggest.
 merge_settings <- function(loose, control, known, call, names = base::names(loose), others = NULL) {
+  if (is.null(names) && length(loose) + length(control) == 0L) {
+    return(list())
+  }
   full <- known[pmatch(names, known, duplicates.ok = TRUE)]
   check_known(names[is.na(full)], known, call, others)
   if (length(full) < length(loose)) check_known("", known, call)

@@ -5,6 +5,9 @@ as_column_list <- function(data, name, call) {
   if (is.environment(data)) {
     return(as.list.environment(data))
   }
+  if (is.data.frame(data)) {
+    return(unclass(data))
+  }
   data <- dense(data, call)
   # As `data`, a table has a row for each cell, as it has for R's own models.
   if (is.matrix(data) && (!is.object(data) || (is.table(data) && name != "data"))) {
@@ -105,15 +108,21 @@ class_values_of <- function(x) {
   if (!isS4(x) && identical(values, stored)) x else `dim<-`(values, dim(x))
 }
 
-# Which columns are numbers and nothing more, so that they need no further look.
-are_bare_numbers <- function(columns) {
-  # Here and elsewhere in this layer, a loop takes a fraction of the time that `vapply()` needs to
-  # start, which is what a small fit or prediction spends its time on.
-  is_bare <- rep.int(FALSE, length(columns))
+# "numeric", "factor" or "ordered" for a column that is that and nothing more, and so needs no
+# further look. `NA` for any other.
+plain_classes <- function(columns) {
+  # Here and elsewhere in this layer, a loop of functions that look for no method takes a fraction
+  # of the time that `vapply()` needs, which is what a small fit or prediction spends its time on.
+  classes <- rep.int(NA_character_, length(columns))
   for (j in seq_along(columns)) {
-    is_bare[j] <- is.null(attributes(columns[[j]])) && is.numeric(columns[[j]])
+    traits <- attributes(columns[[j]])
+    if (is.null(traits)) {
+      if (is.numeric(columns[[j]])) classes[j] <- "numeric"
+    } else if (length(traits) == 2L && !is.null(traits$levels) && any(traits$class == "factor")) {
+      classes[j] <- if (any(traits$class == "ordered")) "ordered" else "factor"
+    }
   }
-  is_bare
+  classes
 }
 
 # The kinds of column, and what each holds in words.
@@ -146,8 +155,8 @@ check_row_counts <- function(variables, n_rows, call) {
       call = call
     )
   }
-  for (j in seq_along(variables)) {
-    if (length(variables[[j]]) != n_rows && NROW(variables[[j]]) != n_rows) {
+  for (j in seq_along(variables)[lengths(variables, use.names = FALSE) != n_rows]) {
+    if (NROW(variables[[j]]) != n_rows) {
       abort("data", "`", names(variables)[j], "` has ", NROW(variables[[j]]), " values for ",
         n_rows, " rows.",
         call = call

@@ -12,8 +12,8 @@ lay_out_predictors <- function(variables, terms) {
   name <- as.character(names(columns))
   column <- integer(length(columns))
   header <- character(length(columns))
-  special <- which(!are_bare_numbers(columns))
-  matrices <- special[vapply(columns[special], is.matrix, NA)]
+  kind <- plain_classes(columns)
+  matrices <- if (anyNA(kind)) which(vapply(columns, is.matrix, NA))
   if (length(matrices) > 0L) {
     parts <- lapply(columns, list)
     parts[matrices] <- lapply(columns[matrices], matrix_columns)
@@ -25,12 +25,12 @@ lay_out_predictors <- function(variables, terms) {
     column <- sequence(lengths(parts)) * (from %in% matrices)
     variable <- variable[from]
     columns <- as.list(unlist(parts, recursive = FALSE, use.names = FALSE))
-    special <- which(!are_bare_numbers(columns))
+    kind <- plain_classes(columns)
   }
   names(columns) <- name <- distinct_names(name, column > 0L)
-  kind <- rep.int("number", length(columns))
+  kind[kind == "numeric"] <- "number"
   unit <- rep.int(NA_character_, length(columns))
-  for (j in special) {
+  for (j in seq_along(kind)[is.na(kind)]) {
     described <- describe_column(columns[[j]])
     kind[j] <- described[[1L]]
     unit[j] <- described[[2L]]
@@ -63,7 +63,7 @@ fit_levels <- function(fit) {
   layout <- .subset2(fit, "ironbark")$predictors
   levels <- vector("list", length(layout$name))
   is_factor <- has_levels(layout$kind)
-  if (any(is_factor)) levels[is_factor] <- as.list(attr(fit, "xlevels"))[layout$name[is_factor]]
+  if (any(is_factor)) levels[is_factor] <- attr(fit, "xlevels")[layout$name[is_factor]]
   names(levels) <- layout$name
   levels
 }

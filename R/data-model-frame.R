@@ -10,12 +10,12 @@ evaluate <- function(expr, data, env, what, call) {
   })
 }
 
-data_argument <- function(expr, env, call, name = "data") {
+data_argument <- function(expr, env, call) {
   data <- evaluate(expr, NULL, env, "`data`", call)
   if (is.null(data) || is.environment(data)) {
     return(data)
   }
-  data <- as_column_list(data, name, call)
+  data <- as_column_list(data, "data", call)
   if (!is.null(names(data))) names(data) <- readable_text(names(data))
   data
 }
@@ -44,7 +44,7 @@ row_choices <- function(arguments, data, env, formula_env, na_action, call) {
     if (!is.language(expr)) {
       return(expr)
     }
-    names <- setdiff(free_names(expr, functions = TRUE), names(data))
+    names <- outside_names(expr, data)
     if (!identical(env, formula_env) && !any(is_dots_element(names))) {
       env <- list2env(local_values(names, local_frames(env)), parent = formula_env)
     }
@@ -93,10 +93,10 @@ new_model_frame <- function(terms, variables, rows, data, call) {
     )
   }
   variables[["(weights)"]] <- rows$weights
-  classes <- rep.int("numeric", length(variables))
+  classes <- plain_classes(variables)
   names(classes) <- names(variables)
-  unused <- unused_positions(terms)
-  for (j in which(!are_bare_numbers(variables))) {
+  unused <- if (anyNA(classes)) unused_positions(terms)
+  for (j in seq_along(classes)[is.na(classes)]) {
     x <- variables[[j]]
     x <- if (j %in% unused) decode_column(x, call) else read_column(x, names(variables)[j], call)
     variables[j] <- list(x)

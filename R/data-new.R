@@ -38,7 +38,7 @@ are_as_trained <- function(columns, positions, levels, layout) {
     is_ready[j] <- if (is.null(levels[[j]])) {
       is.null(attributes(x)) && is.numeric(x)
     } else {
-      is.object(x) && is.null(dim(x)) && identical(attr(x, "levels"), levels[[j]])
+      is.null(attr(x, "dim")) && identical(attr(x, "levels"), levels[[j]])
     }
   }
   is_ready[positions]
@@ -54,7 +54,7 @@ new_response <- function(fit, newdata, call) {
 # The data given to a `predict()` method, which may be called `data`, or `NULL` if there is none.
 # To answer for the training rows because `newdata` was lost or misnamed would be a silent fault.
 prediction_data <- function(newdata, dots, known, call) {
-  if (missing(newdata) && "data" %in% names(dots)) {
+  if (missing(newdata) && any(names(dots) == "data")) {
     return(prediction_data(dots[["data"]], dots[names(dots) != "data"], known, call))
   }
   if (!missing(newdata) && is.null(newdata)) abort_argument(NULL, "newdata", "a data frame", call)

@@ -13,7 +13,8 @@ elementwise_functions <- c(
 # `batch_bound`, the positions of the variables that cannot be computed for new rows.
 describe_transformations <- function(terms, variables, data) {
   exprs <- variable_exprs(terms)
-  computed <- setdiff(which(are_computed(exprs)), unused_positions(terms))
+  computed <- seq_along(exprs)[are_computed(exprs)]
+  if (length(computed) > 0L) computed <- computed[!computed %in% unused_positions(terms)]
   if (length(computed) == 0L) {
     return(list(predvars = attr(terms, "variables")))
   }

@@ -23,6 +23,12 @@ free_names <- function(expr, functions = FALSE) {
   unique(c(if (functions && operator != "") paste0(operator, "("), found))
 }
 
+# The names that an expression looks up outside some data.
+outside_names <- function(expr, data) {
+  names <- free_names(expr, functions = TRUE)
+  names[is.na(match_text(names, names(data)))]
+}
+
 # The frames from an environment up to, but without, the workspace or package around it.
 local_frames <- function(env) {
   top <- topenv(env, NULL)
@@ -118,38 +124,51 @@ detach_function <- function(f, frames, scope, seen = character()) {
 fit_scope <- function(terms, data, arguments, aliases, env) {
   frames <- local_frames(environment(terms))
   top <- topenv(environment(terms), NULL)
-  if (length(frames) == 0L) {
+  if (sum(lengths(frames)) == 0L) {
     return(list(env = top, needs_frame = FALSE))
   }
   scope <- new.env(parent = top)
-  outside <- function(expr) {
-    names <- free_names(expr, functions = TRUE)
-    names[is.na(match_text(names, names(data)))]
-  }
-  exprs <- variable_exprs(terms)
-  is_column <- names(attr(terms, "dataClasses"))[seq_along(exprs)] %in% names(data)
-  variables <- as.call(c(list, exprs[are_computed(exprs) | !is_column]))
-  of_formula <- used_values(variables, outside(variables), frames, scope)
-  picks <- as.call(c(list, arguments[intersect(c("weights", "subset"), names(arguments))]))
-  of_rows <- used_values(picks, c(outside(picks), free_names(arguments$na.action)), frames, scope)
-  # A table of which the formula takes a part has other columns too.
-  is_table <- lengths(lapply(of_formula, dim)) > 0L &
-    !names(of_formula) %in% names(attr(terms, "dataClasses"))
-  is_index <- vapply(of_rows, function(x) is.function(x) || is.logical(x) || is.numeric(x), NA) &
-    lengths(lapply(of_rows, dim)) == 0L
-  list2env(c(of_formula[!is_table], of_rows[is_index]), scope)
-
+  of_formula <- keep_formula_values(terms, data, frames, scope)
+  picks <- keep_argument_values(arguments, data, frames, scope)
   sources <- local_values(free_names(arguments[["data"]]), frames)
   has_data <- length(sources) > 0L &&
     identical(sources, local_values(names(sources), local_frames(env)))
   columns <- if (has_data && is.name(arguments[["data"]])) used_columns(data, terms, arguments)
-  has_data <- has_data || length(local_values(unlist(lapply(aliases, free_names)), frames)) > 0L
-  is_enough <- !is.null(columns) && all(is_index) &&
-    all(intersect(free_names(picks), names(data)) %in% names(columns)) &&
-    !any(c("get", "eval") %in% all.names(variables))
+  is_enough <- !is.null(columns) && !of_formula$reads_by_text && all(picks %in% names(columns))
   if (is_enough) scope[[names(sources)]] <- columns
-  needs_frame <- (has_data && !is_enough) || (any(is_table) && (has_data || is.null(data)))
+  has_data <- has_data || length(local_values(unlist(lapply(aliases, free_names)), frames)) > 0L
+  needs_frame <- has_data && !is_enough || of_formula$reads_table && (has_data || is.null(data))
   list(env = if (length(scope) > 0L) scope else top, needs_frame = needs_frame)
+}
+
+# Put in a scope the local variables of a formula, but no table of which it takes just a part.
+keep_formula_values <- function(terms, data, frames, scope) {
+  exprs <- variable_exprs(terms)
+  labels <- names(attr(terms, "dataClasses"))[seq_along(exprs)]
+  exprs <- exprs[are_computed(exprs) | !labels %in% names(data)]
+  if (length(exprs) == 0L) {
+    return(list(reads_table = FALSE, reads_by_text = FALSE))
+  }
+  variables <- as.call(c(list, exprs))
+  values <- used_values(variables, outside_names(variables, data), frames, scope)
+  is_table <- lengths(lapply(values, dim)) > 0L & !names(values) %in% labels
+  list2env(values[!is_table], scope)
+  list(reads_table = any(is_table), reads_by_text = any(c("get", "eval") %in% all.names(variables)))
+}
+
+# Put in a scope the local indices and functions that pick a call's rows. Gives the names of the
+# columns and other variables that it would take too.
+keep_argument_values <- function(arguments, data, frames, scope) {
+  picks <- arguments[names(arguments) %in% c("weights", "subset", "na.action")]
+  if (length(picks) == 0L) {
+    return(NULL)
+  }
+  picks <- as.call(c(list, picks))
+  values <- used_values(picks, outside_names(picks, data), frames, scope)
+  is_index <- function(x) is.function(x) || ((is.logical(x) || is.numeric(x)) && is.null(dim(x)))
+  kept <- vapply(values, is_index, NA)
+  list2env(values[kept], scope)
+  c(names(values)[!kept], intersect(free_names(picks), names(data)))
 }
 
 # The columns that a formula and its weights use, as a data frame. One that the formula takes away
@@ -159,21 +178,22 @@ used_columns <- function(data, terms, arguments) {
     return(NULL)
   }
   variables <- variable_exprs(terms)
-  is_used <- !seq_along(variables) %in% unused_positions(terms)
+  unused <- unused_positions(terms)
   read <- function(exprs) match_text(all.vars(as.call(c(list, exprs))), names(data))
   ready <- if (is_model_frame(data)) match(names(attr(terms, "dataClasses")), names(data))
   weights <- if (is.language(arguments$weights)) arguments$weights
-  used <- c(read(c(variables[is_used], weights)), ready)
-  kept <- which(seq_along(data) %in% c(used, read(variables)))
+  used <- c(read(c(variables[!seq_along(variables) %in% unused], weights)), ready)
+  kept <- which(seq_along(data) %in% c(used, if (length(unused) > 0L) read(variables[unused])))
   columns <- data[kept]
   for (j in which(!kept %in% used)) columns[[j]] <- rep.int(NA, NROW(columns[[j]]))
   # Other tables are shared, as `fitted_rows()` notices if they change.
   if (!is.null(attr(data, ".internal.selfref"))) columns <- own_copy(columns)
   row_names <- .row_names_info(data, 0L)
-  structure(columns,
-    row.names = row_names, class = if (!is.null(row_names)) "data.frame",
+  attributes(columns) <- list(
+    names = names(columns), row.names = row_names, class = if (!is.null(row_names)) "data.frame",
     terms = if (!is.null(ready)) `environment<-`(attr(data, "terms"), globalenv())
   )
+  columns
 }
 
 # What the callers of a function called the data that it was given: `train`, after `f(train)` on
@@ -181,21 +201,25 @@ used_columns <- function(data, terms, arguments) {
 # safe to evaluate again.
 data_aliases <- function(expr, env) {
   aliases <- list()
-  frames <- if (is.language(expr) && !identical(env, globalenv())) sys.frames()
+  if (!is.language(expr) || identical(env, globalenv()) || length(env) == 0L) {
+    return(aliases)
+  }
+  frames <- sys.frames()
   callers <- sys.parents()
   for (number in rev(seq_along(frames))) {
     if (!identical(frames[[number]], env)) next
     is_dots <- is.name(expr) && is_dots_element(as.character(expr))
+    known <- expr
     expr <- if (is_dots) {
       as.list(substitute(list(...), env))[-1L][as.integer(substring(expr, 3L))][[1L]]
     } else {
       do.call(substitute, list(expr, env))
     }
-    if (!is.language(expr) || !is_look_up(expr)) break
+    if (!is.language(expr) || identical(expr, known) || !is_look_up(expr)) break
     aliases <- c(aliases, expr)
     env <- sys.frame(callers[number])
   }
-  unique(aliases)
+  aliases
 }
 
 is_look_up <- function(expr) {
@@ -212,7 +236,8 @@ is_look_up <- function(expr) {
 portable_call <- function(call, name, terms) {
   if (is.function(call[[1L]])) call[[1L]] <- as.name(name)
   for (position in seq_along(call)[-1L]) {
-    if (is.name(call[[position]]) || is.null(call[[position]])) next
+    is_code <- is.language(call[[position]]) && !is.object(call[[position]])
+    if (is_code || is.null(call[[position]])) next
     value <- call[[position]]
     if (inherits(value, "formula")) {
       environment(value) <- attr(terms, ".Environment")

@@ -34,16 +34,21 @@ formula_terms <- function(formula, data, call, crosses = FALSE) {
   env <- environment(formula)
   attributes(formula) <- NULL
   response <- formula[[2L]]
-  dot <- if ("." %in% all.vars(formula[[3L]])) dot_terms(data, response, env, call)
+  dot <- if (any(all.vars(formula[[3L]]) == ".")) dot_terms(data, response, env, call)
   right <- sum_terms(formula[[3L]], dot, call)
-
   labels <- c(variable_label(response), right$labels)
-  first <- !duplicated(labels)
-  variables <- c(list(response), right$variables)[first]
-  labels <- labels[first]
-  offsets <- which(startsWith(labels, "offset("))
-  terms <- without_interactions(right$terms, labels, crosses, call)
-  terms <- terms[!terms %in% labels[c(1L, offsets)]]
+  variables <- c(list(response), right$variables)
+  terms <- right$terms
+  offsets <- NULL
+  # The dot alone has no repeats, offsets or interactions.
+  if (!identical(right, dot) || length(dot$labels) == 0L) {
+    is_first <- !duplicated(labels)
+    variables <- variables[is_first]
+    labels <- labels[is_first]
+    offsets <- which(startsWith(labels, "offset("))
+    terms <- without_interactions(terms, labels, crosses, call)
+    terms <- terms[!terms %in% labels[c(1L, offsets)]]
+  }
 
   if (length(dot$labels) > 0L && length(dot$labels) <= max_spelt_out_terms) {
     formula[[3L]] <- spell_out_dot(formula[[3L]], dot$variables)
@@ -72,14 +77,17 @@ dot_terms <- function(data, response, env, call) {
     unnamed <- which(is.na(columns) | !nzchar(columns))
     abort("data", "Column ", unnamed[1L], " of the data has no name.", call = call)
   }
-  if (anyDuplicated(columns) > 0L) {
+  if (anyDuplicated.default(columns) > 0L) {
     abort("data", "The data has more than one column called ",
       enumerate(unique(columns[duplicated(columns)])), ".",
       call = call
     )
   }
-  taken <- c(match_text(all.vars(response), columns), response_copies(response, data, env))
-  columns <- enc2native(columns[!seq_along(columns) %in% taken])
+  taken <- match_text(all.vars(response), columns)
+  if (!is.name(response) || is.na(taken)) {
+    taken <- c(taken[!is.na(taken)], response_copies(response, data, env))
+  }
+  columns <- enc2native(if (length(taken) > 0L) columns[-taken] else columns)
   labels <- backtick(columns)
   list(variables = lapply(columns, as.name), labels = labels, terms = labels)
 }
@@ -235,8 +243,10 @@ term_incidence <- function(labels, terms) {
   if (length(terms) > max_spelt_out_terms) {
     terms <- character()
   }
-  incidence <- matrix(0L, length(labels), length(terms), dimnames = list(labels, terms))
+  incidence <- rep.int(0L, length(labels) * length(terms))
   incidence[match(terms, labels) + length(labels) * (seq_along(terms) - 1L)] <- 1L
+  dim(incidence) <- c(length(labels), length(terms))
+  dimnames(incidence) <- list(labels, terms)
   incidence
 }
 

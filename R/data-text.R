@@ -3,8 +3,8 @@
 # Text that R can print and compare. Bytes that declare no encoding are UTF-8 if they can be, and
 # else Latin-1.
 readable_text <- function(x) {
-  odd <- which(!validEnc(x) | Encoding(x) == "bytes")
-  if (length(odd) > 0L) Encoding(x[odd]) <- ifelse(validUTF8(x[odd]), "UTF-8", "latin1")
+  odd <- !validEnc(x) | Encoding(x) == "bytes"
+  if (any(odd)) Encoding(x[odd]) <- ifelse(validUTF8(x[odd]), "UTF-8", "latin1")
   x
 }
 
@@ -37,13 +37,16 @@ text_to_factor <- function(x) {
   new_factor(match(x, distinct[order]), labels[order])
 }
 
+# Fewer labels than this are taken for categories.
+many_labels <- 20L
+
 # A column of text or a factor as a factor, unless its labels are numbers gone wrong.
 training_factor <- function(x, name, call) {
   is_text <- is.character(x)
   if (is_text) x <- text_to_factor(x)
   # A factor may be meant as one, so it is doubted only where its levels hardly repeat.
   n_levels <- length(attr(x, "levels"))
-  cell <- if (is_text || (n_levels >= 20L && 2 * n_levels > length(x) && !is.ordered(x))) {
+  cell <- if (is_text || (n_levels >= many_labels && 2 * n_levels > length(x) && !is.ordered(x))) {
     spoiling_cell(attr(x, "levels"), length(x), whole = is_text)
   }
   if (!is.null(cell)) {
@@ -73,7 +76,7 @@ spoiling_cell <- function(labels, n_rows, whole) {
     length(numbers) >= min(10, max(3, n_rows / 2))
   } else {
     widths <- range(nchar(numbers, "bytes"), if (length(numbers) == 0L) 0L)
-    whole && length(numbers) >= 20L && (widths[1L] < 4L || widths[1L] < widths[2L])
+    whole && length(numbers) >= many_labels && (widths[1L] < 4L || widths[1L] < widths[2L])
   }
   are_codes <- length(words) > 5L || any(is_like("^0\\d", numbers), is_like("^[A-Za-z]+\\d", words))
   if (are_measured && !are_codes && !all(is_plain)) {
@@ -84,7 +87,7 @@ spoiling_cell <- function(labels, n_rows, whole) {
 
 warn_if_identifier <- function(x, name, call) {
   n_values <- nlevels(x)
-  if (n_values >= 20L && n_values >= 0.9 * sum(!is.na(x))) {
+  if (n_values >= many_labels && n_values >= 0.9 * sum(!is.na(x))) {
     warn("identifier", "`", name, "` looks like an identifier: it has ", n_values,
       " different values in ", length(x), " rows. Splits on it will not carry over to new data.",
       call = call

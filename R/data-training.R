@@ -95,7 +95,9 @@ frame_data <- function(frame, call) {
     abort("data", "There are no rows to fit", cause, ".", call = call)
   }
   variables <- unclass(frame)
-  offset <- total_offset(variables[attr(terms, "offset")], call)
+  offsets <- attr(terms, "offset")
+  offset <- if (!is.null(offsets)) own_copy(total_offset(variables[offsets], call))
+  weights <- variables[["(weights)"]]
   if (!is.null(offset) && has_infinite(offset)) {
     abort("data", "The offset has infinite values.", call = call)
   }
@@ -104,8 +106,8 @@ frame_data <- function(frame, call) {
   list(
     predictors = training_predictors(predictors$columns, predictors$layout, n_rows, call),
     response = own_copy(response),
-    weights = own_copy(check_weights(variables[["(weights)"]], call)),
-    offset = own_copy(offset),
+    weights = if (!is.null(weights)) own_copy(check_weights(weights, call)),
+    offset = offset,
     terms = terms,
     row_names = as.character(attr(frame, "row.names")),
     na_action = attr(frame, "na.action"),
@@ -116,9 +118,11 @@ frame_data <- function(frame, call) {
 
 training_predictors <- function(columns, layout, n_rows, call) {
   levels <- vector("list", length(columns))
-  for (j in which(has_levels(layout$kind))) {
+  for (j in seq_along(columns)[has_levels(layout$kind)]) {
     is_text <- is.character(columns[[j]])
-    columns[[j]] <- training_factor(columns[[j]], layout$name[j], call)
+    if (is_text || length(attr(columns[[j]], "levels")) >= many_labels) {
+      columns[[j]] <- training_factor(columns[[j]], layout$name[j], call)
+    }
     if (is_text) warn_if_identifier(columns[[j]], layout$name[j], call)
     levels[[j]] <- as.character(attr(columns[[j]], "levels"))
   }

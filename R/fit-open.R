@@ -15,7 +15,7 @@ open_fit <- function(fit, call, kinds = c("rpart", "tree", "forest"), name = "fi
     whose <- if (kinds[1L] != "any_rpart") "ironbark's "
     abort_argument(fit, name, paste0("a fit from ", whose, paste(makers, collapse = " or ")), call)
   }
-  if (inherits(fit, class_of_kind[1:3])) {
+  if (kind != "any_rpart" || inherits(fit, "ironbark_rpart")) {
     record <- .subset2(fit, "ironbark")
     if (!is.list(record) || !identical(record[["version"]], record_version)) {
       fit <- migrate_fit(fit, call)
@@ -28,7 +28,7 @@ open_fit <- function(fit, call, kinds = c("rpart", "tree", "forest"), name = "fi
 }
 
 require_part <- function(holds, part, call) {
-  if (!isTRUE(holds)) abort_damaged(part, call)
+  if (length(holds) != 1L || is.na(holds) || !holds) abort_damaged(part, call)
 }
 
 abort_damaged <- function(part, call) {
@@ -42,7 +42,7 @@ has_numbers <- function(x, size) {
 }
 
 are_positions <- function(x, n) {
-  is.numeric(x) && isTRUE(min(x, 1L) >= 1L && max(x, 0L) <= n)
+  is.numeric(x) && !anyNA(x) && min(x, 1L) >= 1L && max(x, 0L) <= n
 }
 
 is_factor_of <- function(x, levels) {

@@ -39,18 +39,19 @@ check_record <- function(fit, call) {
   n_variables <- length(attr(terms, "variables")) - 1L
   is_sound <- is.call(attr(terms, "predvars")) && is.call(attr(terms, "variables")) &&
     length(attr(terms, "predvars")) == n_variables + 1L && is.character(classes) &&
-    length(names(classes)) >= n_variables &&
-    are_positions(c(1L, attr(terms, "offset")), n_variables)
+    length(names(classes)) >= max(n_variables, 1L) &&
+    (is.null(attr(terms, "offset")) || are_positions(attr(terms, "offset"), n_variables))
   require_part(is_sound, "terms", call)
   layout <- record[["predictors"]]
   is_sound <- is.list(layout) && is.list(record[["source"]]) && is.list(record[["settings"]]) &&
-    is.list(record[["rows"]] %||% list()) && is.list(record[["inputs"]] %||% list()) &&
-    is_layout(layout, n_variables) && isTRUE(record[["response"]][1L] %in% names(column_kinds))
+    (is.list(record[["rows"]]) || is.null(record[["rows"]])) &&
+    is_layout(layout, n_variables) && is.character(record[["response"]]) &&
+    any(record[["response"]][1L] == names(column_kinds))
   require_part(is_sound, "ironbark", call)
-  is_factor <- has_levels(layout$kind)
-  if (any(is_factor)) {
-    levels <- as.list(attr(fit, "xlevels"))[layout$name[is_factor]]
-    for (labels in levels) if (!is.character(labels)) abort_damaged("xlevels", call)
+  xlevels <- attr(fit, "xlevels")
+  if (!is.list(xlevels)) xlevels <- list()
+  for (labels in xlevels[layout$name[has_levels(layout$kind)]]) {
+    if (!is.character(labels)) abort_damaged("xlevels", call)
   }
 }
 

@@ -85,7 +85,7 @@ rpart_settings <- function(loose, control, call, names = base::names(loose)) {
   for (name in names) {
     settings[[name]] <- check_rpart_setting(given[[name]], name, call)
   }
-  names <- setdiff(names, derived_size(control, names[seq_along(loose)]))
+  names <- names[!names %in% derived_size(control, names[seq_along(loose)])]
   if (!"minbucket" %in% names) {
     settings$minbucket <- round(settings$minsplit / 3)
   } else if (!"minsplit" %in% names) {

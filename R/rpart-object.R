@@ -93,10 +93,7 @@ rpart_importance <- function(fit, tree, variables, call) {
   importance <- engine_importance(tree, scale, length(variables), call)
   names(importance) <- variables
   importance <- importance[!is.na(importance)]
-  if (anyDuplicated.default(importance)) {
-    importance <- importance[order(names(importance))]
-  }
-  importance[order(importance, decreasing = TRUE, method = "radix")]
+  importance[order(-importance, names(importance))]
 }
 
 # The components `model`, `y`, `x` and `wt`, as far as they are wanted.

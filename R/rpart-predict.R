@@ -62,7 +62,7 @@ predict.ironbark_rpart <- function(object, newdata,
     fitted <- rpart_predictions(object, nodes, names(nodes), offset, type, times, call)
     return(stats::naresid(dropped_rows(object, length(nodes), call), fitted))
   }
-  with_offset <- identical(object$method, "anova") && type != "node"
+  with_offset <- .subset2(object, "method") == "anova" && type != "node"
   na_action <- if (missing(na.action)) na.pass else as_na_action(na.action, parent.frame(), call)
   rows <- locate_rows(object, newdata, na_action, with_offset, call)
   rpart_predictions(object, rows$nodes, rows$names, rows$offset, type, times, call)
@@ -74,7 +74,8 @@ locate_rows <- function(fit, newdata, na_action, with_offset, call) {
   tree <- rpart_tree(fit)
   routing <- fit_routing(fit)
   keeps_all <- identical(na_action, na.pass)
-  needed <- !keeps_all | routing_columns(tree, routing$use_surrogates, length(fit$ordered))
+  n_columns <- length(predictor_names(fit))
+  needed <- !keeps_all | routing_columns(tree, routing$use_surrogates, n_columns)
   predictors <- new_predictors(fit, newdata, needed, call, with_offset)
   if (!keeps_all) {
     predictors <- treat_missing_predictors(predictors, na_action, call)
@@ -118,13 +119,12 @@ routing_columns <- function(tree, use_surrogates, n_columns) {
 }
 
 rpart_predictions <- function(fit, nodes, names, offset, type, times, call) {
-  if (type == "matrix" && is.null(.subset2(fit$frame, "yval2"))) {
-    type <- "vector"
-  }
+  frame <- unclass(.subset2(fit, "frame"))
+  if (type == "matrix" && is.null(frame$yval2)) type <- "vector"
   predictions <- switch(type,
-    vector = add_offset(fit$frame$yval[nodes], offset),
-    node = as.integer(attr(fit$frame, "row.names"))[nodes],
-    matrix = unname(fit$frame$yval2)[nodes, , drop = FALSE],
+    vector = add_offset(frame$yval[nodes], offset),
+    node = as.integer(attr(frame, "row.names"))[nodes],
+    matrix = unname(frame$yval2)[nodes, , drop = FALSE],
     survival = node_survival(fit, nodes, times, call),
     class_predictions(fit, nodes, type, call)
   )

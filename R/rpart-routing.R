@@ -3,7 +3,7 @@
 
 check_rpart <- function(fit, call) {
   n_nodes <- if (is.data.frame(fit[["frame"]])) .row_names_info(fit$frame, 2L) else 0L
-  require_part(n_nodes > 0L, "frame", call)
+  if (n_nodes == 0L) abort_damaged("frame", call)
   frame <- unclass(fit$frame)
   for (name in c("n", "dev", "yval", "complexity")) {
     column <- frame[[name]]
@@ -12,7 +12,8 @@ check_rpart <- function(fit, call) {
     }
   }
   method <- fit[["method"]]
-  is_sound <- is.character(method) && isTRUE(method %in% c(rpart_method_names, "user"))
+  is_sound <- is.character(method) && length(method) == 1L &&
+    any(method == c(rpart_method_names, "user"))
   require_part(is_sound && is_number(fit[["numresp"]], 1, Inf), "method", call)
   if (method == "class") check_rpart_classes(fit, n_nodes, call)
   values <- frame[["yval2"]]
@@ -27,7 +28,7 @@ check_rpart <- function(fit, call) {
   is_sound <- is.matrix(table) && is.numeric(table) && all(dim(table) >= c(1L, 3L))
   require_part(is_sound && !anyNA(table[, 1:2]), "cptable", call)
   usesurrogate <- if (is.list(fit[["control"]])) fit$control[["usesurrogate"]]
-  is_sound <- is.atomic(usesurrogate) && isTRUE(usesurrogate %in% 0:2)
+  is_sound <- is.atomic(usesurrogate) && length(usesurrogate) == 1L && any(usesurrogate == 0:2)
   require_part(is_sound, "control$usesurrogate", call)
 }
 

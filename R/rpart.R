@@ -71,9 +71,9 @@ rpart <- function(formula, data, weights, subset,
                   method, model = FALSE, x = FALSE, y = TRUE, parms, control, cost, ...) {
   call <- match.call()
   control <- rpart_settings(list(...), if (!missing(control)) control, call, ...names())
-  keep_model <- !is.data.frame(model) && check_flag(model, "model", call)
+  keep_model <- !missing(model) && !is.data.frame(model) && check_flag(model, "model", call)
   keep <- c(
-    model = keep_model, x = check_flag(x, "x", call),
+    model = keep_model, x = !missing(x) && check_flag(x, "x", call),
     y = if (missing(y)) !keep_model else check_flag(y, "y", call)
   )
   training <- formula_data(call, parent.frame(), "keep_partial", if (is.data.frame(model)) model)
