@@ -43,7 +43,7 @@ abort_for_scale <- function(what, call) {
 
 # Whether a power of the spread of a forest's response is too large or too small to compute with.
 are_squares_lost <- function(problem, power) {
-  width <- max(problem$truth) - min(problem$truth)
+  width <- diff(range(problem$truth %||% 0, na.rm = TRUE))
   width > 0 && !is_in_double_range(width^power)
 }
 

@@ -1,18 +1,18 @@
-# The engine's routines for forests.
+# The engine's routines for forests. `docs/forests.md` describes an *ensemble*.
 #
 # A *recipe* is a list that decides some trees: `seeds` (whole doubles, one per tree); how rows are
-# drawn, by `n_rows`, `draws` (per stratum), `strata` (integer codes or `NULL`), `replace` and
-# `weights` (or `NULL`); `mtry`, `node_size` and `max_leaves` (or `NULL`); and the classes' `prior`.
+# drawn, by `n_rows`, `draws` (per stratum), `replace`, `strata`, `groups` and `weights`; and
+# `mtry`, `node_size`, `max_leaves`, `max_depth` and `monotone`. A routine that applies trees and is
+# given their `recipe` lets each row hear only from those that did not draw it.
 #
-# An *ensemble* is a list of `format`, `trees`, `nominal` (per predictor), and either `cutoff` and
-# `class_sizes` (per class) or `responses` (per training row). `docs/forests.md` describes a tree.
+# A *target* is a list of `y` (doubles: numbers, codes of classes, or events), with `class_sizes`
+# and `class_weights` for classes, and `exposure` for survival.
 
-# Grow the trees of a recipe.
-engine_plant <- function(predictors, response, recipe, call) {
-  with_engine(function(session) rust_forest_plant(predictors, response, recipe, session), call)
+engine_plant <- function(predictors, target, recipe, call) {
+  with_engine(function(session) rust_forest_plant(predictors, target, recipe, session), call)
 }
 
-# How often each tree of a recipe draws each row.
+# How often each tree draws each row.
 engine_bags <- function(recipe, call) {
   with_engine(function(session) rust_forest_bags(recipe, session), call)
 }
@@ -22,50 +22,53 @@ engine_independent_rows <- function(n_rows, seed, call) {
   with_engine(function(session) rust_forest_independent_rows(n_rows, seed), call)
 }
 
-# Add up the trees' predictions.
-# Gives a list of `totals` (a matrix of each row's votes, or of its mean), `times` (each row's
-#   number of trees) and, given `truth`, `errors` (a matrix with a row per tree: the error so far,
-#   overall and then by class).
-engine_tally <- function(ensemble, predictors, recipe = NULL, truth = NULL, call) {
-  with_engine(function(session) {
-    rust_forest_tally(ensemble, predictors, recipe, truth, session)
-  }, call)
+# Apply an ensemble's trees by one of these routines, each with its own request in `...`.
+# * `rust_forest_each` and `rust_forest_leaves` give a column per tree; `rust_forest_quantiles` one
+#   for each of `probs`, and `rust_forest_survival` for each of `times`.
+# * `rust_forest_tally` gives a *tally*: each row's `means` (of its predictions, or of its leaves'
+#   shares of each class), its `times` (the number of trees), and, if `votes`, those. Given `truth`
+#   (`NA` where a row is not to count) it adds `errors`, with a row per tree: the error so far,
+#   overall and then by class. Given `responses` too, it adds `ranks`: how many of the row's
+#   examples are below its truth, and above.
+# * `rust_forest_permute` takes a target, `repeats` and `local`. It gives the `mean` and `variance`
+#   over the trees of the rise in loss, by predictor and as `errors`; and its sums by row, `local`.
+engine_apply <- function(routine, ensemble, predictors, ..., call) {
+  with_engine(function(session) routine(ensemble, predictors, list(...), session), call)
 }
 
-# The rise in each tree's out-of-bag loss when a predictor is shuffled.
-# Gives a list of matrices with a row per predictor: `mean` and `variance` over the trees, whose
-#   columns are overall and then by class, and `local`, whose columns are the rows.
-engine_permute <- function(ensemble, predictors, recipe, truth, repeats, local, call) {
-  options <- list(truth = truth, repeats = repeats, local = local)
-  with_engine(function(session) {
-    rust_forest_permute(ensemble, predictors, recipe, options, session)
-  }, call)
-}
-
-engine_each_tree <- function(ensemble, predictors, call) {
-  with_engine(function(session) rust_forest_each(ensemble, predictors, session), call)
-}
-
-engine_leaves <- function(ensemble, predictors, call) {
-  with_engine(function(session) rust_forest_leaves(ensemble, predictors, session), call)
-}
-
-engine_quantiles <- function(ensemble, predictors, probs, call) {
-  with_engine(function(session) rust_forest_quantiles(ensemble, predictors, probs, session), call)
-}
-
-# The share of trees in which two rows have the same leaf.
+# The share of trees in which each row has the same leaf as each of the first rows.
 engine_proximity <- function(leaves, n_first, call) {
   with_engine(function(session) rust_forest_proximity(leaves, n_first, session), call)
 }
 
-# The code of the class that wins each row's vote, or `NA` without votes.
-engine_winners <- function(ensemble, votes, call) {
-  ballot <- list(votes = votes, cutoff = ensemble$cutoff, class_sizes = ensemble$class_sizes)
+# Per column, what the rows that share their `leaves` say of its missing values, or `NaN`.
+engine_impute <- function(leaves, predictors, call) {
+  with_engine(function(session) rust_forest_impute(leaves, predictors, session), call)
+}
+
+# The code of each row's class, or `NA` if it has no shares.
+engine_winners <- function(ensemble, shares, call) {
+  ballot <- c(ensemble[c("cutoff", "class_sizes", "class_weights")], list(shares = shares))
   with_engine(function(session) rust_forest_winners(ballot), call)
 }
 
-# The positions of one tree's nodes, level by level.
-engine_breadth_first <- function(ensemble, tree, call) {
-  with_engine(function(session) rust_forest_breadth_first(ensemble, tree), call)
+# Some trees, checked in full, with their nodes level by level: the stored `column`, `value`, `link`
+# and `pool`, and each node's `mean`, which is `NA` if its draws are not known.
+engine_nodes <- function(ensemble, numbers, call) {
+  with_engine(function(session) rust_forest_nodes(ensemble, as.integer(numbers)), call)
+}
+
+# Today's `trees`, from an ensemble whose own are in format 1.
+engine_migrate_trees <- function(ensemble, call) {
+  with_engine(function(session) rust_forest_migrate(ensemble), call)
+}
+
+# These two take a list of `time` and `status`, as from `survival_times()`.
+
+engine_nelson_aalen <- function(rows, weights, call) {
+  with_engine(function(session) rust_nelson_aalen(c(rows, list(weights = weights))), call)
+}
+
+engine_concordance <- function(rows, risk, call) {
+  with_engine(function(session) rust_concordance(c(rows, list(risk = risk))), call)
 }

@@ -9,7 +9,32 @@ migrate_fit <- function(fit, call) {
     )
   }
   require_part(is.null(fit[["ironbark"]]), "ironbark", call)
-  tryCatch(from_release_0_1(fit), error = function(error) abort_damaged("terms", call))
+  fit <- tryCatch(from_release_0_1(fit), error = function(error) abort_damaged("terms", call))
+  is_format_1 <- is.list(fit[["ensemble"]]) && identical(fit$ensemble[["format"]], 1L)
+  if (is_format_1) fit$ensemble <- from_forest_format_1(fit$ensemble, fit_levels(fit), call)
+  fit
+}
+
+# Format 1 had a list per tree, whose predictions were added up as a running mean. Its leaves had
+# neither shares nor draws, so each counts as pure, and what needs the draws asks for a new fit.
+from_forest_format_1 <- function(ensemble, levels, call) {
+  nominal <- ensemble[["nominal"]]
+  require_part(is.logical(nominal) && length(nominal) == length(levels), "ensemble", call)
+  ensemble$nominal <- NULL
+  ensemble$format <- forest_format
+  ensemble$n_levels <- nominal_level_counts(levels, !nominal %in% TRUE)
+  ensemble$running_mean <- TRUE
+  has_trees <- !is.null(ensemble[["trees"]])
+  if (has_trees) ensemble$trees <- engine_migrate_trees(ensemble, call)
+  # Today's trees would differ from those that were not kept, and priors and weights of 0 now work
+  # in another way.
+  mark <- function(recipe) {
+    require_part(is.list(recipe), "ensemble$recipes", call)
+    if (!has_trees || !is.null(recipe$prior) || 0 %in% recipe$weights) recipe$is_obsolete <- TRUE
+    recipe
+  }
+  if (!is.null(ensemble[["recipes"]])) ensemble$recipes <- lapply(ensemble$recipes, mark)
+  ensemble
 }
 
 # A fit from the rpart package reads as one of release 0.1.0, but has its costs only in its call.

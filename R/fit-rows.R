@@ -3,7 +3,7 @@
 # The training data of an open fit, as `formula_data()` gave them. They come from `data`, or the
 # fit's `model`, or else from wherever its call's data can still be seen; and they count only if
 # they match the fit's fingerprint. Leave `data` out if the user has no such argument.
-fitted_rows <- function(fit, call, data) {
+fitted_rows <- function(fit, call, data, given_as = if (is_xy_fit(fit)) "predictors" else "data") {
   takes_data <- !missing(data)
   places <- if (takes_data && !is.null(data)) {
     list(list(expr = data))
@@ -25,9 +25,8 @@ fitted_rows <- function(fit, call, data) {
       if (identical(attr(fit$terms, "variables"), attr(fit$terms, "predvars"))) break
     }
   }
-  argument <- if (is_xy_fit(fit)) "`predictors`" else "`data`"
   remedies <- c(
-    if (takes_data) paste("give the training data as", argument),
+    if (takes_data) paste0("give the training data as `", given_as, "`"),
     if (!inherits(fit, "randomForest")) "fit with `model = TRUE` to keep them"
   )
   abort("data", "The rows that were fitted can't be found. ", sub("[.]?$", ".", faults[1L]),
@@ -108,7 +107,8 @@ refound_frame <- function(fit, place, which, call, changes = NULL) {
 # A forest's response, with a gap for each row that was dropped for the lack of one.
 response_of_all_rows <- function(fit) {
   rows <- seq_len(length(fit$oob.times) + length(fit$na.action))
-  unname(fit[["y"]] %||% integer(length(rows)))[match(rows, setdiff(rows, fit$na.action))]
+  y <- fit[["y"]] %||% integer(length(rows))
+  name_rows(y[match(rows, setdiff(rows, fit$na.action))], NULL)
 }
 
 # What differs between some training data and those of a fit.

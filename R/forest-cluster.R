@@ -7,7 +7,7 @@ check_cluster <- function(cluster, call) {
 }
 
 # Grow an equal share of the trees on each worker.
-plant_on_cluster <- function(cluster, predictors, response, recipe, call) {
+plant_on_cluster <- function(cluster, predictors, target, recipe, call) {
   fail <- function(...) abort("cluster", "The cluster did not grow its trees: ", ..., call = call)
   n_workers <- live_workers(cluster)
   if (n_workers == 0L) fail("it has no workers. They may have died.")
@@ -21,7 +21,7 @@ plant_on_cluster <- function(cluster, predictors, response, recipe, call) {
   replies <- tryCatch(
     {
       discard_stale_replies(cluster, ticket)
-      parallel::clusterApply(cluster, recipes, worker, predictors, response, version, ticket)
+      parallel::clusterApply(cluster, recipes, worker, predictors, target, version, ticket)
     },
     error = function(error) fail(conditionMessage(error), ". A worker may have died.")
   )
@@ -29,7 +29,7 @@ plant_on_cluster <- function(cluster, predictors, response, recipe, call) {
     problem <- reply_problem(replies[[position]], ticket)
     if (!is.null(problem)) fail("worker ", position, " ", problem)
   }
-  unlist(lapply(replies, `[[`, "trees"), recursive = FALSE)
+  join_trees(lapply(replies, `[[`, "trees"))
 }
 
 # The number of workers to give a share to. A dead socket worker is an error at once, but mirai
@@ -57,10 +57,10 @@ discard_stale_replies <- function(cluster, ticket) {
 }
 
 # What a worker runs. It is sent without the namespace, which the worker may lack.
-plant_share <- function(recipe, predictors, response, version, ticket) {
+plant_share <- function(recipe, predictors, target, version, ticket) {
   outcome <- tryCatch(
     if (identical(getNamespaceVersion("ironbark"), version)) {
-      list(trees = asNamespace("ironbark")$engine_plant(predictors, response, recipe, NULL))
+      list(trees = asNamespace("ironbark")$engine_plant(predictors, target, recipe, NULL))
     } else {
       list(failure = paste0("it needs version ", version, " of ironbark."))
     },

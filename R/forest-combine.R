@@ -14,32 +14,38 @@ combine <- function(...) {
   fits <- lapply(fits, open_fit, call, "forest", "...")
   lapply(fits, check_whole_forest, call)
   # Without a class, `$` need not look for a method.
-  combined <- Reduce(function(a, b) combine_two(a, b, call), lapply(fits, unclass))
-  class(combined) <- class(fits[[1L]])
-  combined
+  structure(combine_fits(lapply(fits, unclass), call), class = class(fits[[1L]]))
 }
 
-# Join two forests.
-combine_two <- function(a, b, call) {
-  check_combinable(a, b, call)
-  has_same_rows <- !is.null(a$oob.times) && identical(a$y, b$y) &&
-    identical(forest_row_names(a), forest_row_names(b))
-  fit <- a
-  fit$ntree <- a$ntree + b$ntree
-  fit$ensemble <- combine_ensembles(a$ensemble, b$ensemble, has_same_rows)
-  fit[c("importance", "importanceSD")] <- combine_importance(a, b)
-  fit["test"] <- list(combine_tests(a, b, fit$ensemble, call))
+combine_fits <- function(fits, call) {
+  fit <- fits[[1L]]
+  if (length(fits) == 1L) {
+    return(fit)
+  }
+  lapply(fits[-1L], check_combinable, fit, call)
+  has_same_rows <- !is.null(fit$oob.times) && are_same(fits, function(one) {
+    list(one[["y"]], forest_row_names(one), which(training_set(one)$weights == 0))
+  })
+  ensemble <- combine_ensembles(lapply(fits, `[[`, "ensemble"), has_same_rows, call)
+  fit$ntree <- sum(vapply(fits, `[[`, 0, "ntree"))
+  fit[c("importance", "importanceSD")] <- combine_importance(fits, fit$ntree)
+  test <- combine_tests(fits, ensemble, call)
+  fit["test"] <- list(test$figures)
   per_row <- c(
-    "predicted", "err.rate", "confusion", "votes", "mse", "rsq", "oob.times", "localImportance",
-    "proximity", "inbag"
+    "predicted", "err.rate", "confusion", "votes", "mse", "rsq", "concordance", "oob.times",
+    "localImportance", "proximity", "inbag"
   )
   fit[names(fit) %in% c(per_row, if (!has_same_rows) c("y", "na.action"))] <- list(NULL)
-  if (has_same_rows) {
-    parts <- combine_rows(a, b, fit$ensemble, call)
-    parts <- parts[names(parts) %in% names(fit)]
-    fit[names(parts)] <- parts
-  }
+  rows <- if (has_same_rows) combine_rows(fits, ensemble, call)
+  parts <- rows$figures[names(rows$figures) %in% names(fit)]
+  fit[names(parts)] <- parts
+  fit$ensemble <- with_tallies(ensemble, rows$tally, test$tally, length(fit$oob.times))
   fit
+}
+
+are_same <- function(items, aspect) {
+  aspects <- lapply(items, aspect)
+  all(vapply(aspects, identical, NA, aspects[[1L]]))
 }
 
 check_combinable <- function(a, b, call) {
@@ -49,7 +55,7 @@ check_combinable <- function(a, b, call) {
     list(
       type = fit$type, classes = fit$classes,
       predictors = list(
-        layout$name, fit$ensemble$nominal, variable_exprs(fit$terms, "predvars")[read],
+        layout$name, is.na(fit$ensemble$n_levels), variable_exprs(fit$terms, "predvars")[read],
         unname(column_kinds[layout$kind]), layout$unit[layout$kind %in% c("duration", "quantity")]
       ),
       levels = fit_levels(fit)
@@ -64,28 +70,36 @@ check_combinable <- function(a, b, call) {
   }
 }
 
-# Join two ensembles.
-combine_ensembles <- function(a, b, has_same_rows) {
-  flags <- forest_report_flags[!forest_report_flags %in% c("norm.votes", "oob.prox")]
-  a$options[flags] <- Map(`&&`, a$options[flags], b$options[flags])
-  a$options$proximity <- a$options$proximity && a$options$oob.prox == b$options$oob.prox
-  a$recipes <- if (has_same_rows) c(a$recipes, b$recipes)
-  if (!a$options$keep.forest) {
-    a[c("trees", "responses")] <- NULL
-    return(a)
+combine_ensembles <- function(ensembles, has_same_rows, call) {
+  part <- function(name) lapply(ensembles, `[[`, name)
+  joint <- ensembles[[1L]]
+  for (flag in setdiff(forest_report_flags, c("norm.votes", "oob.prox"))) {
+    joint$options[[flag]] <- all(vapply(part("options"), `[[`, NA, flag))
   }
-  if (!identical(a$responses, b$responses)) {
-    b$trees <- lapply(b$trees, function(tree) {
-      tree$example <- tree$example + length(a$responses)
-      tree
-    })
-    a$responses <- c(a$responses, b$responses)
+  if (!are_same(part("options"), function(own) own$oob.prox)) joint$options$proximity <- FALSE
+  joint$recipes <- if (has_same_rows) do.call(c, part("recipes"))
+  joint$has_missing <- any(unlist(part("has_missing")))
+  joint$running_mean <- any(unlist(part("running_mean")))
+  if (!joint$options$keep.forest) {
+    return(without_trees(joint))
   }
-  a$trees <- c(a$trees, b$trees)
-  a
+  if (!are_same(part("time"), identity) || !are_same(part("status"), identity)) {
+    abort("argument", "Survival forests must have the same rows to be combined.", call = call)
+  }
+  trees <- part("trees")
+  if (!are_same(part("responses"), identity)) {
+    # Each leaf's example is a position among the responses.
+    trees <- Map(function(own, shift) {
+      own$link <- own$link + shift * (own$column == 0L)
+      own
+    }, trees, cumsum(lengths(part("responses"))) - lengths(part("responses")))
+    joint$responses <- unlist(part("responses"))
+  }
+  joint$trees <- join_trees(trees)
+  joint
 }
 
-# The mean of two forests' figures, each weighed by its number of trees.
+# The mean of two figures, each weighed by its number of trees.
 pooled <- function(x, y, n_x, n_y) {
   x[rep_len(n_x == 0, length(x))] <- 0
   y[rep_len(n_y == 0, length(y))] <- 0
@@ -93,40 +107,52 @@ pooled <- function(x, y, n_x, n_y) {
   x * (n_x / total) + y * (n_y / total)
 }
 
-# The `importance` and `importanceSD` of two forests together.
-combine_importance <- function(a, b) {
-  n_shared <- min(ncol(a$importance), ncol(b$importance))
-  shared <- function(fit) {
+# The same over all forests, given functions for a forest's figure and its number of trees.
+pooled_over <- function(fits, figure, n_trees = function(fit) fit$ntree) {
+  mean <- figure(fits[[1L]])
+  so_far <- n_trees(fits[[1L]])
+  for (fit in fits[-1L]) {
+    more <- n_trees(fit)
+    mean <- pooled(mean, figure(fit), so_far, more)
+    so_far <- so_far + more
+  }
+  mean
+}
+
+combine_importance <- function(fits, n_trees) {
+  n_shared <- min(vapply(fits, function(fit) ncol(fit$importance), 0L))
+  means <- pooled_over(fits, function(fit) {
     fit$importance[, ncol(fit$importance) - n_shared + seq_len(n_shared), drop = FALSE]
-  }
-  means <- pooled(shared(a), shared(b), a$ntree, b$ntree)
-  if (n_shared == 1L) {
-    return(list(means, NULL))
-  }
+  })
   # Each forest's variance about the joint mean.
   variance <- function(fit) {
     fit$importanceSD^2 * fit$ntree + as.vector((fit$importance - means)[, -ncol(means)])^2
   }
-  list(means, sqrt(pooled(variance(a), variance(b), a$ntree, b$ntree) / (a$ntree + b$ntree)))
+  list(means, if (n_shared > 1L) sqrt(pooled_over(fits, variance) / n_trees))
 }
 
-# The figures per training row of two forests with the same rows.
-combine_rows <- function(a, b, ensemble, call) {
+# The `tally` and the `figures` of forests with the same training rows.
+combine_rows <- function(fits, ensemble, call) {
+  tally_of <- function(fit) {
+    tally <- stored_tally(fit, fit$oob.times, fit$ensemble[["shares"]], call)
+    c(tally, list(ranks = if (ensemble$options$keep.forest) fit$ensemble[["ranks"]]))
+  }
+  set <- c(training_set(fits[[1L]]), list(row_names = forest_row_names(fits[[1L]])))
+  rows <- combine_tallies(fits, tally_of, fits[[1L]], set, ensemble, "OOB", call)
   options <- ensemble$options
-  figures <- combine_tallies(a, b, list(a$oob.times, b$oob.times), a, ensemble, "OOB", call)
-  c(figures, list(
-    oob.times = a$oob.times + b$oob.times,
-    inbag = if (options$keep.inbag) cbind(a$inbag, b$inbag),
+  rows$figures <- c(rows$figures, list(
+    oob.times = rows$tally$times,
+    inbag = if (options$keep.inbag) do.call(cbind, lapply(fits, `[[`, "inbag")),
     localImportance = if (options$localImp) {
       times <- function(fit) rep(fit$oob.times, each = nrow(fit$importance))
-      pooled(a$localImportance, b$localImportance, times(a), times(b))
+      pooled_over(fits, function(fit) fit$localImportance, times)
     },
     proximity = if (options$proximity) {
-      proximity <- pooled(a$proximity, b$proximity, pair_trees(a, call), pair_trees(b, call))
-      diag(proximity) <- 1
-      proximity
+      times <- function(fit) pair_trees(fit, call)
+      `diag<-`(pooled_over(fits, function(fit) fit$proximity, times), 1)
     }
   ))
+  rows
 }
 
 # The number of trees behind each of a forest's proximities.
@@ -138,43 +164,55 @@ pair_trees <- function(fit, call) {
   tcrossprod(do.call(cbind, bags) == 0L)
 }
 
-# The `test` of two forests together, or `NULL` unless they have the same test set.
-combine_tests <- function(a, b, ensemble, call) {
-  is_same <- !is.null(a$test) && identical(names(a$test$predicted), names(b$test$predicted)) &&
-    identical(a$ensemble$test_y, b$ensemble$test_y)
-  if (!is_same) {
+# The same of their test set, or `NULL` unless they have the same one.
+combine_tests <- function(fits, ensemble, call) {
+  first <- fits[[1L]]$test
+  rows_of <- function(fit) list(names(fit$test$predicted), fit$ensemble[["test_y"]])
+  if (is.null(first) || !are_same(fits, rows_of)) {
     return(NULL)
   }
-  times <- lapply(list(a$ntree, b$ntree), rep, length(a$test$predicted))
-  set <- list(y = ensemble$test_y, classes = a$classes)
-  proximity <- if (ensemble$options$proximity && !is.null(ensemble$recipes)) {
-    pooled(a$test$proximity, b$test$proximity, a$ntree, b$ntree)
+  is_predicted <- !is.na(bare(first$predicted))
+  tally_of <- function(fit) {
+    stored_tally(fit$test, fit$ntree * is_predicted, fit$ensemble[["test_shares"]], call)
   }
-  figures <- combine_tallies(a$test, b$test, times, set, ensemble, "Test", call)
-  c(figures, list(proximity = proximity))
+  set <- list(y = ensemble[["test_y"]], row_names = names(first$predicted), weights = is_predicted)
+  test <- combine_tallies(fits, tally_of, first, set, ensemble, "Test", call)
+  test$figures["proximity"] <- list(if (ensemble$options$proximity && !is.null(ensemble$recipes)) {
+    pooled_over(fits, function(fit) fit$test$proximity)
+  })
+  test
 }
 
-# The predictions and errors of two forests together.
-combine_tallies <- function(a, b, times, set, ensemble, label, call) {
-  y <- set[["y"]]
-  if (is.null(set$classes)) {
-    totals <- cbind(pooled(a$predicted, b$predicted, times[[1L]], times[[2L]]))
-  } else {
-    totals <- vote_counts(a$votes, times[[1L]]) + vote_counts(b$votes, times[[2L]])
+# Add up the forests' tallies. The errors are known along the `first` figures, and then at the end
+# of each forest.
+combine_tallies <- function(fits, tally_of, first, set, ensemble, label, call) {
+  classes <- fits[[1L]][["classes"]]
+  tally <- tally_of(fits[[1L]])
+  curves <- list(cbind(first[["mse"]], first[["err.rate"]]))
+  truth <- judged(set[["y"]], set$weights)
+  for (fit in fits[-1L]) {
+    more <- tally_of(fit)
+    tally$means <- pooled(tally$means, more$means, tally$times, more$times)
+    for (count in c("times", "votes", "ranks")) {
+      is_known <- !is.null(more[[count]]) && identical(dim(tally[[count]]), dim(more[[count]]))
+      tally[[count]] <- if (is_known) tally[[count]] + more[[count]]
+    }
+    tally$means[tally$times == 0L, ] <- NA
+    if (!is.null(curves[[1L]])) {
+      errors <- final_errors(tally$means, truth, classes, ensemble, call)
+      curves[[length(curves) + 1L]] <- rbind(matrix(NA, fit$ntree - 1, length(errors)), errors)
+    }
   }
-  curve <- function(figures) cbind(figures$mse, figures$err.rate)
-  tally <- list(
-    totals = totals, times = times[[1L]] + times[[2L]], errors = rbind(curve(a), NA * curve(b))
-  )
-  rows <- list(row_names = rownames(totals), y = y, type = set$type)
-  figures <- tally_figures(tally, rows, set$classes, ensemble, label, call)
-  if (is.null(y)) {
-    return(figures)
+  tally$errors <- unname(do.call(rbind, curves))
+  list(tally = tally, figures = tally_figures(tally, set, classes, ensemble, label, call))
+}
+
+# The error of some means or shares, overall and then by class.
+final_errors <- function(means, truth, classes, ensemble, call) {
+  if (is.null(classes)) {
+    return(mean((means[, 1L] - truth)^2, na.rm = TRUE))
   }
-  if (is.null(set$classes)) {
-    return(with_final_mse(figures, y))
-  }
-  figures$err.rate[nrow(figures$err.rate), ] <-
-    c(mean(bare(figures$predicted) != bare(y), na.rm = TRUE), figures$confusion[, nlevels(y) + 1L])
-  figures
+  is_wrong <- engine_winners(ensemble, means, call) != bare(truth)
+  counts <- function(rows) tabulate(bare(truth)[which(rows)], length(classes))
+  c(mean(is_wrong, na.rm = TRUE), counts(is_wrong) / counts(!is.na(is_wrong)))
 }

@@ -34,28 +34,34 @@ without_response <- function(training) {
   training
 }
 
-# Evaluate `strata` in the data, and keep the rows that are fitted.
-formula_strata <- function(call, training, env) {
+# Evaluate `strata` or `groups` in the data, and keep the rows that are fitted.
+formula_labels <- function(name, call, training, env) {
   data <- data_argument(call[["data"]], env, call)
-  strata <- evaluate_in_data(call[["strata"]], data, env, "`strata`", call)
+  labels <- evaluate_in_data(call[[name]], data, env, paste0("`", name, "`"), call)
   names <- attr(data, "row.names")
-  if (is.null(call[["subset"]]) || length(strata) != length(names)) {
-    return(strata)
+  if (is.null(call[["subset"]]) || length(labels) != length(names)) {
+    return(labels)
   }
   # A row that `subset` repeats has a number added to its name.
   rows <- match(training$row_names, names)
   rows[is.na(rows)] <- match(sub("[.][0-9]+$", "", training$row_names[is.na(rows)]), names)
-  strata[rows]
+  labels[rows]
 }
 
-# What a forest is to learn.
-# Gives `training` with the forest's `type`, its `classes`, the response `y` as it is reported, the
-#   `truth` that the trees predict, and `test`: `NULL`, or a list of `predictors`, `row_names`,
-#   `offset`, `y` and `truth`.
+forest_type <- function(y) {
+  if (is.null(y) || is.factor(y)) {
+    if (is.null(y)) "unsupervised" else "classification"
+  } else {
+    if (inherits(y, "Surv")) "survival" else "regression"
+  }
+}
+
+# `training` with the forest's `type`, its `classes`, the response `y` as it is reported, the
+# engine's `target`, and a `test` set. Either set has the `truth` that errors are measured against.
 forest_problem <- function(training, xtest, ytest, call) {
   y <- training$response
-  type <- if (is.null(y)) "unsupervised" else if (is.factor(y)) "classification" else "regression"
-  if (!is.null(dim(y)) || is.complex(y) || is.raw(y)) {
+  type <- forest_type(y)
+  if (type != "survival" && (!is.null(dim(y)) || is.complex(y) || is.raw(y))) {
     abort("data", "A forest's response must be one number or class for each row.", call = call)
   }
   if (!is.null(training$offset) && type != "regression") {
@@ -65,16 +71,16 @@ forest_problem <- function(training, xtest, ytest, call) {
   problem <- c(training, list(
     type = type,
     classes = if (is.null(y)) c("1", "2") else if (is.factor(y)) levels(y),
-    y = if (type == "regression") as.double(y) else y
+    y = if (type == "regression") as.double(y) else y,
+    target = switch(type,
+      survival = survival_target(y, training$weights, call),
+      unsupervised = list(y = rep(c(1, 2), each = training$predictors$n_rows)),
+      list(y = subtract_offset(as.double(y), training$offset))
+    )
   ))
-  problem$truth <- forest_truth(problem[["y"]], training$offset)
+  if (type != "survival") problem$truth <- judged(problem$target$y, training$weights)
   problem$test <- forest_test_set(problem, xtest, ytest, call)
   problem
-}
-
-# A response as the engine compares it with the trees' predictions.
-forest_truth <- function(y, offset) {
-  if (!is.null(y)) subtract_offset(as.double(y), offset)
 }
 
 forest_test_set <- function(problem, xtest, ytest, call) {
@@ -87,15 +93,52 @@ forest_test_set <- function(problem, xtest, ytest, call) {
   }
   reader <- list(terms = problem$terms, ironbark = problem$reading)
   attr(reader, "xlevels") <- training_xlevels(problem)
-  new <- new_predictors(reader, xtest, seq_along(problem$predictors$columns), call)
+  new <- forest_rows(reader, xtest, seq_along(problem$predictors$columns), call)
   y <- if (!is.null(ytest)) test_response(ytest, problem[["y"]], new$n_rows, call)
+  weights <- if (length(new$blank) > 0L) replace(rep(1, new$n_rows), new$blank, 0)
   list(
-    predictors = new, row_names = new$row_names, offset = new$offset,
-    y = y, truth = forest_truth(y, new$offset)
+    predictors = new, row_names = new$row_names, offset = new$offset, y = y, weights = weights,
+    truth = if (!is.null(y) && problem$type != "survival") {
+      judged(subtract_offset(as.double(y), new$offset), weights)
+    }
   )
 }
 
+# New predictors, with the rows that are `blank`: those in which the data have no predictor at all.
+forest_rows <- function(fit, newdata, needed, call) {
+  new <- new_predictors(fit, newdata, needed, call)
+  for (column in new$columns) {
+    if (!is.null(column) && !anyNA(column)) {
+      return(new)
+    }
+  }
+  # A level that is new to the forest is a value, and so is one that no tree needs.
+  record <- fit$ironbark
+  data <- new_columns(newdata, record$predictors$name, call)
+  variables <- names(attr(fit$terms, "dataClasses"))[record$predictors$variable]
+  given <- data[!is.na(match_text(names(data), c(variables, names(record$inputs))))]
+  blank <- if (length(given) > 0L) seq_len(new$n_rows)
+  for (column in c(Filter(Negate(is.null), new$columns), given)) {
+    is_absent <- is.na(column)
+    blank <- blank[if (is.matrix(is_absent)) rowSums(!is_absent)[blank] == 0 else is_absent[blank]]
+    if (length(blank) == 0L) break
+  }
+  c(new, list(blank = blank))
+}
+
+# A matrix of the engine's, with `NA` in the blank rows and for its own `NaN`.
+without_blank_rows <- function(x, rows) {
+  if (length(rows$blank) > 0L) x[rows$blank, ] <- NA
+  if (!is.null(rows$recipe)) x[is.na(x)] <- NA
+  x
+}
+
 test_response <- function(ytest, y, n_rows, call) {
+  if (inherits(y, "Surv")) {
+    check_right_censored(ytest, "`ytest`", call)
+    if (nrow(ytest) != n_rows) abort_argument(ytest, "ytest", "one time for each row", call)
+    return(own_copy(ytest))
+  }
   ytest <- decode_column(ytest, call)
   if (is.atomic(ytest)) ytest <- own_copy(read_column(ytest, "ytest", call))
   is_text <- is.factor(ytest) || is.character(ytest)
@@ -123,7 +166,6 @@ with_synthetic_rows <- function(problem, recipe, call) {
       unclass(column)[c(seq_len(n_rows), engine_independent_rows(n_rows, seed, call))]
     }, learnt$columns, recipe$seeds[1L] - seq_along(learnt$columns))
     learnt$n_rows <- 2L * n_rows
-    problem$truth <- rep(c(1, 2), each = n_rows)
   }
   problem$learnt <- learnt
   problem

@@ -9,8 +9,8 @@
 #' `combine()` needs no data, so it knows the error only along the first forest and at the end of
 #' each other one. The other entries of `err.rate`, `mse` and `rsq` are `NA`. The forests must have
 #' the same predictors, levels and classes, and no `corr.bias`. If their training rows differ, the
-#' result predicts but has no figures per row. It keeps what all the forests kept, and votes by the
-#' `cutoff` of the first.
+#' result predicts but has no figures per row. It keeps what all the forests kept, and picks classes by
+#' the `cutoff` and `classwt` of the first. Survival forests must have the same rows.
 #'
 #' @param x A forest.
 #' @param how.many The number of trees to add.
@@ -35,14 +35,14 @@ grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   check_cluster(given[["cluster"]], call)
   trace <- if (is.null(given[["do.trace"]])) 0 else check_trace(given[["do.trace"]], call)
 
-  recipe <- joint_recipe(ensemble$recipes, call)
+  recipe <- joint_recipe(ensemble$recipes, c(sampling_fields, growth_fields), "cannot be grown", call)
+  if (isTRUE(recipe$is_obsolete)) abort_refit("more trees", call)
   problem <- with_synthetic_rows(recovered_problem(x, given, parent.frame(), call), recipe, call)
   recipe$seeds <- c(recipe$seeds, max(recipe$seeds) + seq_len(how.many))
   ensemble$recipes <- list(recipe)
-  ensemble$responses <- if (x$type == "regression") problem$truth
   settings <- list(cluster = given[["cluster"]], do.trace = trace)
   # Trees that were not kept are grown again from their seeds.
-  ensemble$trees <- plant_forest(problem, ensemble, recipe, settings, call)
+  ensemble <- plant_forest(problem, ensemble, recipe, settings, call)
   grown <- as_forest(problem, ensemble, recipe, call)
   if (!has_same_history(x, grown)) abort_changed_data(call)
   grown$model <- x[["model"]]
@@ -51,18 +51,7 @@ grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   grown
 }
 
-# One recipe for all of a forest's trees.
-joint_recipe <- function(recipes, call) {
-  settings <- lapply(recipes, some_trees, integer())
-  if (length(recipes) == 0L || !all(vapply(settings, is_equal, NA, settings[[1L]]))) {
-    abort("fit", "A combination of forests with different data or settings cannot be grown.",
-      call = call
-    )
-  }
-  recipe <- recipes[[1L]]
-  recipe$seeds <- unlist(lapply(recipes, `[[`, "seeds"))
-  recipe
-}
+growth_fields <- c("mtry", "node_size", "max_leaves", "max_depth", "monotone", "is_obsolete")
 
 is_equal <- function(x, y) {
   isTRUE(all.equal(x, y, tolerance = 1e-10))
@@ -80,7 +69,8 @@ recovered_problem <- function(fit, given, env, call) {
 # Whether the old trees still make the out-of-bag errors that they made.
 has_same_history <- function(old, grown) {
   errors <- forest_errors(old)
-  known <- setdiff(which(!is.na(errors)), if (!is.null(old$coefs)) old$ntree)
+  is_final <- !is.null(old$coefs) || old$type == "survival"
+  known <- setdiff(which(!is.na(errors)), if (is_final) old$ntree)
   is_equal(errors[known], forest_errors(grown)[known])
 }
 

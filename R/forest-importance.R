@@ -103,28 +103,34 @@ class_position <- function(class, fit, name, call) {
 forest_importance <- function(problem, ensemble, recipe, oob_times, call) {
   options <- ensemble$options
   variables <- names(problem$predictors$columns)
-  is_regression <- problem$type == "regression"
-  impurity <- matrix(mean_gains(ensemble$trees, length(variables)),
-    ncol = 1L,
-    dimnames = list(variables, if (is_regression) "IncNodePurity" else "MeanDecreaseGini")
+  lacks_classes <- is.null(problem$classes)
+  trees <- ensemble$trees
+  gains <- rowsum(c(numeric(length(variables)), trees$gain), c(seq_along(variables), trees$used))
+  impurity <- name_axes(gains / count_trees(ensemble),
+    variables, if (lacks_classes) "IncNodePurity" else "MeanDecreaseGini"
   )
   if (!options$importance && !options$localImp) {
     return(list(importance = impurity))
   }
-  permuted <- engine_permute(
-    ensemble, problem$learnt, recipe, problem$truth, options$nPerm, options$localImp, call
+  permuted <- engine_apply(rust_forest_permute, ensemble, problem$learnt,
+    recipe = recipe, y = problem$target$y, exposure = problem$target$exposure,
+    repeats = options$nPerm, local = options$localImp, call = call
   )
-  labels <- if (is_regression) "%IncMSE" else c(problem$classes, "MeanDecreaseAccuracy")
+  labels <- switch(problem$type,
+    regression = "%IncMSE",
+    survival = "IncDeviance",
+    c(problem$classes, "MeanDecreaseAccuracy")
+  )
   overall_last <- function(figures) {
     structure(figures[, c(seq_along(labels)[-1L], 1L), drop = FALSE],
       dimnames = list(variables, labels)
     )
   }
-  errors <- overall_last(sqrt(permuted$variance / length(ensemble$trees)))
+  errors <- overall_last(sqrt(permuted$variance / count_trees(ensemble)))
   rows <- seq_along(problem$row_names)
   list(
     importance = cbind(overall_last(permuted$mean), impurity),
-    importanceSD = if (is_regression) stats::setNames(errors[, 1L], variables) else errors,
+    importanceSD = if (lacks_classes) stats::setNames(errors[, 1L], variables) else errors,
     localImportance = if (options$localImp) {
       local <- per_oob_tree(permuted$local[, rows, drop = FALSE], oob_times[rows])
       structure(local, dimnames = list(variables, problem$row_names))
@@ -135,13 +141,4 @@ forest_importance <- function(problem, ensemble, recipe, oob_times, call) {
 # Turn each row's sums over the trees that did not draw it into means.
 per_oob_tree <- function(sums, oob_times) {
   sums / rep(pmax(oob_times, 1L), each = nrow(sums))
-}
-
-# Each predictor's gains, averaged over the trees.
-mean_gains <- function(trees, n_columns) {
-  sums <- numeric(n_columns)
-  for (tree in trees) {
-    sums[tree$used] <- sums[tree$used] + tree$gain
-  }
-  sums / length(trees)
 }

@@ -1,51 +1,24 @@
 # Checks a forest's parts: those that predict, those that report, and those that let it grow.
 
-# The ensemble of an open fit.
-forest_ensemble <- function(fit, call, needs_trees = TRUE) {
-  fit <- unclass(fit)
-  ensemble <- fit[["ensemble"]]
-  require_part(is.list(ensemble), "ensemble", call)
-  if (!identical(ensemble[["format"]], forest_format)) {
-    abort("fit", "The forest is stored in a format that this version of ironbark cannot read.",
-      call = call
-    )
-  }
-  trees <- ensemble[["trees"]]
-  n_classes <- length(fit[["classes"]])
-  is_whole <- all(vapply(trees, is.list, NA)) && length(ensemble[["cutoff"]]) == n_classes &&
-    (n_classes == 0L || has_numbers(ensemble[["class_sizes"]], n_classes))
-  require_part(is_whole, "ensemble", call)
-  if (!is.null(trees) && length(trees) != fit[["ntree"]]) {
-    abort("fit", "The fit is damaged: `ntree` does not match its trees. ",
-      "Forests must be joined by ironbark's own `combine()` or `grow()`.",
-      call = call
-    )
-  }
-  if (needs_trees && is.null(trees)) {
-    abort("fit", "The forest has no trees. Fit it with `keep.forest = TRUE`.", call = call)
-  }
-  ensemble
-}
-
 check_forest_kind <- function(fit, call) {
   type <- fit[["type"]]
-  types <- c("regression", "classification", "unsupervised")
+  types <- c("regression", "survival", "classification", "unsupervised")
   require_part(is.character(type) && isTRUE(type %in% types), "type", call)
   classes <- fit[["classes"]]
-  is_sound <- if (type == "regression") is.null(classes) else is.character(classes)
+  is_sound <- if (type %in% types[1:2]) is.null(classes) else is.character(classes)
   require_part(is_sound, "classes", call)
   require_part(is_number(fit[["ntree"]], 1, Inf), "ntree", call)
   require_part(is.null(fit[["coefs"]]) || has_numbers(fit[["coefs"]], 2L), "coefs", call)
 }
 
 check_tree_vectors <- function(ensemble, call) {
-  n_columns <- length(ensemble[["nominal"]])
-  is_sound <- function(tree) {
-    is.integer(tree[["column"]]) && is.integer(tree[["example"]]) &&
-      are_positions(tree[["used"]], n_columns) &&
-      has_numbers(tree[["gain"]], length(tree[["used"]]))
-  }
-  require_part(all(vapply(ensemble[["trees"]], is_sound, NA)), "ensemble$trees", call)
+  trees <- ensemble[["trees"]]
+  fields <- c("n_nodes", "column", "value", "link", "draws", "n_pooled", "pool", "n_used", "used")
+  is_sound <- is.null(trees) || identical(names(trees), c(fields, "gain")) &&
+    all(vapply(trees, is.numeric, NA)) && are_positions(trees$used, length(ensemble$n_levels)) &&
+    length(trees$gain) == length(trees$used) && min(trees$n_nodes) > 0L &&
+    all(lengths(trees[c("column", "link")]) == sum(as.double(trees$n_nodes)))
+  require_part(is_sound, "ensemble$trees", call)
 }
 
 check_forest_figures <- function(fit, call) {
@@ -115,9 +88,13 @@ check_whole_forest <- function(fit, call) {
 }
 
 check_set_response <- function(y, figures, fit, part, call) {
-  has_errors <- !is.null(figures[[if (fit$type == "regression") "mse" else "err.rate"]])
-  is_response <- if (fit$type == "regression") is.numeric(y) else is_factor_of(y, fit$classes)
-  is_sound <- if (has_errors) is_response && length(y) == length(figures$predicted) else is.null(y)
+  has_errors <- any(lengths(figures[c("mse", "err.rate", "concordance")]) > 0L)
+  is_response <- switch(fit$type,
+    regression = is.numeric(y),
+    survival = inherits(y, "Surv") && is.matrix(y) && ncol(y) == 2L,
+    is_factor_of(y, fit$classes)
+  )
+  is_sound <- if (has_errors) is_response && NROW(y) == length(figures$predicted) else is.null(y)
   require_part(is_sound, part, call)
 }
 
@@ -138,7 +115,8 @@ check_training_figures <- function(fit, call) {
   n_drawable <- n_rows * if (fit$type == "unsupervised") 2L else 1L
   is_recipe <- function(recipe) {
     is.list(recipe) && is_number(recipe[["n_rows"]], n_drawable, n_drawable) &&
-      is.double(recipe[["seeds"]]) && is.numeric(recipe[["draws"]]) &&
+      is.double(recipe[["seeds"]]) && length(recipe[["weights"]]) %in% c(0L, n_drawable) &&
+      is.numeric(recipe[["draws"]]) &&
       is_number(sum(abs(recipe[["draws"]])), 1, most_draws(n_drawable))
   }
   recipes <- fit$ensemble$recipes

@@ -1,27 +1,29 @@
 # Where and when a forest's trees are grown: here or on a cluster, at once or with a trace.
 
-# Grow the trees that an ensemble lacks.
+# An ensemble with the trees that it lacked.
 plant_forest <- function(problem, ensemble, recipe, settings, call) {
   check_forest_limits(problem, ensemble$options, length(recipe$seeds), call)
-  response <- forest_response(problem, recipe)
-  lacking <- which(seq_along(recipe$seeds) > length(ensemble$trees))
+  ensemble <- with_training_responses(ensemble, problem)
+  target <- c(problem$target, ensemble[names(ensemble) %in% c("class_sizes", "class_weights")])
+  lacking <- which(seq_along(recipe$seeds) > count_trees(ensemble))
   every <- settings$do.trace
   traced <- if (every > 0) lacking[lacking %% every == 0]
   # Each burst sorts the columns and judges all trees so far, so there are few.
   for (burst in equal_shares(lacking, if (every > 0) 10L else 1L)) {
     part <- some_trees(recipe, burst)
-    ensemble$trees <- c(ensemble$trees, if (is.null(settings$cluster)) {
-      engine_plant(problem$learnt, response, part, call)
+    trees <- if (is.null(settings$cluster)) {
+      engine_plant(problem$learnt, target, part, call)
     } else {
-      plant_on_cluster(settings$cluster, problem$learnt, response, part, call)
-    })
+      plant_on_cluster(settings$cluster, problem$learnt, target, part, call)
+    }
+    ensemble$trees <- join_trees(list(ensemble[["trees"]], trees))
     shown <- intersect(traced, burst)
     if (length(shown) > 0L) {
-      so_far <- some_trees(recipe, seq_along(ensemble$trees))
+      so_far <- some_trees(recipe, seq_len(count_trees(ensemble)))
       print_trace(problem, ensemble, so_far, shown, shown[1L] == traced[1L], call)
     }
   }
-  ensemble$trees
+  ensemble
 }
 
 # Cut a vector into runs of nearly equal length, none of them empty.
@@ -29,28 +31,12 @@ equal_shares <- function(x, most) {
   unname(split(x, as.integer(ceiling(seq_along(x) * as.double(most) / length(x)))))
 }
 
-some_trees <- function(recipe, positions) {
-  recipe$seeds <- recipe$seeds[positions]
-  recipe
-}
-
-forest_response <- function(problem, recipe) {
-  if (problem$type == "regression") {
-    return(list(criterion = "squared_error", y = problem$truth))
-  }
-  list(
-    criterion = "gini", y = as.integer(problem$truth), n_classes = length(problem$classes),
-    prior = recipe$prior, risk = "loss", class_ties = "rarest"
-  )
-}
-
 # Print the out-of-bag and test errors after some trees.
 print_trace <- function(problem, ensemble, recipe, shown, with_header, call) {
   columns <- function(label, predictors, recipe, set) {
-    errors <- engine_tally(ensemble, predictors, recipe, set$truth, call)$errors
-    errors <- errors[shown, , drop = FALSE]
+    errors <- judge_trees(ensemble, predictors, recipe, set, call)$errors[shown, , drop = FALSE]
     if (problem$type == "regression") {
-      text <- sprintf("%.4g", c(errors, 100 * errors / spread(set[["y"]])))
+      text <- sprintf("%.4g", c(errors, 100 * errors / spread(set)))
       rbind(c(paste(label, "MSE"), "%Var(y)"), matrix(text, length(shown)))
     } else {
       text <- sprintf("%.2f%%", 100 * errors)
@@ -60,7 +46,7 @@ print_trace <- function(problem, ensemble, recipe, shown, with_header, call) {
   test <- problem$test
   table <- cbind(
     c("ntree", paste0(shown, ":")),
-    columns("OOB", problem$learnt, recipe, problem),
+    if (!is.null(problem$truth)) columns("OOB", problem$learnt, recipe, problem),
     if (!is.null(test$truth)) columns("Test", test$predictors, NULL, test)
   )
   table[] <- formatC(table, width = 8L)

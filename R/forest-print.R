@@ -16,6 +16,9 @@ print.ironbark_forest <- function(x, ...) {
       print_figure("Bias correction intercept", x$coefs[[1L]])
       print_figure("Bias correction slope", x$coefs[[2L]])
     }
+  } else if (x$type == "survival") {
+    concordance <- c(`OOB concordance` = x$concordance, `Test set concordance` = x$test$concordance)
+    for (label in names(concordance)) print_figure(label, round(concordance[[label]], 4L), 36L)
   } else {
     print_error_rate(x, "OOB estimate of  error rate")
     print_error_rate(x$test, "Test set error rate")
@@ -61,7 +64,7 @@ plot.ironbark_forest <- function(x, type = "l", main = deparse1(substitute(x)), 
   # A combined forest knows its error at only some sizes.
   trees <- if (!is.null(errors)) which(rowSums(!is.na(errors)) > 0L)
   if (length(trees) == 0L) {
-    abort("fit", "This forest has no out-of-bag or test error to draw.", call = method_call())
+    abort("fit", "This forest has no out-of-bag or test error, tree by tree, to draw.", call = method_call())
   }
   draw <- function(xlab = "trees", ylab = "Error", ...) {
     graphics::matplot(trees, errors[trees, , drop = FALSE],

@@ -6,8 +6,9 @@
 #' A tree's nodes are numbered level by level. Numbers up to the split point go left, and an ordered
 #' factor counts as its codes. For another factor the split point is the sum of `2^(i - 1)` over the
 #' levels `i` that go left. That is `NA` for more than 53 levels, which a number cannot hold; the
-#' attribute `left.levels` then lists the levels that go left at each node. Missing values, and
-#' levels that a node did not see, go to the child that held more of the sample.
+#' attribute `left.levels` then lists the levels that go left at each node. If the training data
+#' had missing values, the attribute `missing.left` says where each node sends those. A split point
+#' of `Inf` parts them from all the others.
 #'
 #' @param rfobj,x A forest with its trees.
 #' @param k The number of the tree.
@@ -17,7 +18,7 @@
 #' @param count Count the splits? If not, list the predictors that have any.
 #' @return
 #'   * `getTree()`: a row per node, with its `left daughter`, `right daughter`, `split var`,
-#'     `split point`, `status` (-1 at a leaf) and, at a leaf, `prediction`.
+#'     `split point`, `status` (-1 at a leaf) and `prediction`: its mean, or a leaf's class.
 #'   * `treesize()`: an integer per tree.
 #'   * `varUsed()`: a count per predictor, or a matrix of predictors by trees. With `count = FALSE`,
 #'     the predictors' positions, or a list of them per tree.
@@ -33,52 +34,63 @@ getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_lint
   call <- sys.call()
   rfobj <- open_fit(rfobj, call, "forest", "rfobj")
   ensemble <- forest_ensemble(rfobj, call)
-  check_count(k, "k", 1, length(ensemble$trees), call)
-  nodes <- engine_breadth_first(ensemble, as.integer(k), call)
-  tree <- ensemble$trees[[k]]
-  variables <- predictor_names(rfobj)
-  require_part(length(variables) == length(ensemble$nominal), "terms", call)
-  splits <- split_points(tree, ensemble$nominal %in% TRUE, attr(rfobj, "xlevels")[variables])
-  column <- abs(tree$column)[nodes]
-  is_inner <- column > 0L
-  is_regression <- rfobj$type == "regression"
-  left <- 2 * cumsum(is_inner) * is_inner
-  table <- list(
-    `left daughter` = left, `right daughter` = left + is_inner, `split var` = column,
-    `split point` = replace(splits$point[nodes], !is_inner, 0),
-    status = c(-1, if (is_regression) -3 else 1)[is_inner + 1L],
-    prediction = replace(tree$value[nodes], is_inner, if (is_regression) NA else 0)
-  )
-  row_names <- as.character(seq_along(nodes))
+  check_count(k, "k", 1, count_trees(ensemble), call)
+  tree <- engine_nodes(ensemble, k, call)[[1L]]
+  table <- node_table(tree, ensemble$n_levels, is.null(rfobj$classes))
+  left_levels <- if (anyNA(table$`split point`)) {
+    labels <- c(list(NULL), fit_levels(rfobj))[table$`split var` + 1L]
+    unname(Map(function(own, codes) if (length(codes)) own[codes], labels, left_codes(tree, ensemble)))
+  }
+  missing_left <- if (isTRUE(ensemble$has_missing)) c(FALSE, NA, TRUE)[sign(tree$column) + 2L]
+  row_names <- as.character(seq_along(tree$column))
   if (check_flag(labelVar, "labelVar", call)) {
-    table$`split var` <- text_to_factor(c(NA_character_, variables)[column + 1L])
-    if (!is_regression) table$prediction <- c(NA, rfobj$classes)[table$prediction + 1L]
+    table$`split var` <- text_to_factor(c(NA, predictor_names(rfobj), "")[table$`split var` + 1L])
+    if (!is.null(rfobj$classes)) table$prediction <- c(NA, rfobj$classes)[table$prediction + 1L]
     table <- new_node_frame(table, row_names)
   } else {
     table <- name_rows(do.call(cbind, table), row_names)
   }
-  structure(table, left.levels = if (anyNA(splits$point)) splits$left_levels[nodes])
+  structure(table, left.levels = left_levels, missing.left = missing_left)
 }
 
-# Each node's split point, and the levels that it sends left.
-# Gives list of `point` (doubles) and `left_levels` (a list), in preorder.
-split_points <- function(tree, nominal, levels) {
-  point <- tree$value
-  left_levels <- vector("list", length(point))
-  on_factor <- which(c(FALSE, nominal)[abs(tree$column) + 1L])
-  owner <- rep(seq_along(on_factor), point[on_factor])
-  codes <- if (length(on_factor) > 0L) split(tree$levels, owner)
-  for (i in seq_along(on_factor)) {
-    node <- on_factor[i]
-    labels <- levels[[abs(tree$column[node])]]
-    left <- codes[[i]][codes[[i]] > 0L]
-    if (tree$column[node] > 0L) {
-      left <- which(tabulate(-codes[[i]], length(labels)) == 0L)
+# The most levels whose sets are stored as the bits of a double.
+mask_levels <- 53L
+
+# The columns of `getTree()`, from a tree of `engine_nodes()`.
+node_table <- function(tree, n_levels, has_means) {
+  column <- abs(tree$column)
+  is_inner <- column > 0L
+  left <- 2 * cumsum(is_inner) * is_inner
+  point <- replace(tree$value, !is_inner, 0)
+  point[which(c(NA, n_levels)[column + 1L] > mask_levels)] <- NA
+  list(
+    `left daughter` = left, `right daughter` = left + is_inner, `split var` = column,
+    `split point` = point, status = c(-1, if (has_means) -3 else 1)[is_inner + 1L],
+    prediction = ifelse(is_inner, if (has_means) tree$mean else 0, tree$value)
+  )
+}
+
+# The list at a place in a tree's pool.
+pooled_list <- function(tree, place) {
+  tree$pool[place + seq_len(tree$pool[place])]
+}
+
+# Per node, the codes of the levels that go left, if it splits a factor into sets.
+left_codes <- function(tree, ensemble) {
+  counts <- c(NA, ensemble$n_levels)[abs(tree$column) + 1L]
+  codes <- vector("list", length(counts))
+  for (node in which(!is.na(counts))) {
+    value <- tree$value[node]
+    codes[[node]] <- if (counts[node] <= mask_levels) {
+      halves <- value / 2^seq_len(counts[node])
+      which(halves - floor(halves) >= 0.5)
+    } else if (value > 0) {
+      pooled_list(tree, value)
+    } else {
+      seq_len(counts[node])[-pooled_list(tree, -value)]
     }
-    point[node] <- if (length(labels) <= 53L) sum(2^(left - 1)) else NA
-    left_levels[[node]] <- labels[left]
   }
-  list(point = point, left_levels = left_levels)
+  codes
 }
 
 #' @rdname getTree
@@ -87,7 +99,9 @@ treesize <- function(x, terminal = TRUE) {
   if (is_for_masked(x, "treesize")) return(call_masked(x, "treesize"))
   call <- sys.call()
   x <- open_fit(x, call, "forest", "x")
-  nodes <- lengths(lapply(forest_ensemble(x, call)$trees, .subset2, "column"))
+  ensemble <- forest_ensemble(x, call)
+  check_tree_vectors(ensemble, call)
+  nodes <- ensemble$trees$n_nodes
   if (check_flag(terminal, "terminal", call)) (nodes + 1L) %/% 2L else nodes
 }
 
@@ -98,15 +112,15 @@ varUsed <- function(x, by.tree = FALSE, count = TRUE) { # nolint: object_name_li
   call <- sys.call()
   x <- open_fit(x, call, "forest", "x")
   ensemble <- forest_ensemble(x, call)
-  n_columns <- length(ensemble$nominal)
-  columns <- lapply(ensemble$trees, .subset2, "column")
-  require_part(all(vapply(columns, is.integer, NA)), "ensemble$trees", call)
-  counts <- lapply(columns, function(column) tabulate(abs(column), n_columns))
-  is_per_tree <- check_flag(by.tree, "by.tree", call)
-  if (check_flag(count, "count", call)) {
-    if (is_per_tree) do.call(cbind, counts) else Reduce(`+`, counts)
-  } else {
-    used <- function(splits) which(splits > 0L)
-    if (is_per_tree) lapply(counts, used) else used(Reduce(`+`, counts))
+  check_tree_vectors(ensemble, call)
+  trees <- ensemble$trees
+  count_splits <- function(columns) tabulate(abs(columns), length(ensemble$n_levels))
+  is_count <- check_flag(count, "count", call)
+  if (!check_flag(by.tree, "by.tree", call)) {
+    return(if (is_count) count_splits(trees$column) else which(count_splits(trees$column) > 0L))
   }
+  ends <- cumsum(as.double(trees$n_nodes))
+  starts <- ends - trees$n_nodes + 1
+  counts <- Map(function(start, end) count_splits(trees$column[start:end]), starts, ends)
+  if (is_count) do.call(cbind, counts) else lapply(counts, function(splits) which(splits > 0L))
 }

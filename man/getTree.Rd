@@ -28,7 +28,7 @@ varUsed(x, by.tree = FALSE, count = TRUE)
 \value{
 \itemize{
 \item \code{getTree()}: a row per node, with its \verb{left daughter}, \verb{right daughter}, \verb{split var},
-\verb{split point}, \code{status} (-1 at a leaf) and, at a leaf, \code{prediction}.
+\verb{split point}, \code{status} (-1 at a leaf) and \code{prediction}: its mean, or a leaf's class.
 \item \code{treesize()}: an integer per tree.
 \item \code{varUsed()}: a count per predictor, or a matrix of predictors by trees. With \code{count = FALSE},
 the predictors' positions, or a list of them per tree.
@@ -42,8 +42,9 @@ the predictors' positions, or a list of them per tree.
 A tree's nodes are numbered level by level. Numbers up to the split point go left, and an ordered
 factor counts as its codes. For another factor the split point is the sum of \code{2^(i - 1)} over the
 levels \code{i} that go left. That is \code{NA} for more than 53 levels, which a number cannot hold; the
-attribute \code{left.levels} then lists the levels that go left at each node. Missing values, and
-levels that a node did not see, go to the child that held more of the sample.
+attribute \code{left.levels} then lists the levels that go left at each node. If the training data
+had missing values, the attribute \code{missing.left} says where each node sends those. A split point
+of \code{Inf} parts them from all the others.
 }
 \examples{
 set.seed(1)

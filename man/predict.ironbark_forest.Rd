@@ -14,18 +14,21 @@
   nodes = FALSE,
   cutoff,
   probs = c(0.1, 0.5, 0.9),
-  ...
+  ...,
+  level = 0.9,
+  times = NULL,
+  training = NULL
 )
 }
 \arguments{
 \item{object}{A forest.}
 
 \item{newdata}{A data frame, a matrix, or a vector for one row. Columns and levels are matched by
-name, and values may be missing. Without it, the result is the out-of-bag predictions of the
-training rows.}
+name, and values may be missing; a row without any predictor gets \code{NA}. Without it, the result
+is the out-of-bag predictions of the training rows.}
 
 \item{type}{\code{"response"} (or \code{"class"}); for classification, \code{"prob"} or \code{"vote"}; for
-regression, \code{"quantile"}.}
+regression, \code{"quantile"} or \code{"interval"}; for survival, \code{"survival"}.}
 
 \item{norm.votes}{For \code{type = "vote"}, give shares and not counts?}
 
@@ -40,9 +43,17 @@ regression, \code{"quantile"}.}
 \item{probs}{For \code{type = "quantile"}, the probabilities.}
 
 \item{...}{\code{data}, as another name for \code{newdata}. Anything else is ignored with a warning.}
+
+\item{level}{For \code{type = "interval"}, the share of responses to cover.}
+
+\item{times}{For \code{type = "survival"}, the times. By default, those of the training events.}
+
+\item{training}{Out-of-bag quantiles, intervals and curves read the training data again. Give
+them here if the fit's call no longer finds them.}
 }
 \value{
-A named factor or numeric vector, or a matrix with a column per class or quantile.
+A named factor or numeric vector, or a matrix with a column per class, quantile or time, or
+with the columns \code{fit}, \code{lower} and \code{upper}.
 \itemize{
 \item \code{predict.all} makes it a list of that \code{aggregate} and the matrix \code{individual}.
 \item \code{proximity} makes it a list of all that as \code{predicted}, and \code{proximity}.
@@ -50,12 +61,22 @@ A named factor or numeric vector, or a matrix with a column per class or quantil
 }
 }
 \description{
-Each tree casts one vote, so probabilities are shares of the trees. Regression averages them.
+Regression averages the trees. Classification averages the shares of the classes in the leaves
+that a row reaches, and picks the class by those probabilities and \code{cutoff}. \code{type = "vote"}
+counts trees instead; with pure leaves and no \code{classwt} the two are the same.
 }
 \details{
 Quantiles are those of a quantile regression forest. Each leaf keeps one of its training
 responses, drawn at random, and a row's quantiles are taken over the leaves that it reaches. Use
 several hundred trees for quantiles in the tails.
+
+Such quantiles are too far apart, so an interval uses those that cover \code{level} of the training
+rows out of bag. It covers about that share of new rows of the same kind. If the forest has too
+few trees for the level, the interval has one width for all rows, from the out-of-bag errors.
+
+A row's survival curve is the Kaplan-Meier curve of the training rows, each weighted by its share
+of the leaves that the row reaches. The \code{"response"} of a survival forest is a rate of events,
+relative to the overall one.
 }
 \examples{
 set.seed(1)
@@ -64,6 +85,7 @@ predict(fit, iris[c(1, 71, 120), ], type = "prob")
 
 fit <- randomForest(mpg ~ ., mtcars[-(1:3), ])
 predict(fit, mtcars[1:3, ], type = "quantile", probs = c(0.1, 0.9))
+predict(fit, mtcars[1:3, ], type = "interval", level = 0.8)
 }
 \references{
 Meinshausen, N. (2006). Quantile regression forests. \emph{Journal of Machine Learning

@@ -6,7 +6,7 @@
 \alias{randomForest}
 \alias{randomForest.formula}
 \alias{randomForest.default}
-\title{Random forests for classification and regression}
+\title{Random forests for classification, regression and survival}
 \usage{
 \method{print}{ironbark_forest}(x, ...)
 
@@ -14,7 +14,16 @@
 
 randomForest(x, ...)
 
-\method{randomForest}{formula}(formula, data = NULL, ..., weights, strata, subset, na.action)
+\method{randomForest}{formula}(
+  formula,
+  data = NULL,
+  ...,
+  weights,
+  strata,
+  groups,
+  subset,
+  na.action
+)
 
 \method{randomForest}{default}(
   x,
@@ -42,7 +51,10 @@ randomForest(x, ...)
   corr.bias = FALSE,
   keep.inbag = FALSE,
   cluster = NULL,
-  ...
+  ...,
+  maxdepth = NULL,
+  groups = NULL,
+  monotone = NULL
 )
 }
 \arguments{
@@ -58,11 +70,16 @@ of \code{\link[=matplot]{matplot()}}.}
 \item{formula}{A formula, or its text. With no left side the forest is unsupervised. An
 interaction stands for its variables.}
 
-\item{data}{A data frame in which to look up the formula, \code{weights}, \code{strata} and \code{subset}.}
+\item{data}{A data frame in which to look up the formula, \code{weights}, \code{strata}, \code{groups} and
+\code{subset}.}
 
-\item{weights}{Each row's relative chance of being drawn. A row of weight 0 is always out of bag.}
+\item{weights}{Each row's relative chance of being drawn. A row of weight 0 is predicted out of
+bag, but counts in no error.}
 
 \item{strata}{Each row's stratum, when \code{sampsize} is a vector. By default, its class.}
+
+\item{groups}{Each row's group, such as its patient or its site. Trees then draw whole groups,
+which \code{sampsize} counts, so that the out-of-bag error is that on new groups.}
 
 \item{subset}{The rows to use.}
 
@@ -76,21 +93,25 @@ only if it lacks the response or every predictor.}
 \item{ntree}{The number of trees, at most a million.}
 
 \item{mtry}{The number of predictors that each node draws. By default it is the square root of
-their number for classification and a third of it for regression, rounded down.}
+their number for classification and a third of it for regression, rounded down. For survival
+it is the square root, rounded up.}
 
 \item{replace}{Draw rows with replacement?}
 
-\item{classwt}{Prior probabilities of the classes, in any units. Equal values balance them.}
+\item{classwt}{Prior probabilities of the classes, in any units. Predicted probabilities are
+reweighted from the classes' shares of the sample to these, so equal values give about equal
+errors by class.}
 
-\item{cutoff}{One positive number per class. The winner has the highest ratio of its votes to its
-cutoff. By default the cutoffs are equal.}
+\item{cutoff}{One positive number per class. The winner has the highest ratio of its probability
+to its cutoff. By default the cutoffs are equal.}
 
 \item{sampsize}{The number of rows that each tree draws, or a vector of that number per stratum.
 By default it is the number of rows of positive weight, or 63.2\% of it without replacement. It
 may be up to 100 times the number of rows, or a million.}
 
 \item{nodesize}{Nodes of this size or less, but for the root, are not split. Classification
-counts distinct rows, with a default of 1. Regression counts draws, with a default of 5.}
+counts distinct rows, with a default of 1. Regression counts draws, with a default of 5, and
+survival with a default of 15.}
 
 \item{maxnodes}{The most leaves in a tree. They are given out level by level.}
 
@@ -120,6 +141,12 @@ the out-of-bag predictions? Only the last entry of \code{mse} and \code{rsq} ref
 
 \item{cluster}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}} or \code{mirai::make_cluster()}, whose workers
 have ironbark installed. Each gets the data and grows a share of the trees.}
+
+\item{maxdepth}{The greatest depth of a leaf: 1 gives trees of one split.}
+
+\item{monotone}{Directions named by predictors, as in \code{c(Income = 1, Debt = -1)}: with 1 the
+prediction never falls as the predictor rises, and with -1 it never rises. It is for a numeric
+response, or the probability of the second of two classes.}
 }
 \value{
 A list of class \code{c("ironbark_forest", "randomForest")}. What was not asked for is \code{NULL}.
@@ -130,6 +157,8 @@ number.
 \item For classification, \code{classes}, the out-of-bag \code{votes} and \code{confusion} matrix, and \code{err.rate}:
 the out-of-bag error after each tree, overall and by class.
 \item For regression, \code{mse} and \code{rsq} after each tree, and the \code{coefs} of \code{corr.bias}.
+\item For survival, the out-of-bag \code{concordance} (Harrell's C). \code{predicted} is a relative rate of
+events.
 \item \code{importance}, \code{importanceSD} (its standard errors) and \code{localImportance}.
 \item \code{proximity} and \code{inbag}.
 \item \code{test}: the same figures for the test set. Its \code{proximity} has a column for each test row and
@@ -139,18 +168,21 @@ then for each training row.
 }
 \description{
 Grows trees on random samples of the rows, searching a random subset of the predictors at each
-node, and lets them vote or averages them. The search within a node is exact.
+node, and averages them. Each cut is the exact best one.
 }
 \details{
-A factor or text response means classification, and any other means regression. Without a
-response the forest learns to tell the rows from synthetic ones, whose columns are resampled
-independently, and its result is the proximity of the rows.
+A factor or text response means classification, \code{Surv(time, status)} means survival, and any
+other means regression. Without a response the forest learns to tell the rows from synthetic
+ones, whose columns are resampled independently, and its result is the proximity of the rows.
 
-Predictors may be missing, in fitting and in prediction: a row that a split cannot place follows
-the child that holds more of the tree's sample. Factors may have any number of levels.
+Predictors may be missing. Each split learns which way missing values go, and may part them from
+all the others. Where a node saw none, they follow the child that holds more of the sample.
+
+Factors and text may have any number of levels. When predictors are compared, a factor's gain is
+discounted by what chance would give, so that names and identifiers do not win by luck.
 
 The forest depends on the data, the arguments and \code{\link[=set.seed]{set.seed()}}. It is the same for any number of
-threads, and with or without \code{cluster}. A tied vote goes to the class that is rarest in the
+threads, and with or without \code{cluster}. A tie goes to the class that is rarest in the
 training data, and then to the first.
 }
 \examples{
@@ -161,6 +193,9 @@ plot(fit)
 
 # Ozone has missing predictors.
 randomForest(Ozone ~ ., airquality, ntree = 100)
+
+# Each chick is weighed many times, so only whole chicks make an honest test.
+randomForest(weight ~ Time + Diet, ChickWeight, groups = Chick, monotone = c(Time = 1))
 
 # Unsupervised: cluster the rows by their proximity.
 near <- randomForest(iris[1:4], ntree = 200)$proximity

@@ -37,7 +37,8 @@ tuneRF(
 
 \item{doBest}{Fit a forest with the best value?}
 
-\item{weights}{Each row's relative chance of being drawn. A row of weight 0 is always out of bag.}
+\item{weights}{Each row's relative chance of being drawn. A row of weight 0 is predicted out of
+bag, but counts in no error.}
 
 \item{...}{Other arguments of \code{\link[=randomForest]{randomForest()}}. \code{ntree} applies to the forest of \code{doBest}.}
 }

@@ -22,39 +22,55 @@ forest_results <- function(fit) {
   unclass(fit)[setdiff(names(fit), c("call", "terms", "model", "ensemble", "ironbark"))]
 }
 
+# Each tree's own part of the stored vectors.
+stored_trees <- function(fit) {
+  all <- fit$ensemble$trees
+  by_tree <- function(x, sizes) split(x, factor(rep(seq_along(sizes), sizes), seq_along(sizes)))
+  unname(Map(list,
+    column = by_tree(all$column, all$n_nodes), value = by_tree(all$value, all$n_nodes),
+    link = by_tree(all$link, all$n_nodes), pool = by_tree(all$pool, all$n_pooled)
+  ))
+}
+
 # Follows the stored format, one node at a time. Gives each row's leaf, by its place in preorder.
 walk_stored_tree <- function(tree, x) {
-  leaves <- integer(nrow(x))
-  at <- new.env()
-  at$node <- at$level <- 0L
-  descend <- function(rows) {
-    node <- at$node <- at$node + 1L
+  descend <- function(node, rows) {
     if (tree$column[node] == 0L) {
       return(cbind(rows, rep(node, length(rows))))
     }
     values <- x[[abs(tree$column[node])]][rows]
-    if (is.factor(values) && !is.ordered(values)) {
-      codes <- tree$levels[at$level + seq_len(tree$value[node])]
-      at$level <- at$level + length(codes)
-      left <- codes[match(as.integer(values), abs(codes))] > 0L
+    left <- if (is.factor(values) && !is.ordered(values)) {
+      tree$value[node] %/% 2^(as.integer(values) - 1) %% 2 == 1
     } else {
-      left <- as.double(values) <= tree$value[node]
+      as.double(values) <= tree$value[node]
     }
     left[is.na(left)] <- tree$column[node] > 0L
-    rbind(descend(rows[left]), descend(rows[!left]))
+    rbind(descend(node + 1L, rows[left]), descend(node + tree$link[node], rows[!left]))
   }
-  found <- descend(seq_len(nrow(x)))
-  replace(leaves, found[, 1L], found[, 2L])
+  found <- descend(1L, seq_len(nrow(x)))
+  replace(integer(nrow(x)), found[, 1L], found[, 2L])
 }
 
 walked_leaves <- function(fit, x) {
-  vapply(fit$ensemble$trees, walk_stored_tree, integer(nrow(x)), x)
+  vapply(stored_trees(fit), walk_stored_tree, integer(nrow(x)), x)
 }
 
 # Rows by trees, with classes as their codes.
 walked_values <- function(fit, x) {
   value <- function(tree) tree$value[walk_stored_tree(tree, x)]
-  vapply(fit$ensemble$trees, value, numeric(nrow(x)))
+  vapply(stored_trees(fit), value, numeric(nrow(x)))
+}
+
+# The mean over some trees of the classes' shares among the draws in each row's leaf. It takes a fit
+# with `keep.inbag`, and nothing from its leaves. `counts` says which trees count for which rows.
+walked_shares <- function(fit, x, new = x, counts = matrix(TRUE, nrow(new), fit$ntree)) {
+  training <- walked_leaves(fit, x)
+  leaves <- walked_leaves(fit, new)
+  shares <- lapply(seq_len(fit$ntree), function(b) {
+    draws <- outer(leaves[, b], training[, b], "==") %*% (fit$inbag[, b] * diag(nlevels(fit$y))[fit$y, ])
+    counts[, b] * draws / rowSums(draws)
+  })
+  Reduce(`+`, shares) / rowSums(counts)
 }
 
 counted_votes <- function(values, y) {
@@ -63,7 +79,7 @@ counted_votes <- function(values, y) {
 
 # The most votes for the cutoff, then the rarest class, then the first.
 elected <- function(votes, y, cutoff = 1) {
-  winner <- function(counts) if (any(counts > 0)) order(-round(counts / cutoff, 8), table(y))[1L]
+  winner <- function(counts) if (isTRUE(any(counts > 0))) order(-round(counts / cutoff, 8), table(y))[1L]
   codes <- vapply(seq_len(nrow(votes)), function(row) c(winner(votes[row, ]), NA)[1L], 0)
   factor(levels(y)[codes], levels(y))
 }

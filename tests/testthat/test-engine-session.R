@@ -125,8 +125,10 @@ test_that("very deep trees are grown and read without recursion", {
     # A chain of cuts at 1, 2 and so on, each with a leaf on its left that predicts the cut.
     depth <- 3e5
     fit <- randomForest(x, x$x, ntree = 1)
-    fit$ensemble$trees[[1]]$column <- c(rep(1:0, depth), 0L)
-    fit$ensemble$trees[[1]]$value <- c(rep(seq_len(depth), each = 2), 0)
+    fit$ensemble$trees[c("n_nodes", "column", "value", "link", "draws")] <- list(
+      as.integer(2 * depth + 1), c(rep(1:0, depth), 0L), c(rep(seq_len(depth), each = 2), 0),
+      c(rep(2:1, depth), 1L), rep(1L, depth + 1)
+    )
     c(unname(predict(fit, data.frame(x = c(7, depth, Inf)))), nrow(getTree(fit)))
   })), c(7, 3e5, 0, 6e5 + 1))
 })

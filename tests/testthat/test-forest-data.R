@@ -66,7 +66,7 @@ test_that("matrices work as in the original: blank names, no names, and a row as
   expect_refused(predict(fit, 1:3), "data", "lacks")
 
   nameless <- seeded_forest(unname(x), iris$Species, xtest = iris[1:4], ntree = 5)
-  expect_identical(unname(nameless$test$votes), expected)
+  expect_identical(unname(nameless$test$votes), unname(predict(named, iris, "vote")))
   expect_identical(
     partialPlot(named, iris, 3, plot = FALSE), partialPlot(named, iris, Petal.Length, plot = FALSE)
   )

@@ -1,21 +1,22 @@
 test_that("out-of-bag votes and errors follow from the stored trees", {
   d <- forest_data(missing = 0.1)
   cutoff <- c(0.2, 0.5, 0.3)
-  fit <- seeded_forest(d$x, d$class, ntree = 12, keep.inbag = TRUE, cutoff = cutoff)
+  fit <- seeded_forest(d$x, d$class, ntree = 12, keep.inbag = TRUE, cutoff = cutoff, nodesize = 8)
   values <- replace(walked_values(fit, d$x), fit$inbag > 0, NA)
   votes <- counted_votes(values, d$class)
   expect_equal(fit$oob.times, rowSums(votes))
   expect_equal(unname(fit$votes), votes / rowSums(votes))
-  expect_identical(unname(fit$predicted), elected(votes, d$class, cutoff))
+  shares_after <- function(b) walked_shares(fit, d$x, counts = fit$inbag == 0 & col(fit$inbag) <= b)
+  expect_equal(unname(predict(fit, type = "prob")), shares_after(12))
+  expect_identical(unname(fit$predicted), elected(shares_after(12), d$class, cutoff))
   expect_equal(fit$confusion[, 1:3], unclass(table(d$class, fit$predicted)), ignore_attr = TRUE)
   expect_equal(fit$confusion[, "class.error"], fit$err.rate[12, -1])
   for (b in 1:12) {
-    so_far <- counted_votes(values[, 1:b, drop = FALSE], d$class)
-    wrong <- elected(so_far, d$class, cutoff) != d$class
+    wrong <- elected(shares_after(b), d$class, cutoff) != d$class
     rates <- c(OOB = mean(wrong, na.rm = TRUE), tapply(wrong, d$class, mean, na.rm = TRUE))
     expect_equal(fit$err.rate[b, ], rates)
   }
-  counts <- seeded_forest(d$x, d$class, ntree = 12, norm.votes = FALSE)$votes
+  counts <- seeded_forest(d$x, d$class, ntree = 12, nodesize = 8, norm.votes = FALSE)$votes
   expect_equal(unname(counts), votes)
 })
 
@@ -55,7 +56,7 @@ test_that("test figures are those of predict()", {
 
   reordered <- factor(test$class, rev(levels(test$class)))
   fit <- seeded_forest(d$x, d$class, test$x, reordered, ntree = 9, keep.forest = TRUE)
-  expect_equal(fit$test$votes, predict(fit, test$x, type = "prob"))
+  expect_equal(fit$test$votes, predict(fit, test$x, type = "vote"))
   expect_equal(fit$test$err.rate[[9, "Test"]], mean(predict(fit, test$x) != test$class))
   expect_null(seeded_forest(d$x, d$class, test$x, ntree = 2)$ensemble$trees)
 })
@@ -95,4 +96,21 @@ test_that("components have the original's names and shapes", {
   }
   fit <- seeded_forest(d$x, d$class, ntree = 2)
   expect_error(randomForest::getTree(fit), "No forest component")
+})
+
+test_that("rows of weight 0 are predicted, but count in no error and no importance", {
+  d <- forest_data(200)
+  weights <- rep(1:0, 100)
+  figures <- c("mse", "rsq", "err.rate", "confusion", "importance", "coefs")
+  for (y in d[c("number", "class")]) {
+    fit <- function(y, seed = 1) {
+      seeded_forest(d$x, y,
+        weights = weights, ntree = 20, importance = TRUE, corr.bias = is.numeric(y), seed = seed
+      )
+    }
+    spoilt <- replace(y, weights == 0, rev(y[weights == 0]))
+    expect_identical(unclass(fit(spoilt))[figures], unclass(fit(y))[figures])
+    expect_false(anyNA(fit(y)$predicted[weights == 0]))
+  }
+  expect_identical(combine(fit(spoilt), fit(spoilt, 2))$err.rate, combine(fit(y), fit(y, 2))$err.rate)
 })

@@ -1,17 +1,21 @@
 test_that("every type of prediction follows from the stored trees", {
   d <- forest_data(missing = 0.1)
   new <- forest_data(50, missing = 0.2, seed = 2)$x
-  fit <- seeded_forest(d$x, d$class, ntree = 6)
-  values <- walked_values(fit, new)
-  votes <- counted_votes(values, d$class)
-  expect_true(any(apply(votes, 1, function(row) sum(row == max(row)) > 1)))
-  expect_identical(unname(predict(fit, new)), elected(votes, d$class))
-  expect_equal(unname(predict(fit, new, type = "prob")), votes / 6)
-  expect_equal(unname(predict(fit, new, type = "vote", norm.votes = FALSE)), votes)
-  expect_identical(
-    unname(predict(fit, new, type = "class", cutoff = c(high = 0.1, low = 0.3, mid = 0.6))),
-    elected(votes, d$class, c(0.3, 0.6, 0.1))
-  )
+  for (nodesize in c(15, 1)) {
+    fit <- seeded_forest(d$x, d$class, ntree = 6, nodesize = nodesize, keep.inbag = TRUE)
+    values <- walked_values(fit, new)
+    votes <- counted_votes(values, d$class)
+    shares <- walked_shares(fit, d$x, new)
+    expect_identical(unname(predict(fit, new)), elected(shares, d$class))
+    expect_equal(unname(predict(fit, new, type = "prob")), shares)
+    expect_equal(unname(predict(fit, new, type = "vote")), votes / 6)
+    expect_equal(unname(predict(fit, new, type = "vote", norm.votes = FALSE)), votes)
+    expect_identical(
+      unname(predict(fit, new, type = "class", cutoff = c(high = 0.1, low = 0.3, mid = 0.6))),
+      elected(shares, d$class, c(0.3, 0.6, 0.1))
+    )
+  }
+  expect_true(any(apply(shares, 1, function(row) sum(row == max(row)) > 1)))
   all <- predict(fit, new, predict.all = TRUE, proximity = TRUE, nodes = TRUE)
   expect_identical(c(all$predicted$individual), levels(d$class)[values])
   expect_equal(unname(all$proximity), shared_leaves(walked_leaves(fit, new)))
@@ -26,7 +30,7 @@ test_that("every type of prediction follows from the stored trees", {
 test_that("without new data, predictions are out of bag", {
   fit <- seeded_forest(iris[1:4], iris$Species, ntree = 5, proximity = TRUE)
   expect_identical(predict(fit), fit$predicted)
-  expect_equal(predict(fit, type = "prob"), fit$votes)
+  expect_equal(predict(fit, type = "vote"), fit$votes)
   expect_equal(unname(rowSums(predict(fit, type = "vote", norm.votes = FALSE))), fit$oob.times)
   expect_identical(predict(fit, proximity = TRUE)$proximity, fit$proximity)
   expect_error(predict(fit, nodes = TRUE), "need `newdata`")
@@ -52,36 +56,31 @@ test_that("a value on a cut goes left, and an unused column is not needed", {
   expect_identical(unname(predict(fit, new)), c(1, 1, 3, 3))
 })
 
-test_that("quantiles cover as they should, where the noise is small and where it is large", {
-  withr::local_seed(1)
-  draw <- function(n) {
-    x <- data.frame(level = runif(n), spread = runif(n), idle = runif(n))
-    cbind(x, y = 4 * x$level + rnorm(n, sd = 0.5 + 2 * x$spread))
-  }
-  fit <- randomForest(y ~ ., draw(2000), ntree = 200, nodesize = 20)
-  new <- draw(3000)
-  probs <- c(0.05, 0.25, 0.5, 0.75, 0.95)
-  quantiles <- predict(fit, new, type = "quantile", probs = probs)
-  expect_identical(colnames(quantiles), c("5%", "25%", "50%", "75%", "95%"))
-  expect_lt(max(abs(colMeans(new$y <= quantiles) - probs)), 0.04)
-  inside <- new$y >= quantiles[, 1] & new$y <= quantiles[, 5]
-  expect_lt(max(abs(tapply(inside, new$spread > 0.5, mean) - 0.9)), 0.05)
-  expect_gt(cor(quantiles[, 5] - quantiles[, 1], new$spread), 0.7)
+test_that("a row without any predictor has no prediction", {
+  d <- forest_data()
+  new <- d$x[1:3, ]
+  new[2, ] <- NA
+  new[3, -3] <- NA
+  expected <- c(`1` = FALSE, `2` = TRUE, `3` = FALSE)
+  fit <- seeded_forest(d$x, d$number, new, d$number[1:3], ntree = 50, keep.forest = TRUE)
+  expect_identical(is.na(predict(fit, new)), expected)
+  expect_identical(is.na(predict(fit, new, type = "interval")[, "upper"]), expected)
+  expect_equal(fit$test$mse[50], mean((predict(fit, new) - d$number[1:3])^2, na.rm = TRUE))
+  fit <- seeded_forest(d$x, d$class, ntree = 5)
+  expect_identical(is.na(predict(fit, new)), expected)
+  expect_identical(is.na(predict(fit, new, type = "prob")[, 1]), expected)
+  # A new level is a value, and so is one that no tree needs.
+  expect_false(anyNA(suppressWarnings(predict(fit, transform(new, f = "z")))))
+  fit <- seeded_forest(data.frame(u = d$x$u, flat = 0), d$number, ntree = 2)
+  expect_false(is.na(predict(fit, data.frame(u = NA, flat = 0))))
 })
 
-test_that("quantiles are those of the leaves' examples", {
-  d <- forest_data(missing = 0.1)
-  fit <- seeded_forest(d$x, d$number, ntree = 9)
-  examples <- vapply(fit$ensemble$trees, function(tree) {
-    d$number[tree$example[cumsum(tree$column == 0)[walk_stored_tree(tree, d$x)]]]
-  }, numeric(120))
-  expect_equal(
-    predict(fit, d$x, type = "quantile", probs = c(0, 0.3, 1)),
-    t(apply(examples, 1, quantile, c(0, 0.3, 1))),
-    ignore_attr = TRUE
-  )
-  expect_error(predict(fit, d$x, type = "quantile", probs = 2), "`probs`")
-  expect_error(predict(fit, d$x, type = "prob"), "`type`")
+test_that("a row alone is predicted as it is among many", {
+  d <- forest_data(600, missing = 0.1)
+  d$x$many <- factor(findInterval(d$number, quantile(d$number, 1:70 / 71)))
+  fit <- seeded_forest(d$x, d$number, ntree = 5)
+  alone <- vapply(1:40, function(row) predict(fit, d$x[row, ]), 0)
+  expect_identical(alone, unname(predict(fit, d$x))[1:40])
 })
 
 test_that("a saved forest predicts, and a damaged one is refused", {
@@ -90,18 +89,18 @@ test_that("a saved forest predicts, and a damaged one is refused", {
   expect_identical(predict(unserialize(serialize(fit, NULL)), d$x), predict(fit, d$x))
   refuses <- function(fit) expect_error(predict(fit, d$x), class = "ironbark_error_fit")
   refuses(replace(fit, "ntree", 6))
-  tree <- fit$ensemble$trees[[2]]
-  damaged_trees <- list(
-    1, list(), replace(tree, "column", list(tree$column[-1])),
-    replace(tree, "column", list(tree$column * 9L)), replace(tree, "value", list(tree$value * NA)),
-    replace(tree, "value", list(tree$value + 3)), replace(tree, "levels", list(c(tree$levels, 1L)))
+  trees <- fit$ensemble$trees
+  damages <- list(
+    column = trees$column[-1], column = trees$column * 9L, value = trees$value * NA,
+    value = trees$value + 3, pool = c(trees$pool, 1L), link = -trees$link, link = trees$link + 999L,
+    n_nodes = trees$n_nodes + c(2L, -4L, 1L), draws = NULL, used = 0L
   )
-  for (damaged in damaged_trees) {
+  for (i in seq_along(damages)) {
     broken <- fit
-    broken$ensemble$trees[[2]] <- damaged
+    broken$ensemble$trees[names(damages)[i]] <- damages[i]
     refuses(broken)
   }
-  changes <- list(format = 2L, trees = NULL, trees = list(), nominal = TRUE, cutoff = c(0, 1, 1))
+  changes <- list(format = 3L, trees = NULL, trees = list(), n_levels = 1L, cutoff = c(0, 1, 1))
   for (i in seq_along(changes)) {
     broken <- fit
     broken$ensemble[names(changes)[i]] <- changes[i]

@@ -15,7 +15,7 @@ test_that("each split is the best one for its bag", {
       impurity[[type]](y) - min(vapply(unlist(lapply(x[rows, ], left), FALSE), remains, 0))
     }
     gains <- apply(fit$inbag, 2L, best_gain)
-    expect_equal(vapply(fit$ensemble$trees, `[[`, 0, "gain"), gains)
+    expect_equal(fit$ensemble$trees$gain, gains)
     expect_equal(sum(fit$importance), mean(gains))
   }
 })
@@ -65,17 +65,91 @@ test_that("nodesize counts distinct rows for classes, and draws for numbers", {
   expect_identical(treesize(seeded_forest(x, sin(1:60), ntree = 3, maxnodes = 5)), rep(5L, 3))
 })
 
-test_that("classwt weighs each draw by its prior over its class's share", {
+test_that("classwt reweights the sample's shares to its priors", {
   y <- factor(rep(c("a", "b"), c(90, 10)))
   x <- data.frame(x = rep(0, 100))
-  winner <- function(...) {
+  predicted <- function(type, ...) {
     fit <- randomForest(x, y, ntree = 1, replace = FALSE, sampsize = c(45, 10), ...)
-    as.character(predict(fit, x[1, , drop = FALSE]))
+    unname(predict(fit, x[1, , drop = FALSE], type = type))
   }
-  expect_identical(winner(), "a")
-  # Half of one class against all of the other.
-  expect_identical(winner(classwt = c(2.1, 1)), "a")
-  expect_identical(winner(classwt = c(b = 1, a = 1.9)), "b")
+  expect_equal(predicted("prob"), cbind(45, 10) / 55)
+  expect_equal(predicted("prob", classwt = c(b = 3, a = 1)), cbind(0.25, 0.75))
+  expect_identical(as.character(predicted("response", classwt = c(1.1, 1))), "a")
+  expect_identical(as.character(predicted("response", classwt = c(1, 1.1))), "b")
+  expect_equal(predicted("vote", classwt = c(1, 1.1)), cbind(0, 1))
+})
+
+test_that("equal classwt gives about equal errors by class", {
+  withr::local_seed(1)
+  y <- factor(rep(1:2, c(1800, 200)))
+  x <- matrix(rnorm(10000), 2000) + 0.6 * as.integer(y)
+  errors <- function(...) randomForest(x, y, ntree = 150, ...)$confusion[, "class.error"]
+  expect_gt(diff(errors()), 0.6)
+  expect_lt(abs(diff(errors(classwt = c(1, 1)))), 0.1)
+})
+
+test_that("a split learns where missing values go, and can part them from the rest", {
+  withr::local_seed(1)
+  x <- data.frame(u = runif(400), f = gl(4, 1, 400), other = runif(400))
+  holes <- runif(400) < 0.3
+  for (column in c("u", "f")) {
+    holed <- x
+    holed[holes, column] <- NA
+    stump <- function(y) randomForest(holed, y, ntree = 5, mtry = 3, maxdepth = 1)
+    is_low <- as.double(x[[column]]) <= median(as.double(x[[column]]))
+    for (y in list(holes, holes | is_low, holes | !is_low)) {
+      expect_gt(mean(predict(stump(factor(y)), holed) == y), 0.98)
+    }
+  }
+  tree <- getTree(randomForest(data.frame(u = replace(x$u, holes, NA)), factor(holes), ntree = 1))
+  expect_identical(tree[[1, "split point"]], Inf)
+  expect_identical(attr(tree, "missing.left"), c(FALSE, NA, NA))
+})
+
+test_that("many levels do not win by chance, and are used if they tell something", {
+  withr::local_seed(1)
+  x <- data.frame(matrix(runif(4000), 1000), f = factor(sample(200, 1000, TRUE)))
+  y <- 3 * x$X1 + 2 * x$X2 + rnorm(1000, sd = 0.5)
+  mse <- function(x, y) randomForest(x, y, ntree = 60, mtry = 2)$mse[60]
+  expect_lt(mse(x, y), 1.15 * mse(x[1:4], y))
+  y <- y + 3 * rnorm(200)[x$f]
+  expect_lt(mse(x, y), 0.4 * mse(x[1:4], y))
+  expect_identical(treesize(randomForest(data.frame(id = gl(40, 1)), 1:40, ntree = 3)), rep(1L, 3))
+})
+
+test_that("maxdepth limits the depth, and ranger's names get a hint", {
+  expect_identical(treesize(seeded_forest(mag ~ ., quakes, ntree = 3, maxdepth = 2)), rep(4L, 3))
+  expect_error(randomForest(mag ~ ., quakes, maxdepth = 0), "`maxdepth`")
+  expect_error(randomForest(mag ~ ., quakes, num.trees = 5), "`ntree`")
+  expect_error(randomForest(quakes[1:3], quakes$mag, max.depth = 5), "`maxdepth`")
+  expect_error(randomForest(mag ~ ., quakes, importance = "permutation"), "importance = TRUE")
+})
+
+test_that("a monotone forest never moves the wrong way, whatever the other predictors are", {
+  for (seed in 1:6) {
+    d <- forest_data(300, missing = 0.1 * (seed %% 2), seed = seed)
+    signs <- c(u = 1, k = -1, o = 1, noise = -1)
+    y <- if (seed %% 3 == 0) factor(d$number > 4) else d$number
+    fit <- seeded_forest(d$x, y, ntree = 10, monotone = signs, seed = seed)
+    new <- forest_data(200, seed = seed + 10)$x
+    score <- function(x) if (is.factor(y)) predict(fit, x, type = "prob")[, 2] else predict(fit, x)
+    for (name in names(signs)) {
+      other <- replace(new, name, list(rev(new[[name]])))
+      move <- sign(as.double(other[[name]]) - as.double(new[[name]]))
+      expect_true(all((score(other) - score(new)) * move * signs[[name]] >= 0))
+    }
+    expect_gt(cor(score(new), new$u), 0.3)
+  }
+  expect_error(randomForest(d$x, d$class, monotone = c(u = 1)), "two classes")
+})
+
+test_that("one huge response spoils no tree that leaves it out", {
+  withr::local_seed(1)
+  x <- data.frame(a = runif(200), b = runif(200))
+  y <- replace((x$b > 0.5) + rnorm(200, 0, 0.1), 1, 1e170)
+  fit <- at_any_scale(randomForest(x, y, ntree = 20, mtry = 2, maxnodes = 2, keep.inbag = TRUE))
+  roots <- vapply(which(fit$inbag[1, ] == 0), function(k) getTree(fit, k)[1, "split var"], 0)
+  expect_setequal(roots, 2)
 })
 
 test_that("degenerate data give root-only trees", {

@@ -30,7 +30,8 @@ invariants <- list(
     stopifnot(identical(predict(fit, kept, "where"), fit$where), !anyNA(predict(fit, d)))
   ),
   randomForest = alist(
-    stopifnot(!anyNA(predict(fit, d)), identical(predict(fit, d)[1], predict(fit, d[1, , FALSE])))
+    stopifnot(is.na(predict(fit, d)) == (ncol(d) > 1L & rowSums(!is.na(d[names(d) != "y"])) == 0)),
+    stopifnot(identical(predict(fit, d)[1], predict(fit, d[1, , FALSE])))
   )
 )
 

@@ -1,11 +1,14 @@
 //! The routines for forests. `R/engine-forest.R` documents what each takes.
 
 mod apply;
+mod ensemble;
+mod figures;
 mod plant;
-mod stored;
 
 extendr_api::extendr_module! {
     mod forest;
     use apply;
+    use figures;
     use plant;
+    use ensemble;
 }

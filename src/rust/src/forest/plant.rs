@@ -1,37 +1,30 @@
 //! The routines that draw rows and grow trees.
 
 use extendr_api::prelude::*;
-use ironbark_engine::Response;
 use ironbark_engine::forest::{Planter, Shape, independent_rows};
 
-use super::stored::{Recipe, filled, write_tree};
+use super::ensemble::{Recipe, filled, read_target, read_vote, write_trees};
 use crate::boundary::{guard, run};
-use crate::inputs::{Ordered, PredictorInput, ResponseInput};
+use crate::inputs::{Ordered, PredictorInput, trends};
 use crate::vectors::{Record, vector};
 
 #[extendr]
-fn rust_forest_plant(predictors: List, response: List, recipe: List, session: List) -> List {
+fn rust_forest_plant(predictors: List, target: List, recipe: List, session: List) -> List {
     guard(|| {
-        let (predictors, input) =
-            (PredictorInput::new(&predictors)?, ResponseInput::new(&response)?);
-        let (data, mut response) = (predictors.borrow(Ordered::AsNumbers)?, input.borrow()?);
-        if let Response::Class(classes) = &mut response {
-            // No other software's ties are to be followed.
-            classes.rounding = None;
-        }
-        let recipe = Recipe::new(&recipe)?;
+        let (predictors, target) = (PredictorInput::new(&predictors)?, Record::new(&target));
+        let vote = target.optional("class_sizes", |target, _| read_vote(target, None))?;
+        let (target, recipe) = (read_target(&target, vote.as_ref())?, Recipe::new(&recipe)?);
+        let trends = recipe.record.optional("monotone", Record::slice)?.map(trends);
         let shape = Shape {
             columns_per_node: recipe.record.count("mtry")?,
             node_size: recipe.record.count("node_size")?,
             max_leaves: recipe.record.optional("max_leaves", Record::count)?,
+            max_depth: recipe.record.optional("max_depth", Record::count)?,
+            monotone: trends.as_deref(),
         };
-        let (planter, bags) = (Planter::new(&data, &response, shape)?, recipe.bags()?);
-        let planted = run(&session, f64::INFINITY, |job| planter.plant(&bags, job))?;
-        let mut trees = List::new(planted.len());
-        for (position, tree) in planted.into_iter().enumerate() {
-            trees.set_elt(position, write_tree(tree)?).expect("the list is long enough");
-        }
-        Ok(trees.into())
+        let (data, bags) = (predictors.borrow(Ordered::AsNumbers)?, recipe.bags()?);
+        let plant = |job: &_| Planter::new(&data, target, shape, job)?.plant(&bags);
+        write_trees(run(&session, f64::INFINITY, plant)?)
     })
 }
 

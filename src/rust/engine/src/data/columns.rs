@@ -44,6 +44,13 @@ impl Values<'_> {
         }
     }
 
+    pub(crate) fn has_missing(self) -> bool {
+        match self {
+            Values::Real(values) => values.iter().fold(false, |any, value| any | value.is_nan()),
+            Values::Integer(values) => values.contains(&i32::MIN),
+        }
+    }
+
     fn len(self) -> usize {
         match self {
             Values::Real(values) => values.len(),
@@ -130,21 +137,6 @@ impl<'a> Predictors<'a> {
     /// The columns, in order.
     pub fn columns(&self) -> &[Column<'a>] {
         &self.columns
-    }
-
-    /// Whether no value is missing.
-    pub(crate) fn is_complete(&self) -> bool {
-        self.columns.iter().all(|column| match column.values {
-            Values::Real(values) => values.iter().fold(true, |all, value| all & !value.is_nan()),
-            Values::Integer(values) => !values.contains(&i32::MIN),
-        })
-    }
-
-    /// The same data with other values in one column, which must be as valid as its own.
-    pub(crate) fn with_values(&self, column: usize, values: Values<'a>) -> Self {
-        let mut changed = self.clone();
-        changed.columns[column].values = values;
-        changed
     }
 }
 

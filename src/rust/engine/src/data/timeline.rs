@@ -1,5 +1,6 @@
 //! Right-censored times: Kaplan–Meier curves of any weighting of the rows, and concordance.
 
+use super::{Row, Weights};
 use crate::runtime::{Result, require};
 
 /// The rows' times, as *steps*: the number of distinct times of events up to and including them.
@@ -37,6 +38,20 @@ impl Timeline {
     /// The positions of some times in a curve.
     pub(crate) fn steps_at(&self, times: &[f64]) -> Vec<usize> {
         times.iter().map(|&time| self.step(time)).collect()
+    }
+
+    /// Per row, the Nelson–Aalen estimate of the overall cumulative hazard at its time.
+    pub fn cumulative_hazards(&self, weights: Weights) -> Result<Vec<f64>> {
+        weights.check(self.rows())?;
+        let mut risks = RiskTable::default();
+        risks.reset(self);
+        (0..self.rows()).for_each(|row| risks.add(self, row, weights.get(row as Row)));
+        let add = |sum: &mut f64, spared: &f64| {
+            *sum += 1.0 - spared;
+            Some(*sum)
+        };
+        let hazards = Vec::from_iter(risks.spared().iter().scan(0.0, add));
+        Ok(self.exits.iter().map(|&(step, _)| hazards[step as usize]).collect())
     }
 
     /// Harrell's C: among the pairs of rows of which one is known to have had its event first, the
@@ -102,8 +117,8 @@ impl RiskTable {
         self.leaving[step as usize][usize::from(is_event)] += weight;
     }
 
-    /// Per step, the chance of outliving it.
-    pub fn kaplan_meier(&mut self) -> &[f64] {
+    /// Per step, the share of those at risk that outlive it.
+    fn spared(&mut self) -> &mut [f64] {
         self.curve.resize(self.leaving.len(), 0.0);
         let mut at_risk = 0.0;
         for (spared, &[censored, events]) in self.curve.iter_mut().zip(&self.leaving).rev() {
@@ -111,8 +126,13 @@ impl RiskTable {
             at_risk = outliving + events;
             *spared = if events > 0.0 { outliving / at_risk } else { 1.0 };
         }
+        &mut self.curve
+    }
+
+    /// Per step, the chance of outliving it.
+    pub fn kaplan_meier(&mut self) -> &[f64] {
         let mut survival = 1.0;
-        for spared in &mut self.curve {
+        for spared in self.spared() {
             survival *= *spared;
             *spared = survival;
         }

@@ -1,5 +1,7 @@
 //! Draws the rows that each tree is grown on.
 
+use std::collections::HashMap;
+
 use ndarray::ArrayViewMut2;
 use rand::distr::weighted::WeightedIndex;
 use rand::distr::{Distribution, Uniform};
@@ -7,26 +9,29 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 
-use crate::data::bitmask::numbers_where;
+use crate::data::bitmask::{BLOCK, bits};
 use crate::data::{Row, Weights};
 use crate::runtime::{Error, Job, Result, require};
 
 /// The one generator: its output is the same on every platform.
 pub(super) type Random = Xoshiro256PlusPlus;
 
-/// How rows are drawn.
+/// How rows are drawn. With `groups`, it is those that are drawn, each with all its rows, and the
+/// strata, the draws and the chances are theirs: a group has those of its first row of any weight.
 #[derive(Debug, Clone, Copy)]
-pub struct Sampling<'a> {
+pub struct Sampling<'a, 'w> {
     /// The number of rows to draw from.
     pub rows: usize,
     /// Each row's stratum, from 1. By default there is one stratum.
     pub strata: Option<&'a [i32]>,
+    /// Each row's group, from 1.
+    pub groups: Option<&'a [i32]>,
     /// The number of draws from each stratum.
     pub draws: &'a [usize],
     /// Whether a row can be drawn more than once.
     pub replace: bool,
     /// The rows' relative chances within their strata.
-    pub weights: Weights<'a>,
+    pub weights: Weights<'w>,
 }
 
 enum Method {
@@ -64,8 +69,8 @@ impl Stratum {
         Ok(Stratum { method: method.ok_or_else(too_few)?, rows, draws })
     }
 
-    fn draw(&self, random: &mut Random, counts: &mut [f64]) {
-        let count = |position: usize| counts[self.rows[position] as usize] += 1.0;
+    fn draw(&self, random: &mut Random, counts: &mut [u32]) {
+        let count = |position: usize| counts[self.rows[position] as usize] += 1;
         let (size, draws) = (self.rows.len(), self.draws);
         match &self.method {
             Method::Replacing(uniform) => {
@@ -86,7 +91,7 @@ impl Stratum {
 /// All that is random about one tree.
 pub(super) struct Bag {
     /// How often each row was drawn.
-    pub counts: Vec<f64>,
+    pub counts: Vec<u32>,
     /// Seeds the draws of columns.
     pub column_seed: u64,
     /// For whatever else the tree needs, once it is grown.
@@ -94,23 +99,26 @@ pub(super) struct Bag {
 }
 
 impl Bag {
-    /// The rows that were drawn, or those that were not.
-    pub fn rows(&self, drawn: bool) -> Vec<Row> {
-        numbers_where(self.counts.len(), |row| (self.counts[row as usize] > 0.0) == drawn)
+    /// A bit for each row that was not drawn.
+    pub fn out_of_bag(&self) -> Vec<u64> {
+        self.counts.chunks(BLOCK).map(|counts| bits(counts.iter(), |&count| count == 0)).collect()
     }
 }
 
 /// The bags of some trees, each of which can be drawn again from its seed.
 pub struct Bags<'a> {
     rows: usize,
+    weights: Weights<'a>,
+    /// Pairs of a row that comes with its group, and the row that is drawn for that group.
+    delegates: Vec<(Row, Row)>,
     strata: Vec<Stratum>,
     seeds: &'a [u64],
 }
 
 impl<'a> Bags<'a> {
     /// Checks that the rows can be drawn. There is one seed per tree.
-    pub fn new(sampling: &Sampling, seeds: &'a [u64]) -> Result<Self> {
-        let Sampling { rows, strata, draws, weights, .. } = *sampling;
+    pub fn new(sampling: &Sampling<'_, 'a>, seeds: &'a [u64]) -> Result<Self> {
+        let Sampling { rows, strata, groups, draws, weights, .. } = *sampling;
         weights.check(rows)?;
         require(draws.iter().any(|&draws| draws > 0), "at least one row must be drawn")?;
         let is_stratum = |&code: &i32| (code as usize).wrapping_sub(1) < draws.len();
@@ -118,18 +126,36 @@ impl<'a> Bags<'a> {
             strata.is_none_or(|codes| codes.len() == rows && codes.iter().all(is_stratum)),
             "every row must be in a stratum",
         )?;
+        require(groups.is_none_or(|codes| codes.len() == rows), "every row must be in a group")?;
         let mut members = vec![Vec::new(); draws.len()];
+        let (mut firsts, mut delegates) = (HashMap::new(), Vec::new());
         for row in (0..rows as Row).filter(|&row| weights.get(row) > 0.0) {
+            if let Some(groups) = groups {
+                let first = *firsts.entry(groups[row as usize]).or_insert(row);
+                if first != row {
+                    delegates.push((row, first));
+                    continue;
+                }
+            }
             members[strata.map_or(0, |codes| codes[row as usize] as usize - 1)].push(row);
         }
         let drawn_from = members.into_iter().zip(draws).filter(|&(_, &draws)| draws > 0);
         let strata = drawn_from.map(|(rows, &draws)| Stratum::new(rows, draws, sampling));
-        Ok(Bags { rows, strata: strata.collect::<Result<_>>()?, seeds })
+        Ok(Bags { rows, weights, delegates, strata: strata.collect::<Result<_>>()?, seeds })
     }
 
     /// The number of trees.
     pub fn trees(&self) -> usize {
         self.seeds.len()
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    #[inline]
+    pub(super) fn can_draw(&self, row: Row) -> bool {
+        self.weights.get(row) > 0.0
     }
 
     pub(super) fn check(&self, trees: usize, rows: usize) -> Result<()> {
@@ -138,8 +164,9 @@ impl<'a> Bags<'a> {
 
     pub(super) fn draw(&self, tree: usize) -> Bag {
         let mut random = Random::seed_from_u64(self.seeds[tree]);
-        let mut counts = vec![0.0; self.rows];
+        let mut counts = vec![0; self.rows];
         self.strata.iter().for_each(|stratum| stratum.draw(&mut random, &mut counts));
+        self.delegates.iter().for_each(|&(row, by)| counts[row as usize] = counts[by as usize]);
         Bag { counts, column_seed: random.random(), random }
     }
 

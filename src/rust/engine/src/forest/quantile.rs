@@ -1,69 +1,43 @@
-//! Quantiles of the response, from the example that each leaf keeps.
+//! Quantiles of the response, from the example that each leaf keeps (Meinshausen 2006).
 
-use ndarray::{Array2, ArrayViewMut2, Axis};
+use ndarray::ArrayViewMut2;
 
-use super::packed::damaged;
-use super::{Forest, Member};
-use crate::runtime::{Result, require, require_memory};
-
-/// Rows are taken in blocks whose examples, over all trees, are about this many.
-const BLOCK_EXAMPLES: usize = 1 << 24;
-/// The rows that one thread sorts at a time.
-const SORTED_ROWS: usize = 256;
-
-impl Member<'_> {
-    /// Per node, the response of a leaf's example.
-    fn examples(&self, responses: &[f64]) -> Result<Vec<f64>> {
-        let mut rows = self.packed.examples.iter();
-        let example = |&column: &i32| match column {
-            0 => responses.get((*rows.next()? as usize).wrapping_sub(1)).copied(),
-            _ => Some(0.0),
-        };
-        let examples: Option<Vec<f64>> = self.packed.columns.iter().map(example).collect();
-        examples.filter(|_| rows.len() == 0).ok_or_else(|| damaged("a leaf has no training row"))
-    }
-}
+use super::{Bags, Forest};
+use crate::runtime::{Result, require};
 
 /// Interpolates between order statistics, as R's `quantile()` does by default.
 fn quantile(sorted: &[f64], probability: f64) -> f64 {
-    let position = probability * (sorted.len() - 1) as f64;
+    let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
+    let position = probability * last as f64;
     let (low, high) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
     ((1.0 - position.fract()) * low + position.fract() * high).max(low).min(high)
 }
 
 impl Forest<'_> {
-    /// Fills a table, probabilities by rows. `responses` are those of the training rows.
+    /// Fills a table, probabilities by rows. `responses` are those of the training rows. Given the
+    /// trees' `bags`, a row hears only from those that did not draw it, and gets NaN if all did.
     pub fn quantiles(
         &self,
+        bags: Option<&Bags>,
         responses: &[f64],
         probabilities: &[f64],
-        mut table: ArrayViewMut2<f64>,
+        table: ArrayViewMut2<f64>,
     ) -> Result<()> {
         require(
             probabilities.iter().all(|probability| (0.0..=1.0).contains(probability)),
             "probabilities must be between 0 and 1",
         )?;
-        let trees = self.trees.len();
-        let block_rows = (BLOCK_EXAMPLES / trees).max(1);
-        for (i, mut block) in table.axis_chunks_iter_mut(Axis(1), block_rows).enumerate() {
-            let rows = i * block_rows..i * block_rows + block.ncols();
-            require_memory(trees * rows.len() * size_of::<f64>())?;
-            let mut examples = Array2::zeros((trees, rows.len()));
-            self.tabulate(examples.view_mut(), rows, |member| member.examples(responses))?;
-            let parts = examples.axis_chunks_iter(Axis(1), SORTED_ROWS);
-            let parts = parts.zip(block.axis_chunks_iter_mut(Axis(1), SORTED_ROWS));
-            self.job.map(parts, |(examples, mut slots)| {
-                for (examples, slots) in examples.columns().into_iter().zip(slots.columns_mut()) {
-                    let mut sorted = examples.to_vec();
-                    sorted.sort_unstable_by(f64::total_cmp);
-                    for (slot, &probability) in slots.into_iter().zip(probabilities) {
-                        *slot = quantile(&sorted, probability);
-                    }
-                }
-                Ok(())
-            })?;
-        }
-        Ok(())
+        self.by_row(bags, table, |examples: &mut Vec<f64>, leaves, slots| {
+            examples.clear();
+            for &(tree, leaf) in leaves {
+                examples.push(tree.example(leaf, responses)?);
+            }
+            examples.sort_unstable_by(f64::total_cmp);
+            for (slot, &probability) in slots.into_iter().zip(probabilities) {
+                *slot = quantile(examples, probability);
+            }
+            Ok(())
+        })
     }
 }
 

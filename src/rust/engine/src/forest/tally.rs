@@ -1,155 +1,239 @@
 //! Adds up the trees' predictions, and follows the error as it does so.
 
-use ndarray::{Array2, ArrayViewMut2};
+use std::sync::Mutex;
 
-use super::{Bags, Forest, Member, Vote};
-use crate::data::Row;
+use ndarray::{Array2, ArrayViewMut2, Axis};
+
+use super::apply::Visit;
+use super::stored::class;
+use super::{Bags, Forest, Vote};
 use crate::runtime::{Result, require, require_memory};
+
+/// The tables that a tally fills, each with a column per row.
+#[derive(Debug)]
+pub struct Totals<'a> {
+    /// The mean prediction, or the mean of the leaves' shares of each class.
+    pub sums: ArrayViewMut2<'a, f64>,
+    /// The trees that vote for each class. With no rows, they are not counted.
+    pub votes: ArrayViewMut2<'a, f64>,
+    /// Whether each tree updates a mean. That cannot overflow, and is exact for a constant. A plain
+    /// sum, divided at the end, is quicker, keeps a monotone forest so to the last bit, and is what SQL
+    /// can compute.
+    pub keeps_running_means: bool,
+}
+
+/// What the rows' predictions are compared with.
+#[derive(Debug, Clone, Copy)]
+pub struct Truth<'a> {
+    /// Per row, its number or the code of its class, or NaN if it counts in no error.
+    pub values: &'a [f64],
+    /// The training responses, if each row is to be ranked among its leaves' examples.
+    pub responses: Option<&'a [f64]>,
+}
 
 /// What is known once the trees have had their say.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tally {
     /// Per row, the number of trees that had a say.
     pub times: Vec<u32>,
+    /// Per row, the number of its leaves' examples that are below its truth, and above it.
+    pub ranks: Vec<[u32; 2]>,
     /// Per tree, the error of the forest up to it, over the rows that have a prediction by then:
     /// the mean squared error, or the share of wrong classes, overall and then by true class.
     /// It is empty if the truth is not known.
     pub errors: Array2<f64>,
 }
 
-/// One tree's predictions for some rows.
-type Predictions = (Vec<Row>, Vec<f64>);
+/// The tally of a block of rows.
+struct Block<'a> {
+    totals: Totals<'a>,
+    times: &'a mut [u32],
+    /// The others are empty unless they are needed.
+    ranks: &'a mut [[u32; 2]],
+    truth: &'a [f64],
+    leaders: Vec<Option<u32>>,
+    /// Per row, its squared error so far.
+    misses: Vec<f64>,
+    /// Per tree, the sum of the squared errors so far, and their number.
+    squares: Vec<[f64; 2]>,
+    /// Per true class, how one tree changed the counts of right and wrong predictions.
+    changes: Vec<[i32; 2]>,
+}
 
-impl Tally {
-    fn add(&mut self, totals: &mut [f64], (rows, values): &Predictions, is_vote: bool) {
-        for (&row, &value) in rows.iter().zip(values) {
-            let row = row as usize;
+impl Block<'_> {
+    fn add_means(&mut self, visit: &Visit, responses: Option<&[f64]>) -> Result<()> {
+        let Totals { sums, keeps_running_means, .. } = &mut self.totals;
+        let sums = sums.row_mut(0).into_slice().expect("a row is contiguous");
+        for (row, leaf) in visit.arrivals() {
             self.times[row] += 1;
-            if is_vote {
-                totals[class(value) * self.times.len() + row] += 1.0;
-            } else {
-                // A running mean cannot overflow, and is exact for a constant.
+            sums[row] += if *keeps_running_means {
                 let share = f64::from(self.times[row]).recip();
-                totals[row] += value * share - totals[row] * share;
+                visit.tree.values[leaf] * share - sums[row] * share
+            } else {
+                visit.tree.values[leaf]
+            };
+        }
+        if let Some(responses) = responses {
+            for (row, leaf) in visit.arrivals() {
+                let (example, truth) = (visit.tree.example(leaf, responses)?, self.truth[row]);
+                self.ranks[row][0] += u32::from(example < truth);
+                self.ranks[row][1] += u32::from(example > truth);
             }
         }
-    }
-
-    fn mean_squared_error(&self, means: &[f64], truth: &[f64]) -> f64 {
-        let (mut sum, mut rows) = (0.0, 0_u32);
-        for ((mean, truth), &times) in means.iter().zip(truth).zip(&self.times) {
-            sum += if times > 0 { (mean - truth).powi(2) } else { 0.0 };
-            rows += u32::from(times > 0);
+        if !self.truth.is_empty() {
+            let [_, mut count] = self.squares.last().copied().unwrap_or_default();
+            for (row, _) in visit.arrivals().filter(|&(row, _)| !self.truth[row].is_nan()) {
+                let divisor = if *keeps_running_means { 1 } else { self.times[row] };
+                self.misses[row] = (sums[row] / f64::from(divisor) - self.truth[row]).powi(2);
+                count += f64::from(self.times[row] == 1);
+            }
+            self.squares.push([ndarray::aview1(&self.misses).sum(), count]);
         }
-        sum / f64::from(rows)
+        Ok(())
     }
-}
 
-/// The position of the class whose code this is.
-#[inline]
-pub(super) fn class(code: f64) -> usize {
-    code as u32 as usize - 1
-}
+    /// Turns sums into means, which are NaN without a tree, and differences into votes.
+    fn finish(&mut self) {
+        let Totals { sums, votes, keeps_running_means } = &mut self.totals;
+        if !votes.is_empty() {
+            votes.zip_mut_with(sums, |votes, sum| *votes = f64::from((*votes + sum + 0.5) as u32));
+        }
+        let most = if *keeps_running_means { 1 } else { u32::MAX };
+        sums.zip_mut_with(&ndarray::aview1(self.times), |sum, &n| *sum /= f64::from(n.min(most)));
+    }
 
-/// Each row's winning class so far, and the counts of right and wrong ones.
-struct Standings<'a> {
-    vote: &'a Vote,
-    winners: Vec<Option<u32>>,
-    /// Per true class, its rows that are predicted rightly and wrongly.
-    counts: Vec<[u32; 2]>,
-}
-
-impl Standings<'_> {
-    /// Takes in the votes that were just added. Only a class that got one can take the lead.
-    fn update(&mut self, (rows, values): &Predictions, votes: &[f64], truth: &[f64]) {
-        for (&row, &value) in rows.iter().zip(values) {
-            let (row, mut winner) = (row as usize, class(value));
-            let truth = class(truth[row]);
-            if let Some(leader) = self.winners[row].map(|leader| leader as usize) {
-                if leader == winner {
-                    continue;
+    fn add_shares(&mut self, visit: &Visit, vote: &Vote) -> Result<()> {
+        let Totals { sums, votes, .. } = &mut self.totals;
+        for (row, leaf) in visit.arrivals() {
+            self.times[row] += 1;
+            // Nearly all leaves are pure, and their votes are their shares. So `votes` holds only
+            // what the others' votes differ by, until the last tree.
+            if visit.tree.links[leaf] != 0 && !votes.is_empty() {
+                votes[(class(visit.tree.values[leaf]), row)] += 1.0;
+                visit
+                    .tree
+                    .class_shares(leaf, vote.classes(), |class, x| votes[(class, row)] -= x)?;
+            }
+            let before = self.leaders.get(row).copied().flatten().map(|class| class as usize);
+            let (mut leader, is_judged) = (before, self.truth.get(row).is_some_and(|y| *y > 0.0));
+            // Only a class that has just gained can take the lead.
+            visit.tree.class_shares(
+                leaf,
+                vote.classes(),
+                #[inline(always)]
+                |class, share| {
+                    sums[(class, row)] += share;
+                    if is_judged && leader != Some(class) {
+                        let standing = |class| (class, sums[(class, row)]);
+                        let challenge = |old| vote.better(standing(old), standing(class)).0;
+                        leader = Some(leader.map_or(class, challenge));
+                    }
+                },
+            )?;
+            if leader != before {
+                let truth = class(self.truth[row]);
+                for (predicted, change) in [(before, -1), (leader, 1)] {
+                    if let Some(predicted) = predicted {
+                        self.changes[truth][usize::from(predicted != truth)] += change;
+                    }
                 }
-                self.counts[truth][usize::from(leader != truth)] -= 1;
-                winner = self
-                    .vote
-                    .better(leader, winner, |class| votes[class * self.winners.len() + row]);
+                self.leaders[row] = leader.map(|class| class as u32);
             }
-            self.counts[truth][usize::from(winner != truth)] += 1;
-            self.winners[row] = Some(winner as u32);
         }
+        Ok(())
     }
+}
 
-    fn error_rates(&self) -> impl Iterator<Item = f64> {
-        let all = self.counts.iter().fold([0, 0], |all, own| [all[0] + own[0], all[1] + own[1]]);
-        let rate = |[right, wrong]: [u32; 2]| f64::from(wrong) / f64::from(right + wrong);
-        std::iter::once(all).chain(self.counts.iter().copied()).map(rate)
-    }
+/// Per tree, the share of wrong predictions overall and by class, from the changes that it made.
+fn error_rates(mut counts: Array2<[i32; 2]>) -> Array2<f64> {
+    let add = |a: [i32; 2], b: &[i32; 2]| [a[0] + b[0], a[1] + b[1]];
+    counts.accumulate_axis_inplace(Axis(0), |before, own| *own = add(*own, before));
+    Array2::from_shape_fn((counts.nrows(), 1 + counts.ncols()), |(tree, figure)| {
+        let [right, wrong] = match figure.checked_sub(1) {
+            None => counts.row(tree).fold([0, 0], add),
+            Some(class) => counts[(tree, class)],
+        };
+        f64::from(wrong) / f64::from(right + wrong)
+    })
 }
 
 impl Forest<'_> {
-    /// Fails unless there is one response per row: a number, or a class from 1.
+    /// Fails unless there is one response per row: a number, a class from 1, or NaN.
     pub(super) fn check_truth(&self, truth: &[f64]) -> Result<()> {
+        let is_valid = |&y: &f64| y.is_nan() || self.layout.admits(y);
         require(
-            truth.len() == self.data.rows() && truth.iter().all(|&y| self.layout.admits(y)),
+            truth.len() == self.data.rows() && truth.iter().all(is_valid),
             "there must be one valid response per row",
         )
     }
 
-    /// The number of figures in an error: one overall, and one per class.
-    pub(super) fn error_width(&self) -> usize {
-        1 + self.layout.vote.map_or(0, Vote::classes)
-    }
-
-    fn predictions(&self, member: &Member, bags: Option<&Bags>) -> Predictions {
-        let rows = match bags {
-            Some(bags) => bags.draw(member.position).rows(false),
-            None => (0..self.data.rows() as Row).collect(),
-        };
-        let values = member.predict(self.data, &rows);
-        (rows, values)
-    }
-
     /// Lets every tree predict every row or, given their `bags`, the rows that they did not see.
-    ///
-    /// `totals` has a column per row. It gets the votes for each class, or the mean prediction.
     pub fn tally(
         &self,
         bags: Option<&Bags>,
-        truth: Option<&[f64]>,
-        totals: ArrayViewMut2<f64>,
+        truth: Option<Truth>,
+        totals: Totals,
     ) -> Result<Tally> {
-        let (trees, rows, vote) = (self.trees.len(), self.data.rows(), self.layout.vote);
-        bags.map_or(Ok(()), |bags| bags.check(trees, rows))?;
-        truth.map_or(Ok(()), |truth| self.check_truth(truth))?;
-        let width = vote.map_or(1, Vote::classes);
-        require(totals.dim() == (width, rows), "the table has the wrong shape")?;
-        require_memory((2 * rows + trees * (width + 1)).saturating_mul(size_of::<f64>()))?;
-        let totals = totals.into_slice().expect("the table is contiguous");
-        totals.fill(0.0);
-        let mut tally = Tally {
-            times: vec![0; rows],
-            errors: Array2::zeros((truth.map_or(0, |_| trees), self.error_width())),
-        };
-        let mut standings = vote.filter(|_| truth.is_some()).map(|vote| Standings {
-            vote,
-            winners: vec![None; rows],
-            counts: vec![[0; 2]; width],
+        let (rows, size, vote) = (self.data.rows(), self.block_rows(), self.layout.vote);
+        let (Totals { mut sums, mut votes, keeps_running_means }, width) =
+            (totals, vote.map_or(1, Vote::classes));
+        truth.map_or(Ok(()), |truth| self.check_truth(truth.values))?;
+        require(
+            sums.dim() == (width, rows) && [(0, rows), (width, rows)].contains(&votes.dim()),
+            "a table has the wrong shape",
+        )?;
+        let (judged, responses) = truth.map_or((0, None), |t| (self.trees.len(), t.responses));
+        let per_tree = 2 * width + 2 * rows.div_ceil(size) + 1;
+        require_memory((3 * rows + judged * per_tree).saturating_mul(size_of::<f64>()))?;
+        let (mut times, mut ranks) = (vec![0; rows], vec![[0; 2]; responses.map_or(0, |_| rows)]);
+        let mut rank_blocks = ranks.chunks_mut(size);
+        let mut truth_blocks = truth.map_or(&[][..], |truth| truth.values).chunks(size);
+        let tables = sums.axis_chunks_iter_mut(Axis(1), size);
+        let tables = tables.zip(votes.axis_chunks_iter_mut(Axis(1), size));
+        let blocks = tables.zip(times.chunks_mut(size)).map(|((sums, votes), times)| {
+            let truth = truth_blocks.next().unwrap_or_default();
+            Block {
+                totals: Totals { sums, votes, keeps_running_means },
+                times,
+                ranks: rank_blocks.next().unwrap_or_default(),
+                truth,
+                leaders: vec![None; vote.map_or(0, |_| truth.len())],
+                misses: vec![0.0; vote.map_or(truth.len(), |_| 0)],
+                squares: Vec::new(),
+                changes: vec![[0; 2]; width.min(width * judged)],
+            }
         });
-        let predict = |member: &Member| Ok(self.predictions(member, bags));
-        self.in_order(predict, |position, predictions| {
-            tally.add(totals, &predictions, vote.is_some());
-            match (truth, &mut standings) {
-                (None, _) => {}
-                (Some(truth), None) => {
-                    tally.errors[(position, 0)] = tally.mean_squared_error(totals, truth)
-                }
-                (Some(truth), Some(standings)) => {
-                    standings.update(&predictions, totals, truth);
-                    let slots = tally.errors.row_mut(position).into_iter();
-                    slots.zip(standings.error_rates()).for_each(|(slot, rate)| *slot = rate);
+        let mut blocks = Vec::from_iter(blocks);
+        // Whole numbers add up alike in any order.
+        let changes = Mutex::new(Array2::from_elem((judged, width), [0; 2]));
+        self.visit(0..rows, bags, &mut blocks, |block, visit| {
+            if visit.position == 0 {
+                block.totals.sums.fill(0.0);
+                block.totals.votes.fill(0.0);
+            }
+            match vote {
+                Some(vote) => block.add_shares(&visit, vote)?,
+                None => block.add_means(&visit, responses)?,
+            }
+            if visit.position + 1 == self.trees.len() {
+                block.finish();
+            }
+            if judged > 0 && vote.is_some() {
+                let mut changes = changes.lock().expect("no holder of the lock panics");
+                for (all, own) in changes.row_mut(visit.position).iter_mut().zip(&mut block.changes)
+                {
+                    (*all, *own) = ([all[0] + own[0], all[1] + own[1]], [0; 2]);
                 }
             }
+            Ok(())
         })?;
-        Ok(tally)
+        let errors = match vote {
+            Some(_) => error_rates(changes.into_inner().expect("no holder of the lock panics")),
+            None => Array2::from_shape_fn((judged, 1), |(tree, _)| {
+                let sum = |part: usize| blocks.iter().map(|b| b.squares[tree][part]).sum::<f64>();
+                sum(0) / sum(1)
+            }),
+        };
+        Ok(Tally { times, ranks, errors })
     }
 }

@@ -1,23 +1,20 @@
 //! Properties of whole forests. R's tests compare them with the original's.
 
+use ndarray::Array2;
+
 use super::*;
-use crate::criterion::Response;
-use crate::data::{Scale, Weights};
+use crate::data::{Column, Predictors, Row, Scale, Values, Weights};
+use crate::runtime::{Error, Job, Result};
 use crate::testing::Table;
+use crate::tree::Trend::{Falling, Free, Rising};
 
-const ROWS: usize = 300;
-const SHAPE: Shape = Shape { columns_per_node: 3, node_size: 1, max_leaves: None };
+const SHAPE: Shape =
+    Shape { columns_per_node: 3, node_size: 1, max_leaves: None, max_depth: None, monotone: None };
 
-fn bags(seeds: &[u64]) -> Bags<'_> {
-    let weights = Weights::default();
-    let sampling = Sampling { rows: ROWS, strata: None, draws: &[ROWS], replace: true, weights };
+fn bags(rows: usize, seeds: &[u64]) -> Bags<'_> {
+    let (weights, draws) = (Weights::default(), &[rows]);
+    let sampling = Sampling { rows, strata: None, groups: None, draws, replace: true, weights };
     Bags::new(&sampling, seeds).unwrap()
-}
-
-fn plant(table: &Table, shape: Shape, seeds: &[u64], job: &Job) -> Vec<Packed<'static>> {
-    let (data, response) = (numbers_and_sets(table), Response::Numeric(&table.signal));
-    let planted = Planter::new(&data, &response, shape).unwrap().plant(&bags(seeds), job).unwrap();
-    planted.into_iter().map(|planted| planted.tree).collect()
 }
 
 /// Forests cut ordered factors as numbers.
@@ -26,52 +23,308 @@ fn numbers_and_sets(table: &Table) -> Predictors<'_> {
     for column in columns.iter_mut().filter(|column| matches!(column.scale, Scale::Ordinal(_))) {
         column.scale = Scale::Numeric;
     }
-    Predictors::new(columns, ROWS).unwrap()
+    Predictors::new(columns, table.signal.len()).unwrap()
 }
 
-fn with_forest<T>(table: &Table, trees: &[Packed], job: &Job, work: impl Fn(&Forest) -> T) -> T {
-    let data = numbers_and_sets(table);
-    let nominal = &Vec::from_iter(data.columns().iter().map(|c| c.scale.levels().is_some()));
-    let positions = &Vec::from_iter((0..nominal.len()).map(Some));
-    work(&Forest::new(trees, Layout { nominal, positions, vote: None }, &data, job).unwrap())
+fn plant(
+    data: &Predictors,
+    target: Target,
+    shape: Shape,
+    seeds: &[u64],
+    job: &Job,
+) -> Vec<NewTree> {
+    Planter::new(data, target, shape, job).unwrap().plant(&bags(data.rows(), seeds)).unwrap()
+}
+
+fn with_forest<T>(
+    data: &Predictors,
+    trees: &[NewTree],
+    job: &Job,
+    work: impl Fn(&Forest) -> T,
+) -> T {
+    let levels = &Vec::from_iter(data.columns().iter().map(|column| column.scale.levels()));
+    let positions = &Vec::from_iter((0..levels.len()).map(Some));
+    let trees = Vec::from_iter(trees.iter().map(NewTree::stored));
+    work(&Forest::new(&trees, Layout { levels, positions, vote: None }, data, job).unwrap())
+}
+
+/// The side of a row, from the definition of the stored form.
+fn goes_left(tree: &StoredTree, node: usize, data: &Predictors, row: Row) -> bool {
+    let column = data.columns()[tree.columns[node].unsigned_abs() as usize - 1];
+    let (x, value) = (column.values.get(row), tree.values[node]);
+    match column.scale.levels() {
+        _ if x.is_nan() => tree.columns[node] > 0,
+        None => x <= value,
+        Some(..=53) => value as u64 >> (x as u32 - 1) & 1 == 1,
+        Some(_) => tree.list(value.abs() as i32).unwrap().contains(&(x as i32)) == (value > 0.0),
+    }
+}
+
+/// The draws that reach each node.
+fn draws_by_node(tree: &StoredTree, data: &Predictors, seed: u64) -> Vec<Vec<Row>> {
+    let counts = bags(data.rows(), &[seed]).draw(0).counts;
+    let mut draws = vec![Vec::new(); tree.size()];
+    draws[0].extend((0..).zip(counts).flat_map(|(row, count)| vec![row; count as usize]));
+    for node in 0..tree.size() {
+        if let Some([left, right]) = tree.children(node) {
+            (draws[left], draws[right]) =
+                draws[node].iter().partition(|&&row| goes_left(tree, node, data, row));
+        }
+    }
+    draws
+}
+
+/// Judges splits from their definitions. A response is a vector per row.
+struct BruteForce<'a> {
+    vectors: &'a [Vec<f64>],
+    draws: &'a [Row],
+}
+
+impl BruteForce<'_> {
+    fn sum(&self, draws: impl Iterator<Item = Row>) -> (f64, Vec<f64>) {
+        draws.fold((0.0, vec![0.0; self.vectors[0].len()]), |(count, mut sums), row| {
+            sums.iter_mut().zip(&self.vectors[row as usize]).for_each(|(sum, y)| *sum += y);
+            (count + 1.0, sums)
+        })
+    }
+
+    fn score(&self, draws: impl Iterator<Item = Row>) -> f64 {
+        let (count, sums) = self.sum(draws);
+        sums.iter().map(|sum| sum * sum / count.max(1.0)).sum()
+    }
+
+    fn gain(&self, is_left: impl Fn(Row) -> bool) -> f64 {
+        let side =
+            |left| self.score(self.draws.iter().copied().filter(|&row| is_left(row) == left));
+        side(true) + side(false) - self.score(self.draws.iter().copied())
+    }
+
+    fn distinct(&self, column: &Column) -> Vec<f64> {
+        let mut values = Vec::from_iter(self.draws.iter().map(|&row| column.values.get(row)));
+        values.sort_by(f64::total_cmp);
+        values.dedup_by(|a, b| a.to_bits() == b.to_bits());
+        values
+    }
+
+    fn discount(&self, column: &Column) -> f64 {
+        let levels = self.distinct(column);
+        if column.scale.levels().is_none() || levels.len() <= 2 {
+            return 1.0;
+        }
+        let holding = |level: f64| {
+            let holds = move |&row: &Row| column.values.get(row).to_bits() == level.to_bits();
+            Vec::from_iter(self.draws.iter().copied().filter(holds))
+        };
+        let repeats = |draws: &[Row]| {
+            draws.chunk_by(|a, b| a == b).map(|run| run.len().pow(2)).sum::<usize>() as f64
+                / draws.len() as f64
+        };
+        let whole = self.score(self.draws.iter().copied());
+        let total =
+            self.draws.iter().map(|&row| self.score([row].into_iter())).sum::<f64>() - whole;
+        let between =
+            levels.iter().map(|&l| self.score(holding(l).into_iter())).sum::<f64>() - whole;
+        let excess =
+            levels.iter().map(|&l| repeats(&holding(l))).sum::<f64>() - repeats(self.draws);
+        1.0 - total * excess / (self.draws.len() as f64 - repeats(self.draws)) / between
+    }
+
+    /// The best discounted gain of the divisions that `allows` accepts.
+    fn best(&self, column: &Column, allows: impl Fn(&dyn Fn(Row) -> bool) -> bool) -> f64 {
+        let (values, x) = (self.distinct(column), |row| column.values.get(row));
+        let gain =
+            |is_left: &dyn Fn(Row) -> bool| if allows(is_left) { self.gain(is_left) } else { 0.0 };
+        let best = if column.scale.levels().is_some() {
+            let level = |row| values.iter().position(|v| v.to_bits() == x(row).to_bits()).unwrap();
+            let sets = 0..1 << (values.len() - 1);
+            sets.map(|set: u32| gain(&|row| set >> level(row) & 1 == 1)).fold(0.0, f64::max)
+        } else {
+            let cuts = values.iter().flat_map(|&cut| [(cut, false), (cut, true)]);
+            let of = |(cut, holes)| gain(&|row| x(row) <= cut || (holes && x(row).is_nan()));
+            cuts.map(of).fold(0.0, f64::max)
+        };
+        if best > 1e-9 { best * self.discount(column).max(0.0) } else { 0.0 }
+    }
 }
 
 #[test]
-fn a_leaf_holds_the_mean_of_its_draws_and_one_of_them() {
-    for seed in 0..10 {
-        let (table, job, seeds) = (Table::random(seed, ROWS), Job::default(), [seed]);
-        let trees = plant(&table, Shape { node_size: 5, ..SHAPE }, &seeds, &job);
-        let bag = bags(&seeds).draw(0);
-        let check = |member: &Member, data: &Predictors| {
-            let mut examples = member.packed.examples.iter();
-            member.tree.route(data, &bag.rows(true), |leaf, _, rows| {
-                if rows.is_empty() {
-                    return;
-                }
-                let weighted = |&row: &Row| bag.counts[row as usize] * table.signal[row as usize];
-                let draws = Weights(Some(&bag.counts)).sum(rows);
-                let mean = rows.iter().map(weighted).sum::<f64>() / draws;
-                assert!((member.packed.values[leaf] - mean).abs() < 1e-12);
-                assert!(rows.contains(&(*examples.next().unwrap() as Row - 1)));
-            });
-            assert_eq!(examples.next(), None);
-            Ok(())
+fn every_split_is_the_best_that_brute_force_finds() {
+    for seed in 0..36 {
+        let table = Table::random(seed, [25, 120, 700][seed as usize % 3]);
+        let (data, classes) = (numbers_and_sets(&table), [0, 2, 3, 7][seed as usize % 4]);
+        let codes = Vec::from_iter(table.labels(classes.max(1)).iter().map(|&c| f64::from(c + 1)));
+        let vote = Vote::new(&vec![1.0; classes.max(1)], &vec![1.0; classes.max(1)]).unwrap();
+        let indicators = |&code: &f64| (1..=classes).map(|c| f64::from(c as f64 == code)).collect();
+        let (target, vectors) = match classes {
+            0 => (Target::Numbers(&table.signal), table.signal.iter().map(|&y| vec![y]).collect()),
+            _ => (
+                Target::Classes { codes: &codes, vote: &vote },
+                codes.iter().map(indicators).collect::<Vec<_>>(),
+            ),
         };
-        with_forest(&table, &trees, &job, |forest| {
-            forest.in_order(|member| check(member, forest.data), |_, ()| ()).unwrap();
+        let shape = Shape { columns_per_node: data.columns().len(), max_depth: Some(4), ..SHAPE };
+        let tree = &plant(&data, target, shape, &[seed], &Job::default())[0];
+        let (stored, mut all_gains) = (tree.stored(), 0.0);
+        for (node, draws) in draws_by_node(&stored, &data, seed).iter().enumerate() {
+            let Some(column) = (stored.columns[node].unsigned_abs() as usize).checked_sub(1) else {
+                continue;
+            };
+            let brute = BruteForce { vectors: &vectors, draws };
+            let gain = brute.gain(|row| goes_left(&stored, node, &data, row));
+            let best = data.columns().iter().map(|c| brute.best(c, |_| true)).fold(0.0, f64::max);
+            let own = gain * brute.discount(&data.columns()[column]);
+            assert!((own - best).abs() < 1e-8, "seed {seed}, node {node}: {own} for {best}");
+            all_gains += gain;
+        }
+        assert!((tree.gains.iter().sum::<f64>() - all_gains).abs() < 1e-7);
+    }
+}
+
+/// Noise leaves many bins open, and so takes several rounds of refinement.
+#[test]
+fn the_cut_of_a_large_node_is_the_best() {
+    const ROWS: usize = 60_000;
+    let noise = |seed| Vec::from_iter(independent_rows(ROWS as Row, seed).map(f64::from));
+    for seed in 0..8 {
+        let (x, y) = (noise(seed), noise(seed + 100));
+        let classes = [ROWS, 2, 3, 5][seed as usize % 4];
+        let y = Vec::from_iter(y.iter().map(|y| y % classes as f64 + 1.0));
+        let column = Column { values: Values::Real(&x), scale: Scale::Numeric };
+        let data = Predictors::new(vec![column], ROWS).unwrap();
+        let vote = Vote::new(&vec![1.0; classes], &vec![1.0; classes]).unwrap();
+        let is_number = classes == ROWS;
+        let target = if is_number {
+            Target::Numbers(&y)
+        } else {
+            Target::Classes { codes: &y, vote: &vote }
+        };
+        let shape = Shape { columns_per_node: 1, max_depth: Some(1), ..SHAPE };
+        let tree = &plant(&data, target, shape, &[seed], &Job::default())[0];
+
+        let mut draws = draws_by_node(&tree.stored(), &data, seed).swap_remove(0);
+        draws.sort_by(|&a, &b| x[a as usize].total_cmp(&x[b as usize]));
+        let add = |mut sums: [f64; 6], &row: &Row| {
+            let y = y[row as usize];
+            sums[if is_number { 0 } else { y as usize }] += if is_number { y } else { 1.0 };
+            sums
+        };
+        let (all, mut left, mut best) = (draws.iter().fold([0.0; 6], add), [0.0; 6], 0.0_f64);
+        for (passed, [row, next]) in (1..).zip(draws.array_windows()) {
+            left = add(left, row);
+            let share = f64::from(passed) / ROWS as f64;
+            let square: f64 =
+                left.iter().zip(all).map(|(own, all)| (own - share * all).powi(2)).sum();
+            if x[*row as usize] < x[*next as usize] {
+                best = best.max(square / (ROWS as f64 * share * (1.0 - share)));
+            }
+        }
+        assert!((tree.gains[0] / best - 1.0).abs() < 1e-8, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_monotone_split_is_the_best_that_its_bounds_allow() {
+    for seed in 0..10 {
+        let table = Table::random(seed, 250);
+        let data = Predictors::new(table.predictors().columns()[..4].to_vec(), 250).unwrap();
+        let (signs, y) = ([1, -1, 0, 1], &table.signal);
+        let shape = Shape {
+            columns_per_node: 4,
+            max_depth: Some(5),
+            monotone: Some(&[Rising, Falling, Free, Rising]),
+            ..SHAPE
+        };
+        let tree = &plant(&data, Target::Numbers(y), shape, &[seed], &Job::default())[0];
+        let (stored, vectors) = (tree.stored(), Vec::from_iter(y.iter().map(|&y| vec![y])));
+        let mut bounds = vec![[f64::MIN, f64::MAX]; stored.size()];
+        for (node, draws) in draws_by_node(&stored, &data, seed).iter().enumerate() {
+            let Some([left, right]) = stored.children(node) else { continue };
+            let (brute, [least, most]) = (BruteForce { vectors: &vectors, draws }, bounds[node]);
+            let means = |is_left: &dyn Fn(Row) -> bool| {
+                [true, false].map(|side| {
+                    let (count, sums) =
+                        brute.sum(draws.iter().copied().filter(|&r| is_left(r) == side));
+                    sums[0] / count
+                })
+            };
+            let best = data.columns().iter().zip(signs).map(|(column, sign)| {
+                brute.best(column, |is_left| {
+                    let [low, high] = means(is_left);
+                    let parts_holes =
+                        draws.iter().all(|&r| is_left(r) != column.values.get(r).is_nan());
+                    [low, high].iter().all(|mean| (least..=most).contains(mean))
+                        && (parts_holes || (high - low) * f64::from(sign) >= 0.0)
+                })
+            });
+            let is_left = |row| goes_left(&stored, node, &data, row);
+            assert!((brute.gain(is_left) - best.fold(0.0, f64::max)).abs() < 1e-8, "seed {seed}");
+            let middle = means(&is_left).iter().sum::<f64>() / 2.0;
+            (bounds[left], bounds[right]) =
+                match signs[stored.columns[node].unsigned_abs() as usize - 1] {
+                    _ if stored.values[node] == f64::INFINITY => ([least, most], [least, most]),
+                    1 => ([least, middle], [middle, most]),
+                    -1 => ([middle, most], [least, middle]),
+                    _ => ([least, most], [least, most]),
+                };
+        }
+    }
+}
+
+#[test]
+fn rows_reach_the_leaf_that_holds_them_alone_or_together() {
+    let labels = Vec::from_iter(independent_rows(400, 1).map(|row| row as i32 % 70 + 1));
+    for seed in 0..6 {
+        let (table, job) = (Table::random(seed, 400), Job::default());
+        let mut columns = numbers_and_sets(&table).columns().to_vec();
+        columns.push(Column { values: Values::Integer(&labels), scale: Scale::Nominal(70) });
+        let data = Predictors::new(columns, 400).unwrap();
+        let y =
+            Vec::from_iter(table.signal.iter().zip(&labels).map(|(y, l)| y + f64::from(l % 3 * 3)));
+        let trees =
+            plant(&data, Target::Numbers(&y), Shape { node_size: 5, ..SHAPE }, &[seed], &job);
+        let (tree, mut sizes) = (trees[0].stored(), trees[0].draws.iter());
+        assert!(!tree.pool.is_empty());
+        with_forest(&data, &trees, &job, |forest| {
+            assert_eq!(tree.check(&forest.layout), Ok(()));
+            let mut keys = vec![0; 400 * forest.router.width];
+            forest.router.write_keys(0..400, &mut keys);
+            for (leaf, draws) in draws_by_node(&tree, &data, seed).iter().enumerate() {
+                for expected_rows in [1, 400].into_iter().filter(|_| tree.columns[leaf] == 0) {
+                    let (route, mut leaves) =
+                        (forest.router.route(tree, expected_rows), draws.clone());
+                    route.unwrap().descend(&keys, draws, &mut leaves).unwrap();
+                    assert!(leaves.iter().all(|&reached| reached as usize == leaf));
+                }
+            }
         });
+        for (leaf, draws) in draws_by_node(&tree, &data, seed).iter().enumerate() {
+            if tree.columns[leaf] == 0 {
+                let mean =
+                    draws.iter().map(|&row| y[row as usize]).sum::<f64>() / draws.len() as f64;
+                assert!((tree.values[leaf] - mean).abs() < 1e-12);
+                assert!(draws.contains(&(tree.links[leaf] as Row - 1)));
+                assert_eq!(sizes.next(), Some(&(draws.len() as i32)));
+            }
+        }
     }
 }
 
 #[test]
 fn results_do_not_depend_on_the_threads() {
-    let (table, seeds) = (Table::random(1, ROWS), Vec::from_iter(0..150));
+    let (table, seeds) = (Table::random(1, 600), Vec::from_iter(0..70));
+    let (data, y, bags) = (numbers_and_sets(&table), &table.signal, bags(600, &seeds));
     let results = |job: &Job| {
-        let (trees, bags) = (plant(&table, SHAPE, &seeds, job), bags(&seeds));
-        let figures = with_forest(&table, &trees, job, |forest| {
-            let mut means = ndarray::Array2::zeros((1, ROWS));
-            let tally = forest.tally(Some(&bags), Some(&table.signal), means.view_mut());
-            (tally.unwrap(), means, forest.permute(&bags, &table.signal, 1, None).unwrap())
+        let trees = plant(&data, Target::Numbers(y), SHAPE, &seeds, job);
+        let figures = with_forest(&data, &trees, job, |forest| {
+            let [mut means, mut votes] = [1, 0].map(|width| Array2::zeros((width, 600)));
+            let totals = Totals {
+                sums: means.view_mut(),
+                votes: votes.view_mut(),
+                keeps_running_means: false,
+            };
+            let tally =
+                forest.tally(Some(&bags), Some(Truth { values: y, responses: Some(y) }), totals);
+            (tally.unwrap(), means, forest.permute(&bags, Target::Numbers(y), 1, None).unwrap())
         });
         Ok((trees, figures))
     };
@@ -80,12 +333,12 @@ fn results_do_not_depend_on_the_threads() {
 
 #[test]
 fn a_limit_on_leaves_keeps_the_top_of_the_full_tree() {
-    let (table, job) = (Table::random(2, ROWS), Job::default());
+    let table = Table::random(2, 300);
     let splits = |max_leaves| {
-        let trees = plant(&table, Shape { max_leaves, ..SHAPE }, &[7], &job);
-        let tree = with_forest(&table, &trees, &job, |forest| trees[0].unpack(&forest.layout));
-        let tree = tree.unwrap();
-        Vec::from_iter(breadth_first(&tree).iter().filter_map(|&i| tree.branches()[i].clone()))
+        let (data, shape) = (numbers_and_sets(&table), Shape { max_leaves, ..SHAPE });
+        let tree = &plant(&data, Target::Numbers(&table.signal), shape, &[7], &Job::default())[0];
+        let nodes = tree.stored().breadth_first().unwrap().into_iter();
+        Vec::from_iter(nodes.map(|i| (tree.columns[i], tree.values[i])).filter(|node| node.0 != 0))
     };
     let all = splits(None);
     for leaves in [1, 2, 3, 10, 100, 170, 10_000] {
@@ -94,38 +347,48 @@ fn a_limit_on_leaves_keeps_the_top_of_the_full_tree() {
 }
 
 #[test]
-fn draws_respect_strata_and_weights() {
+fn draws_respect_strata_weights_and_groups() {
     let weights = Weights(Some(&[1.0, 0.0, 3.0, 1e308, 1e308, 1.0]));
     let strata = Some(&[1, 1, 1, 2, 2, 3][..]);
-    let draw = |draws: &[usize], replace| {
-        let sampling = Sampling { rows: 6, strata, draws, replace, weights };
+    let draw = |draws: &[usize], replace, groups| {
+        let sampling = Sampling { rows: 6, strata, groups, draws, replace, weights };
         Bags::new(&sampling, &[1]).map(|bags| bags.draw(0).counts)
     };
-    assert_eq!(draw(&[2, 2, 0], false).unwrap(), [1.0, 0.0, 1.0, 1.0, 1.0, 0.0]);
-    assert!(draw(&[3, 2, 0], false).is_err());
-    let counts = draw(&[4000, 10, 7], true).unwrap();
-    assert!((counts[0] - 1000.0).abs() < 100.0);
-    assert_eq!([counts[1], counts[3] + counts[4], counts[5]], [0.0, 10.0, 7.0]);
+    assert_eq!(draw(&[2, 2, 0], false, None).unwrap(), [1, 0, 1, 1, 1, 0]);
+    assert!(draw(&[3, 2, 0], false, None).is_err());
+    let counts = draw(&[4000, 10, 7], true, None).unwrap();
+    assert!(counts[0].abs_diff(1000) < 100);
+    assert_eq!([counts[1], counts[3] + counts[4], counts[5]], [0, 10, 7]);
+    assert_eq!(draw(&[2, 3, 1], true, Some(&[1, 1, 1, 2, 2, 3])).unwrap(), [2, 0, 2, 3, 3, 1]);
 }
 
 #[test]
-fn a_damaged_tree_is_refused() {
-    let layout = Layout { nominal: &[false, true], positions: &[Some(0), Some(1)], vote: None };
-    let unpack = |columns: &[i32], values: &[f64], levels: &[i32]| {
-        let (columns, values, levels) = (columns.into(), values.into(), levels.into());
-        Packed { columns, values, levels, ..Packed::default() }.unpack(&layout)
+fn a_damaged_tree_is_refused_whole_and_where_a_row_meets_it() {
+    let number = Column { values: Values::Real(&[9.0]), scale: Scale::Numeric };
+    let factor = Column { values: Values::Integer(&[2]), scale: Scale::Nominal(60) };
+    let data = Predictors::new(vec![number, factor], 1).unwrap();
+    let read = |columns: &[i32], values: &[f64], links: &[i32], pool: &[i32]| -> [Result<()>; 2] {
+        let (columns, values, links, pool) =
+            (columns.into(), values.into(), links.into(), pool.into());
+        let tree =
+            NewTree { columns, values, links, pool, draws: vec![1, 1], ..NewTree::default() };
+        with_forest(&data, &[tree], &Job::default(), |forest| {
+            let predicted = forest.predict_each(Array2::zeros((1, 1)).view_mut());
+            [forest.trees[0].check(&forest.layout), predicted]
+        })
     };
-    assert!(unpack(&[-2, 0, 0], &[2.0, 1.0, 1.0], &[1, -3]).is_ok());
+    assert_eq!(read(&[-2, 0, 0], &[1.0, 1.0, 1.0], &[2, 1, 1], &[1, 3]), [Ok(()), Ok(())]);
     let broken = [
-        unpack(&[], &[], &[]),
-        unpack(&[1, 0], &[0.5, 1.0], &[]),
-        unpack(&[0, 0], &[1.0], &[]),
-        unpack(&[i32::MIN, 0, 0], &[0.5, 1.0, 1.0], &[]),
-        unpack(&[1, 0, 0], &[f64::NAN, 1.0, 1.0], &[]),
-        unpack(&[1, 0, 0], &[0.5, f64::NAN, 1.0], &[]),
-        unpack(&[2, 0, 0], &[3.0, 1.0, 1.0], &[1, -3]),
-        unpack(&[2, 0, 0], &[2.0, 1.0, 1.0], &[1, -1]),
-        unpack(&[2, 0, 0], &[2.0, 1.0, 1.0], &[1, -3, 4]),
+        read(&[], &[], &[], &[]),
+        read(&[1, 0, 0], &[0.5, 1.0], &[2, 1, 1], &[]),
+        read(&[i32::MIN, 0, 0], &[0.5, 1.0, 1.0], &[2, 1, 1], &[]),
+        read(&[1, 0, 0], &[f64::NAN, 1.0, 1.0], &[2, 1, 1], &[]),
+        read(&[1, 0, 0], &[0.5, 1.0, f64::NAN], &[2, 1, 1], &[]),
+        read(&[1, 0, 0], &[0.5, 1.0, 1.0], &[0, 1, 1], &[]),
+        read(&[1, 0, 0], &[0.5, 1.0, 1.0], &[3, 1, 1], &[]),
+        read(&[1, 0, 1], &[0.5, 1.0, 1.0], &[2, 1, -2], &[]),
+        read(&[2, 0, 0], &[3.0, 1.0, 1.0], &[2, 1, 1], &[1, 3]),
+        read(&[2, 0, 0], &[1.0, 1.0, 1.0], &[2, 1, 1], &[2, 3]),
     ];
-    assert!(broken.iter().all(|tree| matches!(tree, Err(Error::Damaged(_)))));
+    assert!(broken.as_flattened().iter().all(|read| matches!(read, Err(Error::Damaged(_)))));
 }

@@ -1,4 +1,4 @@
-//! Turns the trees' votes into a class.
+//! Turns the classes' votes, or their shares, into a class.
 
 use crate::runtime::{Result, require};
 
@@ -32,22 +32,22 @@ impl Vote {
         self.worth.len()
     }
 
-    /// The better of two classes.
+    /// The better of two classes, each with its votes.
     #[inline]
-    pub(super) fn better(&self, a: usize, b: usize, votes: impl Fn(usize) -> f64) -> usize {
-        let (for_a, for_b) = (votes(a) * self.worth[a], votes(b) * self.worth[b]);
+    pub(super) fn better(&self, a: (usize, f64), b: (usize, f64)) -> (usize, f64) {
+        let (for_a, for_b) = (a.1 * self.worth[a.0], b.1 * self.worth[b.0]);
         let a_wins = if (for_a - for_b).abs() > TIE * for_a {
             for_a > for_b
         } else {
-            (self.sizes[a], a) < (self.sizes[b], b)
+            (self.sizes[a.0], a.0) < (self.sizes[b.0], b.0)
         };
         if a_wins { a } else { b }
     }
 
-    /// The winning class, from 0, unless there are no votes.
-    pub fn winner(&self, votes: impl Fn(usize) -> f64) -> Option<usize> {
-        let voted_for = (0..self.classes()).filter(|&class| votes(class) > 0.0);
-        voted_for.reduce(|a, b| self.better(a, b, &votes))
+    /// The winner among some classes, from 0, and their votes, unless there are none.
+    pub fn winner(&self, votes: impl Iterator<Item = (usize, f64)>) -> Option<usize> {
+        let winner = votes.filter(|&(_, votes)| votes > 0.0).reduce(|a, b| self.better(a, b));
+        winner.map(|(class, _)| class)
     }
 }
 
@@ -58,7 +58,7 @@ mod tests {
     #[test]
     fn a_tie_goes_to_the_rarest_class_and_then_the_first() {
         let vote = Vote::new(&[0.3, 0.7, 0.7], &[9.0, 5.0, 5.0]).unwrap();
-        let winner = |votes: [f64; 3]| vote.winner(|class| votes[class]);
+        let winner = |votes: [f64; 3]| vote.winner(votes.into_iter().enumerate());
         assert_eq!(winner([4.0, 7.0, 0.0]), Some(0));
         assert_eq!(winner([3.0, 7.0, 7.0]), Some(1));
         assert_eq!(winner([3.0, 0.0, 7.0]), Some(2));

@@ -1,0 +1,68 @@
+//! Which cuts are allowed, and which wins.
+
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
+use super::sums::Whole;
+use crate::tree::Trend;
+
+/// What a monotone fit allows of a cut. Means are deviations, on the scale of the node's sums.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Limits {
+    pub least_mean: f64,
+    pub greatest_mean: f64,
+    pub trend: Trend,
+}
+
+/// The contest among a node's cuts, in one column after another.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Contest {
+    pub whole: Whole,
+    pub limits: Option<Limits>,
+    /// The factor by which the present column's gains are multiplied.
+    pub discount: f64,
+    /// The discounted gain to beat.
+    pub bar: f64,
+    /// The present column's cut that raised the bar last, as the highest rank that goes left, and
+    /// its whole gain.
+    pub winner: Option<(u32, f64)>,
+}
+
+impl Contest {
+    /// Gains within this share of a node's risk differ only by rounding. The first found wins.
+    const TIE: f64 = 1e-12;
+
+    /// Tries the cuts that leave these weights and squares on the left. `cut` names a lane's.
+    #[inline(always)]
+    pub fn offer<V: Simd>(
+        &mut self,
+        weights: f64x8<V>,
+        squares: f64x8<V>,
+        cut: impl Fn(usize) -> u32,
+    ) {
+        let (simd, whole) = (weights.simd, self.whole.weight);
+        let rest = -weights + whole;
+        let (spreads, amounts) = (weights * rest, squares.abs() * whole);
+        // With an empty side nothing is gained, whatever rounding has left.
+        let mut leads =
+            (amounts * self.discount).simd_gt(spreads * self.bar) & spreads.simd_gt(0.0);
+        if let Some(Limits { least_mean, greatest_mean, trend }) = self.limits {
+            let excess = squares.abs().sqrt().copysign(squares);
+            for means in [excess / weights, -excess / rest] {
+                leads = leads & means.simd_ge(least_mean) & means.simd_le(greatest_mean);
+            }
+            match trend {
+                Trend::Free => {}
+                Trend::Rising => leads &= excess.simd_le(0.0),
+                Trend::Falling => leads &= excess.simd_ge(0.0),
+            }
+        }
+        if leads.any_true() {
+            let gains = leads.select(amounts / spreads, f64x8::splat(simd, -1.0));
+            let best = gains.reduce_max();
+            let lane = gains.simd_eq(best).to_bitmask().trailing_zeros();
+            self.winner = Some((cut(lane as usize), best));
+            self.bar = best * self.discount + Self::TIE * self.whole.risk;
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Puts the levels of a factor that a node holds in an order in which it can be cut. A missing
+//! value is one more level.
+//!
+//! With many levels, some division gains much by chance alone. So a factor's gain is multiplied by
+//! 1 − E/B, where B is the sum of squares between its levels and E is what chance would give.
+
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::contest::Contest;
+use super::lanes::{DOUBLES, Halves, RANKS, or_zero, ranks_from, total};
+use super::scan::Scan;
+use super::sums::{Level, Sums, Whole, room};
+use crate::data::bitmask::ones;
+
+/// Sums over a factor's levels.
+#[derive(Debug, Default)]
+struct Spread {
+    levels: usize,
+    between: f64,
+    /// A row that is drawn twice agrees with itself. This is the sum of each level's mean number of
+    /// draws per draw.
+    repeats: f64,
+    weight_squares: f64,
+}
+
+impl Spread {
+    /// The factor's discount, unless no division's discounted gain can beat the bar.
+    #[inline(always)]
+    fn discount(&self, contest: &Contest) -> Option<f64> {
+        if self.levels == 2 {
+            // There is no choice to be lucky in.
+            return Some(1.0);
+        }
+        let Whole { weight, risk, .. } = contest.whole;
+        let chance = risk * (self.repeats * weight - self.weight_squares)
+            / (weight * weight - self.weight_squares);
+        (self.between - chance > contest.bar.max(1e-9 * risk)).then(|| 1.0 - chance / self.between)
+    }
+}
+
+/// Tries a factor whose levels fit in the lanes of vectors, if the sums allow that. If it takes the
+/// lead, its codes in `scan` become the ranks 0 for the left and 1 for the right.
+#[inline(always)]
+pub(super) fn try_few_levels<V: Simd>(
+    simd: V,
+    sums: &impl Sums,
+    scan: &mut Scan,
+    contest: &mut Contest,
+) -> Option<()> {
+    let levels = ranks_from(simd, scan.range[0]);
+    match (scan.range[1] - scan.range[0]) as usize {
+        ..DOUBLES => try_lanes::<V, 1>(sums.at_levels(scan.ranks(), levels)?, scan, contest),
+        DOUBLES..RANKS => try_lanes::<V, 2>(sums.at_levels(scan.ranks(), levels)?, scan, contest),
+        _ => return None,
+    }
+    Some(())
+}
+
+#[inline(always)]
+fn try_lanes<V: Simd, const N: usize>(
+    [weights, weight_squares, excesses]: [Halves<V, N>; 3],
+    scan: &mut Scan,
+    contest: &mut Contest,
+) {
+    let (simd, mut held) = (weights[0].simd, 0);
+    let ([mut between, mut repeats, mut all_squares], mut means) =
+        ([f64x8::splat(simd, 0.0); 3], excesses);
+    for half in 0..N {
+        let inverse = weights[half].max(1.0).recip();
+        held |= weights[half].simd_gt(0.0).to_bitmask() << (half * DOUBLES);
+        means[half] *= inverse;
+        between += excesses[half] * means[half];
+        repeats += weight_squares[half] * inverse;
+        all_squares += weight_squares[half];
+    }
+    let (between, repeats, weight_squares) = (total(between), total(repeats), total(all_squares));
+    let spread = Spread { levels: held.count_ones() as usize, between, repeats, weight_squares };
+    let Some(discount) = spread.discount(contest) else { return };
+    contest.discount = discount;
+    // Each lane sums the levels whose mean is no higher than its own.
+    let of = |lanes: &Halves<V, N>, level: usize| lanes[level / DOUBLES][level % DOUBLES];
+    for half in 0..N {
+        let [mut weight, mut excess] = [f64x8::splat(simd, 0.0); 2];
+        for level in ones(held) {
+            let is_left = means[half].simd_ge(of(&means, level));
+            weight += or_zero(is_left, f64x8::splat(simd, of(&weights, level)));
+            excess += or_zero(is_left, f64x8::splat(simd, of(&excesses, level)));
+        }
+        contest.offer(weight, excess * excess.abs(), |lane| (half * DOUBLES + lane) as u32);
+    }
+    if let Some((cut, _)) = &mut contest.winner {
+        let (last, low, mut right) = (of(&means, *cut as usize), scan.range[0], 0);
+        for (half, means) in means.iter().enumerate() {
+            right |= (means.simd_gt(last).to_bitmask() as u32) << (half * DOUBLES);
+        }
+        scan.ranks_mut().iter_mut().for_each(|code| *code = right >> (*code - low) & 1);
+        *cut = 0;
+    }
+}
+
+/// Room to order any number of levels.
+#[derive(Debug, Default)]
+pub(super) struct LevelOrder {
+    /// Per code, its position in `codes` plus 1, or 0. It is all zeros between uses.
+    numbers: Vec<u32>,
+    codes: Vec<u32>,
+    levels: Vec<Level>,
+    keys: Vec<f64>,
+    order: Vec<u32>,
+}
+
+impl LevelOrder {
+    /// Turns the codes in `scan` into the levels' places in the order, and gives the discount.
+    #[simd]
+    pub fn rank<V: Simd>(
+        &mut self,
+        _simd: V,
+        sums: &mut impl Sums,
+        scan: &mut Scan,
+        contest: &Contest,
+    ) -> Option<f64> {
+        let count = self.renumber(scan);
+        let (levels, mut spread) =
+            (room(&mut self.levels, count), Spread { levels: count, ..Spread::default() });
+        sums.by_level(scan.ranks(), levels);
+        for level in &*levels {
+            let inverse = level.weight.recip();
+            spread.between += level.square * inverse;
+            spread.repeats += level.weight_squares * inverse;
+            spread.weight_squares += level.weight_squares;
+        }
+        let discount = spread.discount(contest)?;
+        let (keys, order) = (room(&mut self.keys, count), room(&mut self.order, count));
+        sums.level_keys(levels, keys);
+        order.iter_mut().zip(0..).for_each(|(slot, level)| *slot = level);
+        order.sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]));
+        let places = &mut self.codes[..count];
+        (0..).zip(&*order).for_each(|(place, &level)| places[level as usize] = place);
+        scan.ranks_mut().iter_mut().for_each(|level| *level = places[*level as usize]);
+        scan.range = [0, count as u32 - 1];
+        scan.pad();
+        Some(discount)
+    }
+
+    /// Numbers the codes in `scan` from 0, as they are met, and gives their count.
+    #[inline(always)]
+    fn renumber(&mut self, scan: &mut Scan) -> usize {
+        let numbers = room(&mut self.numbers, scan.range[1] as usize + 1);
+        let (codes, mut count) = (room(&mut self.codes, scan.ranks().len()), 0);
+        for code in scan.ranks_mut() {
+            let number = &mut numbers[*code as usize];
+            codes[count] = *code;
+            count += usize::from(*number == 0);
+            *number = std::hint::select_unpredictable(*number == 0, count as u32, *number);
+            *code = *number - 1;
+        }
+        codes[..count].iter().for_each(|&code| numbers[code as usize] = 0);
+        count
+    }
+}

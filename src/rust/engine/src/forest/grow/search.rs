@@ -1,0 +1,195 @@
+//! Finds a node's split among the columns that it draws.
+
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
+use rand::RngExt;
+
+use super::Planter;
+use super::contest::{Contest, Limits};
+use super::cuts::{CLOSED, CutSearch};
+use super::levels::{LevelOrder, try_few_levels};
+use super::scan::Scan;
+use super::sums::{Case, Summary, Sums};
+use crate::forest::bag::Random;
+use crate::runtime::Result;
+use crate::tree::ValueRange;
+
+/// A node with this many cases looks out for an interrupt at each column.
+const WATCHED_CASES: usize = 1024;
+
+/// One column's ranks at a node.
+#[derive(Debug, Default)]
+pub(super) struct Candidate {
+    pub column: usize,
+    pub scan: Scan,
+    /// The rank that missing values were given, below or above all others.
+    pub missing: Option<u32>,
+    /// The factor by which its gains are multiplied when columns are compared.
+    discount: f64,
+    /// The most that a cut which is yet to be tried can gain, discounted.
+    ceiling: f64,
+}
+
+/// The best split so far.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Found {
+    /// Its position among the candidates.
+    pub candidate: usize,
+    /// The highest rank that goes left.
+    pub cut: u32,
+    /// The fall in the sum of squares.
+    pub gain: f64,
+}
+
+/// Room for the search, which one node after another reuses.
+#[derive(Default)]
+pub(super) struct Search<S> {
+    sums: S,
+    cuts: CutSearch,
+    levels: LevelOrder,
+    /// Two for each column that is drawn: the second is for its missing values on the left.
+    pub candidates: Vec<Candidate>,
+    /// The positions of those that have cuts left to try.
+    unfinished: Vec<usize>,
+    leader: Option<Found>,
+    /// All columns, in order between two nodes, and the swaps that have shuffled them.
+    columns: Vec<u32>,
+    swaps: Vec<u32>,
+}
+
+impl<S: Sums> Search<S> {
+    /// Searches a node, whose mean a monotone fit keeps within `bounds`.
+    #[simd]
+    pub fn best_split<V: Simd>(
+        &mut self,
+        simd: V,
+        planter: &Planter,
+        node: (&[Case], &Summary),
+        bounds: ValueRange,
+        random: &mut Random,
+    ) -> Result<Option<Found>> {
+        let ((cases, summary), Planter { shape, ranks, job, .. }) = (node, planter);
+        // All ranks are fetched first, so that the loads overlap.
+        self.draw(planter, random);
+        for candidate in self.candidates.iter_mut().step_by(2) {
+            if cases.len() >= WATCHED_CASES {
+                job.check()?;
+            }
+            candidate.scan.gather(ranks.reader(candidate.column, cases.len()), cases);
+        }
+        let whole = self.sums.enter(cases, summary);
+        let [least_mean, greatest_mean] =
+            [bounds.low, bounds.high].map(|bound| (bound - summary.mean) * whole.scale);
+        let limits = |column: usize| {
+            shape.monotone.map(|trends| Limits { least_mean, greatest_mean, trend: trends[column] })
+        };
+        // A split that gains nothing is taken too, since the next may gain.
+        let mut contest =
+            Contest { whole, limits: None, discount: 1.0, bar: -1e-100, winner: None };
+        let mut position = 0;
+        while position < self.candidates.len() && contest.bar < whole.risk {
+            if cases.len() >= WATCHED_CASES {
+                job.check()?;
+            }
+            let candidate = &mut self.candidates[position];
+            (contest.limits, contest.discount) = (limits(candidate.column), 1.0);
+            if position % 2 == 1 {
+                candidate.scan.gather(ranks.reader(candidate.column, cases.len()), cases);
+            }
+            let is_nominal = ranks.columns[candidate.column].levels.is_some_and(|count| count > 2);
+            let has_twin = self.survey(simd, position, is_nominal, &mut contest);
+            self.note_winner(position, &mut contest);
+            position = if has_twin { position + 1 } else { (position | 1) + 1 };
+        }
+        // The likeliest goes first, so that it rules out most of the others.
+        let ceiling = |position: &usize| self.candidates[*position].ceiling;
+        self.unfinished.sort_by(|a, b| ceiling(a).total_cmp(&ceiling(b)));
+        while let Some(position) = self.unfinished.pop() {
+            let candidate = &mut self.candidates[position];
+            if candidate.ceiling > contest.bar {
+                job.check()?;
+                (contest.limits, contest.discount) = (limits(candidate.column), candidate.discount);
+                self.cuts.refine(simd, &mut self.sums, &mut candidate.scan, &mut contest);
+                self.note_winner(position, &mut contest);
+            }
+        }
+        let unscaled =
+            |found: Found| Found { gain: found.gain / whole.scale / whole.scale, ..found };
+        Ok(self.leader.take().map(unscaled))
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, planter: &Planter, random: &mut Random) {
+        let all = planter.ranks.columns.len() as u32;
+        if self.columns.is_empty() {
+            self.columns.extend(0..all);
+            self.swaps.resize(planter.shape.columns_per_node, 0);
+            self.candidates.resize_with(2 * self.swaps.len(), Candidate::default);
+        }
+        let pairs = self.candidates.as_chunks_mut::<2>().0.iter_mut();
+        for (drawn, (swap, pair)) in self.swaps.iter_mut().zip(pairs).enumerate() {
+            *swap = random.random_range(drawn as u32..all);
+            self.columns.swap(drawn, *swap as usize);
+            pair.iter_mut().for_each(|candidate| candidate.column = self.columns[drawn] as usize);
+        }
+        for (drawn, &swap) in self.swaps.iter().enumerate().rev() {
+            self.columns.swap(drawn, swap as usize);
+        }
+    }
+
+    #[inline(always)]
+    fn note_winner(&mut self, candidate: usize, contest: &mut Contest) {
+        if let Some((cut, gain)) = contest.winner.take() {
+            self.leader = Some(Found { candidate, cut, gain });
+        }
+    }
+
+    /// Tries a candidate's cheap cuts. Says whether it has missing values, which it sent right, and
+    /// which are yet to be tried on the left (Twala, Jones and Hand 2008).
+    #[inline(always)]
+    fn survey<V: Simd>(
+        &mut self,
+        simd: V,
+        position: usize,
+        is_nominal: bool,
+        contest: &mut Contest,
+    ) -> bool {
+        let (candidate, is_first) = (&mut self.candidates[position], position.is_multiple_of(2));
+        let (scan, sums) = (&mut candidate.scan, &mut self.sums);
+        scan.find_range(simd);
+        candidate.missing = None;
+        if scan.range[0] == scan.range[1] {
+            return false;
+        }
+        if is_nominal {
+            if try_few_levels(simd, sums, scan, contest).is_some() {
+                return false;
+            }
+            let Some(discount) = self.levels.rank(simd, sums, scan, contest) else { return false };
+            contest.discount = discount;
+        } else if scan.range[0] == 0 {
+            candidate.missing = Some(scan.move_rank(simd, 0, is_first));
+        }
+        let ceiling = self.cuts.survey(simd, sums, scan, contest);
+        if ceiling != CLOSED {
+            (candidate.discount, candidate.ceiling) =
+                (contest.discount, ceiling * contest.discount);
+            self.unfinished.push(position);
+        }
+        is_first && candidate.missing.is_some()
+    }
+}
+
+impl Candidate {
+    /// A cut that parts the missing values alone must send them right, since no number is too low
+    /// to go left.
+    #[inline(always)]
+    pub fn settle<V: Simd>(&mut self, simd: V, cut: u32) -> u32 {
+        if self.missing != Some(cut) {
+            return cut;
+        }
+        let top = self.scan.move_rank(simd, cut, true);
+        self.missing = Some(top);
+        top - 1
+    }
+}

@@ -1,0 +1,117 @@
+//! What the search needs to know of the response.
+//!
+//! Each case has a vector: its number, or the indicators of the classes. The *excess* of some cases
+//! is the sum of their vectors' deviations from the node's mean. Parting cases of weight w from a
+//! node of weight W lowers the sum of squares by |excess|² · W / (w · (W − w)).
+
+use fearless_simd::{Simd, u32x16};
+
+use super::lanes::Halves;
+
+/// A row of a tree's bag.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Case {
+    pub item: u32,
+    pub draws: u32,
+    /// The response, or the code of the class.
+    pub y: f64,
+}
+
+/// What one pass over a node's cases tells.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Summary {
+    pub draws: u32,
+    pub mean: f64,
+    /// The highest response less the lowest.
+    pub range: f64,
+}
+
+impl Summary {
+    #[inline]
+    pub fn of(cases: &[Case]) -> Summary {
+        let (mut low, mut high) = (cases[0].y, cases[0].y);
+        let (mut draws, mut sum) = (0, 0.0);
+        for case in cases {
+            low = if case.y < low { case.y } else { low };
+            high = if case.y > high { case.y } else { high };
+            draws += case.draws;
+            sum += f64::from(case.draws) * case.y;
+        }
+        let mean = if low == high { low } else { (sum / f64::from(draws)).clamp(low, high) };
+        Summary { draws, mean, range: high - low }
+    }
+}
+
+/// A node as its sums see it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Whole {
+    pub weight: f64,
+    /// The sum of squares.
+    pub risk: f64,
+    /// The factor by which the response is multiplied in all sums.
+    pub scale: f64,
+}
+
+/// The sums of a node's cases by bin. Edge 0 lies before the first bin.
+#[derive(Debug, Default)]
+pub(super) struct Histogram {
+    /// Per edge, the weight of the cases before it.
+    pub weights: Vec<f64>,
+    /// Per edge, the square of their excess, with the sign of the excess if that is one number.
+    pub squares: Vec<f64>,
+    /// Per bin, at least the square of how far the excess of some of its cases can stray from their
+    /// weight's share of the bin's.
+    pub strays: Vec<f64>,
+    /// Per bin, the sum of its cases' squared deviations from the node's mean.
+    pub risks: Vec<f64>,
+}
+
+/// The start of a vector that is kept for its room, and only ever grows.
+#[inline(always)]
+pub(super) fn room<T: Copy + Default>(vector: &mut Vec<T>, length: usize) -> &mut [T] {
+    if vector.len() < length {
+        std::hint::cold_path();
+        vector.resize(length, T::default());
+    }
+    &mut vector[..length]
+}
+
+/// The sums of the cases that hold one of a factor's levels.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Level {
+    pub weight: f64,
+    /// The sum of the squares of the cases' weights.
+    pub weight_squares: f64,
+    /// The square of the excess.
+    pub square: f64,
+}
+
+/// Sums over the cases of one node after another. Lists of ranks, bins and levels have an entry per
+/// case. The results do not depend on the width of the processor's vectors.
+pub(super) trait Sums: Default + Send {
+    fn enter(&mut self, cases: &[Case], summary: &Summary) -> Whole;
+
+    /// For each of `cuts`, the weight of the cases whose rank is no higher, and their square, as in
+    /// a [`Histogram`].
+    fn up_to<V: Simd, const N: usize>(&self, ranks: &[u32], cuts: u32x16<V>) -> [Halves<V, N>; 2];
+
+    /// If the response is one number: for each of `levels`, the weight of the cases that hold it,
+    /// the sum of their weights' squares, and their excess.
+    #[inline(always)]
+    fn at_levels<V: Simd, const N: usize>(
+        &self,
+        _codes: &[u32],
+        _levels: u32x16<V>,
+    ) -> Option<[Halves<V, N>; 3]> {
+        None
+    }
+
+    /// Fills the start of each list in `histogram`, from `count` bins.
+    fn by_bin(&mut self, bins: &[u32], count: usize, histogram: &mut Histogram);
+
+    /// Sums the cases by their level, each of which has some.
+    fn by_level(&mut self, codes: &[u32], levels: &mut [Level]);
+
+    /// Gives the levels that were last summed keys, in whose order a good division is a cut.
+    fn level_keys(&mut self, levels: &[Level], keys: &mut [f64]);
+}

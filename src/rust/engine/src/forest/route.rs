@@ -1,0 +1,258 @@
+//! Sends rows down stored trees.
+//!
+//! Values become *keys*, and nodes become *steps*, such that one test without a branch serves cuts,
+//! sets of levels and missing values alike. A few rows make each step as they meet its node, so
+//! that their cost follows the depth of a tree. Many rows share a table of all its steps, and
+//! descend in lockstep, so that their loads overlap.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use super::stored::{Layout, MASK_LEVELS, StoredTree, damaged, not_a_tree};
+use crate::data::{Predictors, Row};
+use crate::runtime::{Job, Result};
+
+/// The rows that descend together.
+const FLIGHT: usize = 256;
+/// The passes between two checks for rows that have arrived.
+const PASSES: usize = 4;
+/// A table of steps repays its making if there is a row for this many nodes.
+const NODES_PER_ROW: usize = 64;
+
+/// An integer that orders as `value` does, and is neither the least nor the greatest.
+#[inline(always)]
+fn number_key(value: f64) -> u64 {
+    // Adding zero turns −0 into 0.
+    let bits = (value + 0.0).to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}
+
+/// A node. A row goes right if the bits of `mask` in its key reach `least`. A leaf leads to itself.
+#[derive(Debug, Clone, Copy)]
+struct Step {
+    mask: u64,
+    least: u64,
+    /// The place of the key among the row's.
+    slot: u32,
+    right: u32,
+}
+
+impl Step {
+    /// As `least`, marks a split whose levels must be looked up in the pool.
+    const LISTED: u64 = u64::MAX;
+}
+
+/// Where a column's key is among a row's keys.
+#[derive(Debug, Clone, Copy)]
+struct Slot {
+    column: usize,
+    levels: Option<u32>,
+    /// The keys for splits that send missing values left, and right. They differ only if the
+    /// column is a number and some are missing.
+    places: [u32; 2],
+}
+
+/// Ties stored trees to the data that they are applied to.
+pub(super) struct Router<'a> {
+    data: &'a Predictors<'a>,
+    layout: Layout<'a>,
+    /// Per training column.
+    slots: Vec<Option<Slot>>,
+    /// The number of keys per row.
+    pub width: usize,
+}
+
+/// A tree that is ready for rows.
+pub(super) struct Route<'a> {
+    router: &'a Router<'a>,
+    pub tree: StoredTree<'a>,
+    /// Empty, if each step is made when it is needed.
+    steps: Vec<Step>,
+    has_lists: bool,
+}
+
+impl<'a> Router<'a> {
+    pub fn new(layout: Layout<'a>, data: &'a Predictors<'a>, job: &Job) -> Result<Self> {
+        layout.check(data)?;
+        let has_holes = job.map(data.columns().iter(), |column| {
+            Ok(column.scale.levels().is_none() && column.values.has_missing())
+        })?;
+        // The first key is for leaves to read.
+        let mut width = 1;
+        let slot = |(&position, &levels): (&Option<usize>, _)| {
+            let (column, first) = (position?, width);
+            width += 1 + u32::from(has_holes[column]);
+            Some(Slot { column, levels, places: [first, width - 1] })
+        };
+        let slots = layout.positions.iter().zip(layout.levels).map(slot).collect();
+        Ok(Router { data, layout, slots, width: width as usize })
+    }
+
+    /// Writes the keys of some rows, row by row.
+    pub fn write_keys(&self, rows: Range<usize>, keys: &mut [u64]) {
+        for &Slot { column, levels, places: [left, right] } in self.slots.iter().flatten() {
+            let values = self.data.columns()[column].values;
+            for (row, keys) in rows.clone().zip(keys.chunks_exact_mut(self.width)) {
+                let value = values.get(row as Row);
+                [keys[left as usize], keys[right as usize]] = match levels {
+                    None if value.is_nan() => [0, u64::MAX],
+                    None => [number_key(value); 2],
+                    // A missing level has the code 0.
+                    Some(..=MASK_LEVELS) => [1 << value as u32; 2],
+                    Some(_) => [value as u64; 2],
+                };
+            }
+        }
+    }
+
+    /// The places of a training column's keys.
+    pub fn places(&self, column: usize) -> Option<[u32; 2]> {
+        Some(self.slots.get(column)?.as_ref()?.places)
+    }
+
+    /// Makes a tree ready for about this many rows.
+    pub fn route(&'a self, tree: StoredTree<'a>, rows: usize) -> Result<Route<'a>> {
+        tree.check_lengths()?;
+        let mut steps = Vec::new();
+        if rows >= tree.size() / NODES_PER_ROW + PASSES {
+            steps.reserve_exact(tree.size());
+            for node in 0..tree.size() {
+                steps.push(self.step(&tree, node)?);
+            }
+        }
+        let has_lists = steps.iter().fold(false, |any, step| any | (step.least == Step::LISTED));
+        Ok(Route { router: self, tree, steps, has_lists })
+    }
+
+    /// Checks a node, and makes its step.
+    #[inline(always)]
+    fn step(&self, tree: &StoredTree, node: usize) -> Result<Step> {
+        let (column, value, link) = (tree.columns[node], tree.values[node], tree.links[node]);
+        if column == 0 {
+            let leaf = Step { mask: 0, least: 0, slot: 0, right: node as u32 };
+            let is_valid = self.layout.admits(value);
+            return is_valid.then_some(leaf).ok_or_else(|| damaged("a leaf has no prediction"));
+        }
+        let Some(Some(slot)) = self.slots.get(column.unsigned_abs() as usize - 1) else {
+            return Err(damaged("a split is on an unknown variable"));
+        };
+        if link < 2 || link as usize >= tree.size() - node || value.is_nan() {
+            return Err(not_a_tree());
+        }
+        let missing_right = column < 0;
+        let (mask, least) = match slot.levels {
+            None => (u64::MAX, number_key(value) + 1),
+            Some(..=MASK_LEVELS) => (!(value as u64) << 1 | u64::from(missing_right), 1),
+            Some(_) => tree.list((value as i32).wrapping_abs()).map(|_| (0, Step::LISTED))?,
+        };
+        let slot = slot.places[usize::from(missing_right)];
+        Ok(Step { mask, least, slot, right: node as u32 + link as u32 })
+    }
+}
+
+impl Route<'_> {
+    /// The memory that it may take.
+    pub fn bytes(tree: &StoredTree) -> usize {
+        tree.size() * size_of::<Step>()
+    }
+
+    /// The node to which a step leads, given the key at its slot.
+    #[inline(always)]
+    fn follow<const LISTS: bool>(&self, node: u32, step: &Step, key: u64) -> u32 {
+        let goes_right = if LISTS && step.least == Step::LISTED {
+            self.is_listed_right(node as usize, key as i32)
+        } else {
+            key & step.mask >= step.least
+        };
+        select_unpredictable(goes_right, step.right, node + 1)
+    }
+
+    fn is_listed_right(&self, node: usize, code: i32) -> bool {
+        let place = self.tree.values[node] as i32;
+        if code == 0 {
+            return self.tree.columns[node] < 0;
+        }
+        let listed = self.tree.list(place.abs()).expect("its step was made");
+        listed.binary_search(&code).is_ok() == (place < 0)
+    }
+
+    /// Writes the leaves of `rows`, whose keys lie row by row.
+    pub fn descend(&self, keys: &[u64], rows: &[Row], leaves: &mut [u32]) -> Result<()> {
+        let width = self.router.width;
+        self.descend_by(
+            rows.len(),
+            leaves,
+            |i| rows[i] as usize * width,
+            |start, slot| keys[start + slot as usize],
+        )
+    }
+
+    /// Writes the leaves of some travellers. `key` gets what `start` gives for one, and a slot.
+    #[inline(always)]
+    pub fn descend_by<S: Copy + Default>(
+        &self,
+        travellers: usize,
+        leaves: &mut [u32],
+        start: impl Fn(usize) -> S,
+        key: impl Fn(S, u32) -> u64,
+    ) -> Result<()> {
+        let leaves = &mut leaves[..travellers];
+        if self.steps.is_empty() {
+            for (traveller, leaf) in leaves.iter_mut().enumerate() {
+                *leaf = self.walk(|slot| key(start(traveller), slot))?;
+            }
+        } else if self.has_lists {
+            self.lockstep::<true, S>(leaves, start, key);
+        } else {
+            self.lockstep::<false, S>(leaves, start, key);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn walk(&self, key: impl Fn(u32) -> u64) -> Result<u32> {
+        let mut node = 0;
+        loop {
+            let step = self.router.step(&self.tree, node as usize)?;
+            if step.right == node {
+                return Ok(node);
+            }
+            node = self.follow::<true>(node, &step, key(step.slot));
+        }
+    }
+
+    /// Those that arrive give up their seats to others, so that the flight stays full.
+    #[inline(never)]
+    fn lockstep<const LISTS: bool, S: Copy + Default>(
+        &self,
+        leaves: &mut [u32],
+        start: impl Fn(usize) -> S,
+        key: impl Fn(S, u32) -> u64,
+    ) {
+        let steps = &self.steps[..];
+        let mut flight = [(0_u32, 0_u32, S::default()); FLIGHT];
+        let (mut waiting, mut flying) = (0..leaves.len(), 0);
+        loop {
+            for (seat, traveller) in flight[flying..].iter_mut().zip(&mut waiting) {
+                *seat = (0, traveller as u32, start(traveller));
+                flying += 1;
+            }
+            if flying == 0 {
+                return;
+            }
+            for _ in 0..PASSES / 2 {
+                for (node, _, start) in &mut flight[..flying] {
+                    *node = (0..2).fold(*node, |node, _| {
+                        let step = &steps[node as usize];
+                        self.follow::<LISTS>(node, step, key(*start, step.slot))
+                    });
+                }
+            }
+            for seat in 0..std::mem::take(&mut flying) {
+                let (node, traveller, _) = flight[seat];
+                (leaves[traveller as usize], flight[flying % FLIGHT]) = (node, flight[seat]);
+                flying += usize::from(steps[node as usize].right != node);
+            }
+        }
+    }
+}

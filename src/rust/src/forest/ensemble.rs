@@ -1,0 +1,219 @@
+//! Reads and writes a forest's trees, and the recipe for their bags.
+
+use extendr_api::AsTypedSlice;
+use extendr_api::prelude::*;
+use ironbark_engine::forest::{
+    Bags, FormatOneTree, Layout, NewTree, Sampling, StoredTree, Target, Vote,
+};
+use ironbark_engine::{Result, Weights};
+use ndarray::ArrayViewMut2;
+
+use crate::boundary::guard;
+use crate::vectors::{
+    Element, Record, allocate, borrow, elements, list, named_list, vector, with_dim,
+};
+
+/// The trees' vectors end to end, and their lengths.
+pub fn write_trees(mut trees: Vec<NewTree>) -> Result<Robj> {
+    let lengths = |length: fn(&NewTree) -> usize| vector(trees.iter().map(|t| length(t) as i32));
+    let (n_nodes, n_pooled) = (lengths(|t| t.columns.len())?, lengths(|t| t.pool.len())?);
+    let n_used = lengths(|tree| tree.used.len())?;
+    named_list([
+        ("n_nodes", n_nodes),
+        ("column", joined(&mut trees, |tree| &mut tree.columns)?),
+        ("value", joined(&mut trees, |tree| &mut tree.values)?),
+        ("link", joined(&mut trees, |tree| &mut tree.links)?),
+        ("draws", joined(&mut trees, |tree| &mut tree.draws)?),
+        ("n_pooled", n_pooled),
+        ("pool", joined(&mut trees, |tree| &mut tree.pool)?),
+        ("n_used", n_used),
+        ("used", joined(&mut trees, |tree| &mut tree.used)?),
+        ("gain", joined(&mut trees, |tree| &mut tree.gains)?),
+    ])
+}
+
+/// Moves one vector of each tree into a single one of R's.
+fn joined<T: Element>(trees: &mut [NewTree], part: fn(&mut NewTree) -> &mut Vec<T>) -> Result<Robj>
+where
+    Robj: for<'a> AsTypedSlice<'a, T>,
+{
+    let mut joined = allocate::<T>(trees.iter_mut().map(|tree| part(tree).len()).sum())?;
+    let mut slots = elements::<T>(&mut joined);
+    for own in trees.iter_mut().map(|tree| std::mem::take(part(tree))) {
+        slots.split_off_mut(..own.len()).expect("the lengths add up").copy_from_slice(&own);
+    }
+    Ok(joined)
+}
+
+/// The rule by which a class is chosen. Without `cutoffs`, it is that of a leaf.
+pub fn read_vote(record: &Record, cutoffs: Option<Vec<f64>>) -> Result<Vote> {
+    let sizes = record.numbers("class_sizes")?;
+    let mut cutoffs = cutoffs.unwrap_or_else(|| vec![1.0; sizes.len()]);
+    let weights = record.optional("class_weights", Record::numbers)?.unwrap_or_default();
+    cutoffs.iter_mut().zip(weights).for_each(|(cutoff, weight)| *cutoff /= weight);
+    Vote::new(&cutoffs, &sizes).map_err(|_| record.invalid("cutoff"))
+}
+
+/// What a forest learns, from a list of `y` and, for survival, `exposure`.
+pub fn read_target<'a>(record: &'a Record, vote: Option<&'a Vote>) -> Result<Target<'a>> {
+    let y = record.slice("y")?;
+    Ok(match (vote, record.optional("exposure", Record::slice)?) {
+        (Some(vote), _) => Target::Classes { codes: y, vote },
+        (None, Some(exposures)) => Target::Survival { events: y, exposures },
+        (None, None) => Target::Numbers(y),
+    })
+}
+
+fn read_levels(record: &Record) -> Result<Vec<Option<u32>>> {
+    Ok(record.slice::<i32>("n_levels")?.iter().map(|&count| count.try_into().ok()).collect())
+}
+
+/// R's trees, and what they have in common.
+pub struct Ensemble {
+    pub record: Record,
+    trees: Record,
+    levels: Vec<Option<u32>>,
+    vote: Option<Vote>,
+}
+
+impl Ensemble {
+    pub fn new(ensemble: &List) -> Result<Self> {
+        let record = Record::stored(ensemble);
+        let trees = record.get("trees").and_then(Robj::as_list);
+        let cutoffs = record.optional("cutoff", Record::numbers)?;
+        Ok(Ensemble {
+            trees: Record::stored(&trees.ok_or_else(|| record.invalid("trees"))?),
+            levels: read_levels(&record)?,
+            vote: cutoffs.map(|cutoffs| read_vote(&record, Some(cutoffs))).transpose()?,
+            record,
+        })
+    }
+
+    /// Borrows the trees, at a cost that does not depend on their size.
+    pub fn trees(&self) -> Result<Vec<StoredTree<'_>>> {
+        let trees = &self.trees;
+        let (mut columns, mut values) = (trees.slice("column")?, trees.slice("value")?);
+        let (mut links, mut draws) = (trees.slice("link")?, trees.slice("draws")?);
+        let (mut pool, sizes) = (trees.slice("pool")?, trees.slice::<i32>("n_nodes")?);
+        let take = |(&nodes, &pooled): (&i32, &i32)| {
+            let nodes = nodes as usize;
+            Some(StoredTree {
+                columns: columns.split_off(..nodes)?,
+                values: values.split_off(..nodes)?,
+                links: links.split_off(..nodes)?,
+                draws: draws.split_off(..nodes.div_ceil(2))?,
+                pool: pool.split_off(..pooled as usize)?,
+            })
+        };
+        let taken: Option<Vec<_>> = sizes.iter().zip(trees.slice("n_pooled")?).map(take).collect();
+        let rest = columns.len() + values.len() + links.len() + draws.len() + pool.len();
+        let taken = taken.filter(|taken| taken.len() == sizes.len() && rest == 0);
+        taken.ok_or_else(|| self.record.invalid("trees"))
+    }
+
+    pub fn layout<'a>(&'a self, positions: &'a [Option<usize>]) -> Layout<'a> {
+        Layout { levels: &self.levels, positions, vote: self.vote.as_ref() }
+    }
+}
+
+#[extendr]
+fn rust_forest_nodes(ensemble: List, numbers: Robj) -> List {
+    guard(|| {
+        let ensemble = Ensemble::new(&ensemble)?;
+        let (trees, numbers) = (ensemble.trees()?, borrow::<i32>(&numbers).unwrap_or_default());
+        list(numbers.iter().map(|&number| {
+            let tree = trees.get((number as usize).wrapping_sub(1));
+            let tree = tree.ok_or_else(|| ensemble.record.invalid("trees"))?;
+            tree.check(&ensemble.layout(&[]))?;
+            let (order, means) = (tree.breadth_first()?, tree.node_means());
+            let mean = |&node: &usize| means.as_ref().map_or(f64::na(), |means| means[node].1);
+            named_list([
+                ("column", vector(order.iter().map(|&node| tree.columns[node]))?),
+                ("value", vector(order.iter().map(|&node| tree.values[node]))?),
+                ("link", vector(order.iter().map(|&node| tree.links[node]))?),
+                ("mean", vector(order.iter().map(mean))?),
+                ("pool", vector(tree.pool.iter().copied())?),
+            ])
+        }))
+    })
+}
+
+#[extendr]
+fn rust_forest_migrate(ensemble: List) -> List {
+    guard(|| {
+        let record = Record::stored(&ensemble);
+        let levels = read_levels(&record)?;
+        let migrate = |tree: &Robj| {
+            let tree = Record::stored(&tree.as_list().ok_or_else(|| record.invalid("trees"))?);
+            let old = FormatOneTree {
+                columns: tree.slice("column")?,
+                values: tree.slice("value")?,
+                levels: tree.slice("levels")?,
+                examples: tree.slice("example")?,
+            };
+            let (used, gains) = (tree.slice("used")?.to_vec(), tree.numbers("gain")?);
+            Ok(NewTree { used, gains, ..old.migrate(&levels)? })
+        };
+        write_trees(record.list("trees")?.iter().map(migrate).collect::<Result<_>>()?)
+    })
+}
+
+/// How some trees' rows are drawn, and their seeds.
+pub struct Recipe {
+    pub record: Record,
+    seeds: Vec<u64>,
+}
+
+impl Recipe {
+    pub fn new(recipe: &List) -> Result<Self> {
+        let record = Record::stored(recipe);
+        let seeds = record.numbers("seeds")?.into_iter().map(|seed| seed as u64).collect();
+        Ok(Recipe { record, seeds })
+    }
+
+    pub fn bags(&self) -> Result<Bags<'_>> {
+        let record = &self.record;
+        let draws = record.numbers("draws")?.into_iter().map(|draws| draws as usize);
+        let sampling = Sampling {
+            rows: record.count("n_rows")?,
+            strata: record.optional("strata", Record::slice)?,
+            groups: record.optional("groups", Record::slice)?,
+            draws: &Vec::from_iter(draws),
+            replace: record.flag("replace")?,
+            weights: Weights(record.optional("weights", Record::slice)?),
+        };
+        Bags::new(&sampling, &self.seeds)
+    }
+}
+
+/// A new matrix, all of whose entries `fill` must set. It sees the transpose, whose rows are
+/// contiguous.
+pub fn filled<T: Element>(
+    shape: [usize; 2],
+    fill: impl FnOnce(ArrayViewMut2<T>) -> Result<()>,
+) -> Result<Robj>
+where
+    Robj: for<'a> AsTypedSlice<'a, T>,
+{
+    filled_and(shape, fill).map(|(matrix, ())| matrix)
+}
+
+/// The same, with whatever else `fill` gives.
+pub fn filled_and<T: Element, More>(
+    [rows, columns]: [usize; 2],
+    fill: impl FnOnce(ArrayViewMut2<T>) -> Result<More>,
+) -> Result<(Robj, More)>
+where
+    Robj: for<'a> AsTypedSlice<'a, T>,
+{
+    let mut matrix = allocate::<T>(rows.saturating_mul(columns))?;
+    let slots = elements::<T>(&mut matrix);
+    let more = fill(ArrayViewMut2::from_shape((columns, rows), slots).expect("it has this shape"))?;
+    Ok((with_dim(matrix, &[rows, columns])?, more))
+}
+
+extendr_module! {
+    mod ensemble;
+    fn rust_forest_nodes;
+    fn rust_forest_migrate;
+}
