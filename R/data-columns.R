@@ -26,7 +26,7 @@ as_column_list <- function(data, name, call) {
 
 dense <- function(x, call) {
   if (isS4(x)) loadNamespace(setdiff(c(attr(class(x), "package"), "methods"), ".GlobalEnv")[1L])
-  if (!inherits(x, c("Matrix", "matrix.csr", "simple_triplet_matrix"))) {
+  if (!inherits(x, c("Matrix", "matrix.csr", "simple_triplet_matrix", "ftable"))) {
     return(x)
   }
   engine_require_memory(16 * prod(as.double(dim(x))), call) # The matrix, and then its columns.
@@ -84,6 +84,10 @@ read_column <- function(x, name, call) {
   }
   if (!is.object(x) || inherits(x, c("factor", "Date", "POSIXct", "difftime", "Surv"))) {
     return(x)
+  }
+  # Without haven, vctrs would refuse to convert it.
+  if (inherits(x, "haven_labelled")) {
+    return(bare(x))
   }
   refuse <- function(condition) {
     abort("data", "Can't read `", name, "`, of class \"", class(x)[1L], "\": ",

@@ -60,9 +60,10 @@ unseen_labels <- function(x, codes) {
 
 # Read a column that was a number, a time or a quantity in training.
 conform_numbers <- function(x, name, kind, unit, call) {
-  given <- describe_column(x)[["kind"]]
+  described <- describe_column(x)
+  given <- described[["kind"]]
   if (column_kinds[[given]] == column_kinds[[kind]]) {
-    return(switch(kind,
+    return(switch(if (identical(described[["unit"]], unit)) "same" else kind,
       duration = as.double(x, units = unit),
       quantity = tryCatch(units::set_units(x, unit, mode = "standard"), error = function(error) {
         abort("data", "`", name, "` was in ", unit, " in training: ", conditionMessage(error),

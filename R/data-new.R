@@ -60,9 +60,9 @@ prediction_data <- function(newdata, dots, known, call) {
   if (!missing(newdata) && is.null(newdata)) abort_argument(NULL, "newdata", "a data frame", call)
   for (i in seq_along(dots)) {
     name <- c(names(dots)[i], "")[1L]
-    is_data <- is.list(dots[[i]]) || !is.null(dim(dots[[i]])) || grepl("new|data", tolower(name))
+    is_option <- length(dots[[i]]) == 1L && (is.logical(dots[[i]]) || is.character(dots[[i]]))
     label <- if (nzchar(name)) paste0("`", name, "`") else "An extra argument without a name"
-    if (missing(newdata) && is_data) {
+    if (missing(newdata) && !is_option) {
       abort("argument", label, " is not a known argument. Did you mean `newdata`?", call = call)
     }
     warn("argument", label, if (nzchar(name)) " is not a known argument, and", " is ignored.",

@@ -94,13 +94,14 @@ try_value <- function(expr, data, env) {
 freeze_argument <- function(expr, context) {
   operator <- call_name(expr)
   names <- free_names(expr)
-  if (length(names) == 0L || operator %in% c("quote", "~")) {
+  if (length(names) == 0L || operator == "quote") {
     return(expr)
   }
   if (is.name(expr) || operator == "function") {
     return(with_values(expr, context$constants))
   }
-  is_elementwise <- operator %in% elementwise_functions && any(names %in% names(context$inputs))
+  is_elementwise <- operator %in% c(elementwise_functions, "~") &&
+    any(names %in% names(context$inputs))
   value <- if (!is_elementwise) try_value(expr, context$inputs, context$env)
   if (is_plain_value(value) && NROW(value) != context$n_rows) {
     return(value)
@@ -167,8 +168,10 @@ depends_on_batch <- function(expr, value, context) {
   key <- as.double(if (is.character(value)) match(value, value) else bare(value))
   key <- key[seq_len(context$n_rows)]
   scattered <- unique(round(seq.int(context$n_rows, 1L, length.out = 12L)))
-  batches <- c(list(scattered), unique(c(which.min(key), which.max(key), scattered[c(1L, 2L)])))
   inputs <- context$inputs[intersect(used, names(context$inputs))]
+  gaps <- unlist(lapply(inputs, function(x) if (is.atomic(x) && anyNA(x)) which.max(is.na(x))))
+  singles <- c(which.min(key), which.max(key), scattered[1:2], (gaps - 1L) %% context$n_rows + 1L)
+  batches <- c(list(scattered), unique(singles))
   for (rows in if (context$n_rows > 1L) batches) {
     alone <- try_value(expr, lapply(inputs, rows_of, rows), context$env)
     if (!is.null(alone) && !are_close(comparable(alone), comparable(rows_of(value, rows)), key)) {

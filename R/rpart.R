@@ -27,9 +27,20 @@
 #'   cross-validated; use [xpred.rpart()].
 #'
 #' @section Limits:
-#' A tree is at most 30 levels deep, and a warning says so if that stopped a split. With three or
-#' more classes, a factor is searched exactly if at most 20 of its levels are present in the
-#' node, and by a heuristic otherwise. A response has at most 10,000 classes.
+#' A tree is at most 30 levels deep, and a warning says so if that stopped a split. A response has
+#' at most 10,000 classes.
+#'
+#' As in rpart, a factor's levels are cut in the order of their means. That finds the best subset
+#' unless `minbucket` forbids it; a subset outside that order is then missed. With three or more
+#' classes, every subset is tried if the node has at most 20 levels, and a heuristic is used
+#' otherwise.
+#'
+#' @section Columns and formulas:
+#' A column counts as the values that its class gives, so declared missing codes are missing, and
+#' units are converted in prediction. Text is a factor, unless it looks like numbers that were read
+#' wrongly, which is an error. What a term takes from its whole column, as `mean(x)` does in
+#' `I(x - mean(x))`, is fixed at training. A term such as `rank(x)` fits, but cannot predict new
+#' rows. All this holds for [tree()] and [randomForest()] too.
 #'
 #' @param formula Formula: a response and predictors, without interactions.
 #' @param data Data frame in which to look for the variables.
@@ -52,7 +63,7 @@
 #'   `maxleaves` and `lookahead` grow a better small tree, and `monotone` fixes the direction of a
 #'   predictor's effect.
 #' @return A list of class `c("ironbark_rpart", "rpart")`, with the components that
-#'   [rpart::rpart.object] describes.
+#'   [rpart::rpart.object] describes, and this package's own record, `ironbark`.
 #' @seealso [prune.rpart()], [predict.ironbark_rpart()], and `vignette("ironbark")`.
 #' @examples
 #' fit <- rpart(Species ~ ., iris)

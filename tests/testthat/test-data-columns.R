@@ -56,7 +56,7 @@ test_that("other units are converted, also inside a transformation, and wrong on
   road <- function(x, unit) data.frame(far = units::set_units(x, unit, mode = "standard"))
   d <- cbind(road(1:100 * 100, "m"), y = rep(c(0, 10), each = 50))
   for (fitter in fitters) {
-    for (formula in c(y ~ far, y ~ as.numeric(far))) {
+    for (formula in c(y ~ far, y ~ as.numeric(far), y ~ log(far))) {
       fit <- fitter(formula, d)
       expect_equal(unname(predict(fit, road(c(1, 9), "km"))), c(0, 10))
       expect_refused(predict(fit, road(1, "kg")), "data", "`far` was in m")

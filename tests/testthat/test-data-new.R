@@ -47,7 +47,7 @@ test_that("lost or misnamed new data never give the training rows' predictions",
     expect_refused(predict(fit, NULL), "argument", "`newdata`")
     expect_refused(predict(fit, data = NULL), "argument", "`newdata`")
     expect_refused(predict(fit, new_data = cars), "argument", "`new_data`.*`newdata`")
-    expect_refused(predict(fit, newx = 1:3), "argument", "`newx`")
+    expect_refused(predict(fit, speed = 3), "argument", "`speed`")
     expect_refused(predict(fit, test = as.matrix(cars)), "argument", "`test`")
     expect_length(predict(fit), 50L)
   }

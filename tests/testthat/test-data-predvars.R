@@ -40,6 +40,9 @@ test_that("a term that depends on the other rows fits, and refuses new ones", {
       expect_refused(predict(fit, sloped[1:9, ]), "data", "depends on the other rows")
     }
   }
+  filled <- function(v) replace(v, is.na(v), mean(v, na.rm = TRUE))
+  fit <- rpart(y ~ filled(x), transform(sloped, x = replace(x, 50, NA)))
+  expect_refused(predict(fit, sloped[1:9, ]), "data", "depends on the other rows")
   fit <- rpart(model = model.frame(y ~ I(x - mean(x)), sloped))
   expect_refused(predict(fit, sloped[1:9, ]), "data", "depends on the other rows")
 })
