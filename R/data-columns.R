@@ -33,6 +33,11 @@ dense <- function(x, call) {
   as.matrix(x)
 }
 
+as_plain_frame <- function(x, call) {
+  x <- dense(x, call)
+  as.data.frame(if (is.table(x)) unclass(x) else x)
+}
+
 matrix_columns <- function(x) {
   x <- unclass(x)
   dimnames(x) <- NULL

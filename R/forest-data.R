@@ -94,7 +94,8 @@ forest_test_set <- function(problem, xtest, ytest, call) {
   reader <- list(terms = problem$terms, ironbark = problem$reading)
   attr(reader, "xlevels") <- training_xlevels(problem)
   new <- forest_rows(reader, xtest, seq_along(problem$predictors$columns), call)
-  y <- if (!is.null(ytest)) test_response(ytest, problem[["y"]], new$n_rows, call)
+  trained <- problem$reading$response
+  y <- if (!is.null(ytest)) test_response(ytest, problem[["y"]], trained, new$n_rows, call)
   weights <- if (length(new$blank) > 0L) replace(rep(1, new$n_rows), new$blank, 0)
   list(
     predictors = new, row_names = new$row_names, offset = new$offset, y = y, weights = weights,
@@ -119,7 +120,7 @@ forest_rows <- function(fit, newdata, needed, call) {
   given <- data[!is.na(match_text(names(data), c(variables, names(record$inputs))))]
   blank <- if (length(given) > 0L) seq_len(new$n_rows)
   for (column in c(Filter(Negate(is.null), new$columns), given)) {
-    is_absent <- is.na(column)
+    is_absent <- is.na(decode_column(column, call))
     blank <- blank[if (is.matrix(is_absent)) rowSums(!is_absent)[blank] == 0 else is_absent[blank]]
     if (length(blank) == 0L) break
   }
@@ -133,7 +134,7 @@ without_blank_rows <- function(x, rows) {
   x
 }
 
-test_response <- function(ytest, y, n_rows, call) {
+test_response <- function(ytest, y, trained, n_rows, call) {
   if (inherits(y, "Surv")) {
     check_right_censored(ytest, "`ytest`", call)
     if (nrow(ytest) != n_rows) abort_argument(ytest, "ytest", "one time for each row", call)
@@ -141,6 +142,9 @@ test_response <- function(ytest, y, n_rows, call) {
   }
   ytest <- decode_column(ytest, call)
   if (is.atomic(ytest)) ytest <- own_copy(read_column(ytest, "ytest", call))
+  if (!is.na(trained[["unit"]]) && !is.na(describe_column(ytest)[["unit"]])) {
+    ytest <- conform_numbers(ytest, "ytest", trained[["kind"]], trained[["unit"]], call)
+  }
   is_text <- is.factor(ytest) || is.character(ytest)
   if (!is.atomic(ytest) || length(ytest) != n_rows || (is_text && !is.factor(y))) {
     kind <- if (is.factor(y)) "class" else "number"

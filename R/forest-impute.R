@@ -47,7 +47,7 @@ rfImpute.formula <- function(x, data, ..., subset) {
 rfImpute.default <- function(x, y, iter = 5, ntree = 300, ...) {
   call <- method_call()
   if (length(dim(x)) != 2L) abort_argument(x, "x", "a data frame, a matrix or a formula", call)
-  filled <- imputed(as.data.frame(x), y, list(iter = iter, ntree = ntree, ...), call)
+  filled <- imputed(as_plain_frame(x, call), y, list(iter = iter, ntree = ntree, ...), call)
   if (!is.data.frame(x)) {
     return(cbind(y, `dimnames<-`(as.matrix(filled), dimnames(x))))
   }

@@ -37,7 +37,7 @@ partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nol
   if (!is.character(name) || length(name) != 1L || !name %in% names(data)) {
     abort("argument", "`x.var` must name a column of `pred.data`.", call = call)
   }
-  values <- data[[name]]
+  values <- read_column(data[[name]], name, call)
   grid <- partial_grid(values, n.pt, call)
   weights <- partial_weights(w, length(values), call)
   score <- partial_score(x, which.class, call)

@@ -75,6 +75,7 @@ glance.ironbark_rpart <- function(x, ...) {
 augment.ironbark_rpart <- function(x, data = NULL, newdata = NULL, ...) {
   call <- method_call()
   fit <- open_fit(x, call, name = "x")
+  if (is.null(newdata)) prediction_data(dots = list(...), known = "newdata", call = call)
   predict_as <- function(...) {
     if (is.null(newdata)) predict(fit, ...) else predict(fit, newdata, ...)
   }

@@ -65,6 +65,14 @@ test_that("other units are converted, also inside a transformation, and wrong on
   }
 })
 
+test_that("a test response is put in the training units", {
+  x <- data.frame(x = 1:40)
+  y <- as.difftime(halves, units = "hours")
+  minutes <- as.difftime(60 * halves, units = "mins")
+  expect_lt(max(randomForest(x, y, xtest = x, ytest = minutes, ntree = 9)$test$mse), 10)
+  expect_equal(prune.tree(tree(y ~ x, x), newdata = cbind(x, y = minutes))$dev[1L], 0)
+})
+
 test_that("periods and durations are lengths of time", {
   skip_if_not_installed("lubridate")
   d <- data.frame(clock = lubridate::hm(paste0(rep(0:23, 5), ":30")), y = rep(c(0, 10), each = 12))
