@@ -101,8 +101,9 @@ leading_importance <- function(fit) {
   measures <- c(
     MeanDecreaseAccuracy = "Fall in accuracy when permuted",
     `%IncMSE` = "Rise in mean squared error when permuted",
+    IncDeviance = "Rise in deviance when permuted",
     MeanDecreaseGini = "Fall in Gini impurity",
-    IncNodePurity = "Fall in the sum of squares"
+    IncNodePurity = if (fit$type == "survival") "Fall in deviance" else "Fall in the sum of squares"
   )
   measure <- intersect(names(measures), colnames(fit$importance))[1]
   values <- stats::setNames(fit$importance[, measure], rownames(fit$importance))

@@ -62,10 +62,6 @@ response_name <- function(fit) {
   c(name, names(attr(fit$terms, "dataClasses")))[[1]]
 }
 
-fit_classes <- function(fit) {
-  if (inherits(fit, "randomForest")) fit$classes else attr(fit, "ylevels")
-}
-
 # Gives a list: the `observed` and the `predicted` responses, and for classes their `shares`.
 predict_rows <- function(fit, data, call) {
   observed <- if (is_xy_fit(fit) && response_name(fit) %in% colnames(data)) {

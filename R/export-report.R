@@ -61,9 +61,7 @@ report_rtree <- function(model, file = NULL, newdata = NULL, title = NULL, posit
   call <- sys.call()
   model <- open_fit(model, call, name = "model")
   is_forest <- inherits(model, "ironbark_forest")
-  if (identical(model$type, "unsupervised")) {
-    abort("fit", "An unsupervised forest has no predictions to report on.", call = call)
-  }
+  check_supervised(model, call)
   check_report_file(file, call)
   if (!is.null(title) && !is_string(title)) abort_argument(title, "title", "a string", call)
   about <- list(

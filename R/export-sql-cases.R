@@ -35,6 +35,7 @@ sql_cases <- function(view, dialect, call) {
 # `right`. Neither is true of a row that the split cannot place.
 sql_turns <- function(view, dialect, call) {
   splits <- view$splits
+  cuts_go_below <- isTRUE(view$cuts_go_below)
   left <- right <- character(nrow(splits))
   for (at in split(seq_along(left), splits$column)) {
     predictor <- view$predictors[splits$column[at[1]], ]
@@ -42,7 +43,7 @@ sql_turns <- function(view, dialect, call) {
       left[at] <- sql_level_tests(predictor, splits$left_levels[at], dialect, call)
       right[at] <- sql_level_tests(predictor, splits$right_levels[at], dialect, call)
     } else {
-      tests <- sql_cut_tests(predictor, splits$cut[at], dialect, call)
+      tests <- sql_cut_tests(predictor, splits$cut[at], cuts_go_below, dialect, call)
       left[at] <- ifelse(splits$below_left[at], tests$below, tests$above)
       right[at] <- ifelse(splits$below_left[at], tests$above, tests$below)
     }

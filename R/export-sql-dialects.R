@@ -6,12 +6,22 @@
 # * `text`: its text, to be compared byte by byte.
 # `result` makes a double of a choice among literals, and `unless` is true where a condition is
 # false or `NULL`. `has_nan` says that a column may hold NaN, which sorts above all numbers.
+# `sum` adds some expressions in order, and `pick` gives the literal at a position from 0.
 standard_sql <- list(
   quote = "\"", number = "CAST(%s AS DOUBLE PRECISION)", logical = "CAST(%s AS INTEGER)",
   date = "CAST(EXTRACT(EPOCH FROM %s) AS DOUBLE PRECISION) / 86400",
   time = "CAST(EXTRACT(EPOCH FROM %s) AS DOUBLE PRECISION)", text = "%s",
   result = "CAST(%s AS DOUBLE PRECISION)", infinity = "CAST('Infinity' AS DOUBLE PRECISION)",
-  unless = "(%s) IS NOT TRUE", greatest = "GREATEST", has_nan = TRUE, longest_list = Inf
+  unless = "(%s) IS NOT TRUE", greatest = "GREATEST", has_nan = TRUE, longest_list = Inf,
+  integer = "CAST(%s AS BIGINT)",
+  sum = function(x) {
+    # SQLite nests expressions at most 1,000 deep.
+    blocks <- vapply(split(x, (seq_along(x) - 1) %/% 800), paste, "", collapse = " + ")
+    sprintf("((%s))", paste(blocks, collapse = ") + ("))
+  },
+  pick = function(position, x) {
+    paste("CASE", position, paste("WHEN", seq_along(x) - 1L, "THEN", x, collapse = " "), "END")
+  }
 )
 
 sql_dialects <- lapply(FUN = utils::modifyList, x = standard_sql, list(
@@ -33,7 +43,10 @@ sql_dialects <- lapply(FUN = utils::modifyList, x = standard_sql, list(
     time = "EPOCH_US(%s) / 1e6",
     text = "%s::TEXT COLLATE C", result = "%s",
     # A longer list is planned as a join, and hundreds of joins take minutes to plan.
-    longest_list = 4
+    longest_list = 4,
+    # Planning takes the square of the length of a chain of `+`, and copies what follows `CASE`.
+    sum = function(x) sprintf("LIST_SUM([%s])", toString(x)),
+    pick = function(position, x) sprintf("LIST_EXTRACT([%s], %s + 1)", toString(x), position)
   ),
   postgres = list(
     classes = c("PqConnection", "PostgreSQLConnection", "PostgreSQL"),
@@ -46,6 +59,7 @@ sql_dialects <- lapply(FUN = utils::modifyList, x = standard_sql, list(
     quote = "`", number = "(%s + 0e0)", logical = "(%s + 0e0)", date = "DATEDIFF(%s, '1970-01-01')",
     time = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', %s) / 1e6",
     text = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)", result = "%s", has_nan = FALSE,
+    integer = "CAST(%s AS SIGNED)",
     infinity = "1.7976931348623157e308", # No column holds more.
     escape = function(x) paste0("_utf8mb4 X'", paste(charToRaw(x), collapse = ""), "'")
   ),

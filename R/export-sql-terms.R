@@ -98,14 +98,19 @@ sql_levels <- function(term, levels, dialect, call) {
 # The least argument of the increasing functions that a predictor may use.
 increasing_functions <- c(log = 0, log2 = 0, log10 = 0, log1p = -1, sqrt = 0, exp = -Inf)
 
-# Conditions that a number is `below` each of some cuts, and `above` or on it. Neither holds of NaN.
-sql_cut_tests <- function(predictor, cut, dialect, call) {
+# Conditions that a number is `below` each of some cuts, and `above` it. Neither holds of NaN.
+# `cut_goes_below` says which side has the cut itself.
+sql_cut_tests <- function(predictor, cut, cut_goes_below, dialect, call) {
   term <- source <- predictor$expression[[1]]
   domain <- -Inf
   # Databases differ in these functions' names, rounding and errors, so the cuts move instead.
   if (is_call_to(term, names(increasing_functions))) {
     domain <- increasing_functions[[call_name(term)]]
-    cut <- invert_cuts(get(call_name(term), baseenv()), cut, domain)
+    # Only missing values lie above a cut that keeps infinity below it, whatever the function.
+    moves <- !cut_goes_below | cut < Inf
+    reached <- if (cut_goes_below) next_double(cut[moves]) else cut
+    cut[moves] <- invert_cuts(get(call_name(term), baseenv()), reached, domain)
+    cut_goes_below <- !moves
     source <- term[[2]]
   }
   value <- if (predictor$kind == "number" || predictor$kind == "duration" && is.name(term)) {
@@ -116,20 +121,25 @@ sql_cut_tests <- function(predictor, cut, dialect, call) {
     abort_sql_term(term, call)
   }
   # Not every database has infinity, so "below it" is "up to the largest double".
-  top <- cut == Inf
-  cut <- pmin(cut, .Machine$double.xmax)
-  below <- paste(value, ifelse(top, "<=", "<"), sql_number(cut, dialect))
+  is_closed <- cut_goes_below | cut == Inf
+  cut[cut == Inf & !cut_goes_below] <- .Machine$double.xmax
+  below <- paste(value, ifelse(is_closed, "<=", "<"), sql_number(cut, dialect))
   if (domain > -Inf) {
     below <- paste(below, "AND", value, ">=", sql_number(domain, dialect))
   }
   # NaN is the greatest value whatever its sign, so it fails a test that is turned round.
   may_be_nan <- predictor$kind %in% c("number", "duration") && !predictor$complete
   above <- if (dialect$has_nan && may_be_nan) {
-    paste0("-", value, ifelse(top, " < ", " <= "), sql_number(-cut, dialect))
+    paste0("-", value, ifelse(is_closed, " < ", " <= "), sql_number(-cut, dialect))
   } else {
-    paste(value, ifelse(top, ">", ">="), sql_number(cut, dialect))
+    paste(value, ifelse(is_closed, ">", ">="), sql_number(cut, dialect))
   }
   list(below = below, above = above)
+}
+
+next_double <- function(x) {
+  # A step of just over half the spacing rounds to the neighbour.
+  ifelse(x == -Inf, -.Machine$double.xmax, x + pmax(abs(x) * (2^-53 + 2^-105), 2^-1074))
 }
 
 # For each cut, the least double at which an increasing function reaches it.

@@ -1,4 +1,4 @@
-#' A tree as SQL
+#' A tree or a forest as SQL
 #'
 #' Writes one SQL expression that predicts as `predict()` does, to score rows inside a database.
 #'
@@ -9,6 +9,18 @@
 #'
 #' The expression grows in proportion to the tree. Its `CASE`s nest no deeper than the logarithm
 #' of the number of leaves, so that deep trees stay within the limits of SQL parsers.
+#'
+#' @section Forests:
+#' A forest's SQL follows its `cutoff`, `classwt` and `corr.bias`, and its rule for ties. It reads
+#' every predictor, and gives `NULL` for a row that has none. Numbers and probabilities are
+#' `predict()`'s to the last bit, except that they may differ by rounding under `classwt`, beyond
+#' 800 trees, and for a regression forest that release 0.1.0 saved.
+#'
+#' A forest may have 100,000 leaves in all, which SQLite and DuckDB take up to a minute to plan. To
+#' pick among three or more classes, the SQL holds a copy of the trees for each, and all copies
+#' count, as do long lists of levels. A larger forest is an error that says which `ntree` or
+#' `maxnodes` would fit. On PostgreSQL, `SET jit = off` first, as compiling so large an expression
+#' takes longer than it saves.
 #'
 #' @section Databases:
 #' The SQL is tested on SQLite, DuckDB, PostgreSQL and MySQL, each of which has a dialect of its
@@ -37,12 +49,13 @@
 #' term, or the `factor()` of a column of text, logicals or whole numbers. Anything else, a matrix
 #' column included, is an error: compute it as a column of its own before fitting.
 #'
-#' @param fit A fit from [rpart()] or [tree()].
+#' @param fit A fit from [rpart()], [tree()] or [randomForest()].
 #' @param con A DBI connection, or one of `"sqlite"`, `"duckdb"`, `"postgres"` and `"mysql"`. It
 #'   only picks the dialect: nothing is sent to the database.
 #' @param probability `NULL`, or the name of a class whose probability is wanted.
-#' @param type String: `"response"` for the prediction, or `"node"` for the number of the leaf, as
-#'   `print()` and [tree_rules()] show it. A row that stops at an inner node gets that node's.
+#' @param type String: `"response"` for the prediction, or `"node"` for the number of a single
+#'   tree's leaf, as `print()` and [tree_rules()] show it. A row that stops at an inner node gets
+#'   that node's.
 #' @param complete The names of the columns that never hold a missing value or a new level, or
 #'   `TRUE` for all. Surrogates that only such a value would need are left out, which makes the SQL
 #'   much shorter. A row that breaks this promise may end in any leaf.
@@ -62,18 +75,27 @@
 #' @export
 tree_sql <- function(fit, con, probability = NULL, type = c("response", "node"), complete = NULL) {
   call <- sys.call()
-  view <- read_tree(fit, call)
+  fit <- open_fit(fit, call)
   dialect <- sql_dialect(if (!missing(con)) con, call)
-  dialect$inputs <- view$inputs
   type <- check_choice(type, "type", c("response", "node"), call)
-  class <- if (!is.null(probability)) match_class(probability, "probability", view$classes, call)
-  if (type == "node" && !is.null(class)) {
-    abort("argument", "Give `probability` or `type = \"node\"`, not both.", call = call)
+  classes <- fit_classes(fit)
+  class <- if (!is.null(probability)) match_class(probability, "probability", classes, call)
+  is_forest <- inherits(fit, "randomForest")
+  if (type == "node" && (is_forest || !is.null(class))) {
+    abort("argument", "`type = \"node\"` needs a single tree, and no `probability`.", call = call)
   }
+  if (is_forest) {
+    check_supervised(fit, call)
+    check_sql_size(fit, class, call)
+  }
+  view <- if (is_forest) read_forest(fit, call) else read_tree(fit, call)
+  dialect$inputs <- view$inputs
   view <- assume_complete(view, complete_predictors(view, complete, call))
   cases <- sql_cases(view, dialect, call)
   as_number <- function(values) sprintf(dialect$result, cases(sql_number(values, dialect)))
-  sql <- if (type == "node") {
+  sql <- if (is_forest) {
+    forest_sql(fit, view, function(values) dialect$sum(as_number(values)), class, dialect, call)
+  } else if (type == "node") {
     cases(sprintf("%d", view$nodes$number))
   } else if (!is.null(class)) {
     as_number(view$shares[, class])
@@ -123,7 +145,8 @@ assume_complete <- function(view, complete) {
   # A split on a factor cannot place a level that the node did not see, unless that never arrives.
   for (i in which(is_final & is.na(splits$cut))) {
     placed <- c(splits$left_levels[[i]], splits$right_levels[[i]])
-    is_final[i] <- all(arriving_levels(view, splits$node[i], splits$column[i]) %in% placed)
+    is_final[i] <- length(placed) == length(view$predictors$levels[[splits$column[i]]]) ||
+      all(arriving_levels(view, splits$node[i], splits$column[i]) %in% placed)
   }
   earlier_finals <- cumsum(is_final) - is_final
   earlier_finals <- earlier_finals - earlier_finals[match(splits$node, splits$node)]

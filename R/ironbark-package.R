@@ -5,7 +5,7 @@
 #' | Do so as the tree package does | [tree()], [cv.tree()] | `vignette("tree")` |
 #' | Grow a forest | [randomForest()] | `vignette("forests")` |
 #' | Tune and report a tree | [tune_cp()], [report_rtree()] | `vignette("workflows")` |
-#' | Take a tree out of R | [tree_rules()], [tree_sql()] | |
+#' | Take a model out of R | [tree_rules()], [tree_sql()] | |
 #' @section Options:
 #' The number of threads comes from the first of these that is set. Small jobs
 #' use one thread, and results never depend on the number.

@@ -15,12 +15,8 @@
 read_tree <- function(fit, call) {
   fit <- open_fit(fit, call, c("rpart", "tree"))
   tree <- if (inherits(fit, "rpart")) read_rpart_fit(fit, call) else read_tree_fit(fit)
-  terms <- fit$terms
-  variables <- variable_exprs(terms, "predvars")
-  tree$inputs <- Filter(function(x) !is.null(x) && !is.vector(x, "numeric"), fit$ironbark$inputs)
-  tree$response <- names(attr(terms, "dataClasses"))[1]
-  tree$offsets <- if (tree$value_name == "Mean") variables[attr(terms, "offset")]
-  tree$predictors <- describe_predictors(fit, variables)
+  tree <- c(tree, read_terms(fit))
+  if (tree$value_name != "Mean") tree$offsets <- NULL
   check_routing(tree$routing, tree$predictors$levels, call)
   is_class <- is.null(tree$classes) || are_positions(tree$value, length(tree$classes))
   require_part(is_class, "frame$yval", call)
@@ -28,6 +24,16 @@ read_tree <- function(fit, call) {
   tree$nodes <- cbind(read_nodes(tree$routing, call), size = size, value = tree$value)
   tree$splits <- read_splits(tree$routing, tree$predictors)
   tree
+}
+
+# The parts of a view that come from the formula.
+read_terms <- function(fit) {
+  variables <- variable_exprs(fit$terms, "predvars")
+  list(
+    inputs = Filter(function(x) !is.null(x) && !is.vector(x, "numeric"), fit$ironbark$inputs),
+    response = names(attr(fit$terms, "dataClasses"))[1],
+    offsets = variables[attr(fit$terms, "offset")], predictors = describe_predictors(fit, variables)
+  )
 }
 
 # The parts of `read_tree()` that are particular to `rpart()`.

@@ -15,7 +15,7 @@ Fits classification and regression trees and random forests with the interfaces 
    Do so as the tree package does \tab \code{\link[=tree]{tree()}}, \code{\link[=cv.tree]{cv.tree()}} \tab \code{vignette("tree")} \cr
    Grow a forest \tab \code{\link[=randomForest]{randomForest()}} \tab \code{vignette("forests")} \cr
    Tune and report a tree \tab \code{\link[=tune_cp]{tune_cp()}}, \code{\link[=report_rtree]{report_rtree()}} \tab \code{vignette("workflows")} \cr
-   Take a tree out of R \tab \code{\link[=tree_rules]{tree_rules()}}, \code{\link[=tree_sql]{tree_sql()}} \tab  \cr
+   Take a model out of R \tab \code{\link[=tree_rules]{tree_rules()}}, \code{\link[=tree_sql]{tree_sql()}} \tab  \cr
 }
 }
 

@@ -2,7 +2,7 @@
 % Please edit documentation in R/export-sql.R
 \name{tree_sql}
 \alias{tree_sql}
-\title{A tree as SQL}
+\title{A tree or a forest as SQL}
 \usage{
 tree_sql(
   fit,
@@ -13,15 +13,16 @@ tree_sql(
 )
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=rpart]{rpart()}} or \code{\link[=tree]{tree()}}.}
+\item{fit}{A fit from \code{\link[=rpart]{rpart()}}, \code{\link[=tree]{tree()}} or \code{\link[=randomForest]{randomForest()}}.}
 
 \item{con}{A DBI connection, or one of \code{"sqlite"}, \code{"duckdb"}, \code{"postgres"} and \code{"mysql"}. It
 only picks the dialect: nothing is sent to the database.}
 
 \item{probability}{\code{NULL}, or the name of a class whose probability is wanted.}
 
-\item{type}{String: \code{"response"} for the prediction, or \code{"node"} for the number of the leaf, as
-\code{print()} and \code{\link[=tree_rules]{tree_rules()}} show it. A row that stops at an inner node gets that node's.}
+\item{type}{String: \code{"response"} for the prediction, or \code{"node"} for the number of a single
+tree's leaf, as \code{print()} and \code{\link[=tree_rules]{tree_rules()}} show it. A row that stops at an inner node gets
+that node's.}
 
 \item{complete}{The names of the columns that never hold a missing value or a new level, or
 \code{TRUE} for all. Surrogates that only such a value would need are left out, which makes the SQL
@@ -43,6 +44,20 @@ digits, so that the database reads the very same cuts.
 The expression grows in proportion to the tree. Its \code{CASE}s nest no deeper than the logarithm
 of the number of leaves, so that deep trees stay within the limits of SQL parsers.
 }
+\section{Forests}{
+
+A forest's SQL follows its \code{cutoff}, \code{classwt} and \code{corr.bias}, and its rule for ties. It reads
+every predictor, and gives \code{NULL} for a row that has none. Numbers and probabilities are
+\code{predict()}'s to the last bit, except that they may differ by rounding under \code{classwt}, beyond
+800 trees, and for a regression forest that release 0.1.0 saved.
+
+A forest may have 100,000 leaves in all, which SQLite and DuckDB take up to a minute to plan. To
+pick among three or more classes, the SQL holds a copy of the trees for each, and all copies
+count, as do long lists of levels. A larger forest is an error that says which \code{ntree} or
+\code{maxnodes} would fit. On PostgreSQL, \verb{SET jit = off} first, as compiling so large an expression
+takes longer than it saves.
+}
+
 \section{Databases}{
 
 The SQL is tested on SQLite, DuckDB, PostgreSQL and MySQL, each of which has a dialect of its

@@ -91,4 +91,6 @@ test_that("rates are judged as counts of events, and survival by concordance", {
   skip_if_not_installed("survival")
   fit <- rpart(survival::Surv(pgtime, pgstat) ~ age + grade, stagec)
   expect_gt(performance_of(fit)$measures[["concordance"]], 0.6)
+  fit <- randomForest(survival::Surv(pgtime, pgstat) ~ age + grade, stagec, ntree = 20)
+  expect_equal(performance_of(fit)$measures[["concordance"]], fit$concordance)
 })

@@ -107,7 +107,7 @@ test_that("bad arguments are named", {
   refuses("`con`", fit, "db")
   refuses("setosa", fit, "sqlite", "rose")
   refuses("it has none", rpart(mpg ~ ., mtcars), "sqlite", "a")
-  refuses("not both", fit, "sqlite", "setosa", type = "node")
+  refuses("no `probability`", fit, "sqlite", "setosa", type = "node")
   refuses("Did you mean `Petal.Width`", fit, "sqlite", complete = "Petal.Widht")
   refuses("`complete`", fit, "sqlite", complete = 1)
 })
