@@ -86,7 +86,8 @@ augment.ironbark_rpart <- function(x, data = NULL, newdata = NULL, ...) {
     table <- as.data.frame(data %||% training$frame %||% training$predictors$columns)
     is_whole <- nrow(table) == length(fitted)
     rows <- if (is_whole) seq_along(fitted) else match(row.names(table), names(fitted))
-    observed <- training[["response"]][match(names(fitted), training$row_names)]
+    observed <- training[["response"]]
+    if (is.null(dim(observed))) observed <- observed[match(names(fitted), training$row_names)]
   } else {
     table <- as.data.frame(newdata)
     rows <- seq_along(fitted)
@@ -96,7 +97,7 @@ augment.ironbark_rpart <- function(x, data = NULL, newdata = NULL, ...) {
   if (is_class) {
     shares <- predict_as(type = if (inherits(fit, "tree")) "vector" else "prob")
     added[paste0(".prob_", colnames(shares))] <- as.data.frame(unname(unclass(shares)))
-  } else if (is.numeric(observed) && length(observed) == length(fitted)) {
+  } else if (is.numeric(observed) && is.null(dim(observed))) {
     added$.resid <- as.double(observed) - added$.fitted
   }
   table[names(added)] <- lapply(added, `[`, rows)

@@ -7,7 +7,7 @@
 #' `caret::trainControl()`, for a [caret_model()].
 #'
 #' What is left predicts new data as before. Whatever needs the rows is an error: residuals,
-#' `predict()` without `newdata`, [grow()], and a regression forest's quantiles and intervals.
+#' `predict()` without `newdata`, [grow()], quantiles, intervals and survival curves.
 #'
 #' @name ironbark_butcher
 #' @examplesIf requireNamespace("butcher", quietly = TRUE)
@@ -34,7 +34,8 @@ without_rows <- function(x, ...) {
   emptied <- function(parts) replace(parts, names(parts) %in% per_row, list(NULL))
   if (inherits(fit, "ironbark_forest")) {
     fit["test"] <- list(if (!is.null(fit$test)) emptied(fit$test))
-    fit$ensemble[c("responses", "recipes", "test_y")] <- NULL
+    sets <- c("responses", "ranks", "shares", "time", "status", "recipes", "test_y", "test_shares")
+    fit$ensemble[sets] <- NULL
   }
   emptied(fit)
 }

@@ -12,8 +12,8 @@
 #' | `regr.ironbark_forest` | [randomForest()] | `"response"`, `"quantiles"` |
 #'
 #' All take weights, missing values and every type of feature, and have `$importance()` and
-#' `$selected_features()`. Forests also have `$oob_error()`, and draw a task's groups whole. Their
-#' importance is by permutation with `importance = TRUE`, and otherwise by impurity.
+#' `$selected_features()`. Forests also have `$oob_error()`, and draw a task's groups whole unless
+#' it has weights. Their importance is by permutation with `importance = TRUE`, or else by impurity.
 #'
 #' Hyperparameters have the names and defaults of the fitting function, except that `xval` starts at
 #' 0. `threads` stands for `options(ironbark.threads)`, and [mlr3::set_threads()] sets it.
@@ -71,11 +71,12 @@ mlr3_generator <- function(task_type, model) {
     private = list(
       .train = function(task) {
         settings <- self$param_set$get_values(tags = "train")
-        if (is_forest) settings$groups <- task$groups$group
+        weights <- private$.get_weights(task)
+        if (is_forest && is.null(weights)) settings$groups <- task$groups$group
         formula <- stats::as.formula(call("~", as.name(task$target_names), quote(.)), topenv())
         with_threads(settings[["threads"]], fit_frame(
           if (is_forest) "randomForest" else "rpart", formula, as.data.frame(task$data()),
-          private$.get_weights(task), settings[names(settings) != "threads"]
+          weights, settings[names(settings) != "threads"]
         ))
       },
       .predict = function(task) {
@@ -94,7 +95,7 @@ mlr3_parameters <- function(is_forest, is_class) {
     list(
       ntree = count(1L, default = 500L), mtry = count(1L), nodesize = count(1L),
       maxnodes = count(1L), maxdepth = count(1L), sampsize = count(1L), replace = flag(TRUE),
-      importance = flag(FALSE), nPerm = count(1L, default = 1L),
+      importance = flag(FALSE), nPerm = count(1L, default = 1L), monotone = other,
       classwt = if (is_class) other, cutoff = if (is_class) other,
       corr.bias = if (!is_class) flag(FALSE)
     )

@@ -12,6 +12,7 @@
 #' | `"classification"` | `"class"`, `"prob"` |
 #' | `"regression"` | `"numeric"`; from a forest, `"pred_int"` and `"quantile"` too |
 #' | `"quantile regression"`, for a forest | `"quantile"` |
+#' | `"censored regression"` | `"survival"`; `"time"`, the mean time up to the last training event |
 #'
 #' | Model | parsnip's argument | ironbark's | Default |
 #' |---|---|---|---|
@@ -26,6 +27,9 @@
 #' default ranges: a tree's `minbucket` and `maxleaves`, and a forest's `maxnodes`, `maxdepth` and
 #' `sampsize`. For a grid of `cost_complexity`, each fold is fitted once, at the least value, and
 #' pruned to the others. [parsnip::multi_predict()] does that pruning.
+#'
+#' Set the quantile regression mode after the engine, or parsnip forgets its levels. To tune a
+#' censored regression, tune asks for the censored package.
 #'
 #' A tree keeps its model frame, which rpart.plot and partykit need. `set_engine("ironbark", model =
 #' FALSE)` gives a smaller fit.
@@ -55,7 +59,10 @@ fit_for_parsnip <- function(formula, data, weights = NULL, ..., fitter, n_tried 
 # parameter of dials for each of our `settings`.
 parsnip_models <- list(
   decision_tree = list(
-    modes = list(classification = c("class", "prob"), regression = "numeric"),
+    modes = list(
+      classification = c("class", "prob"), regression = "numeric",
+      `censored regression` = c("time", "survival")
+    ),
     defaults = list(fitter = "rpart", model = TRUE, y = TRUE),
     arguments = c(tree_depth = "maxdepth", min_n = "minsplit", cost_complexity = "cp"),
     settings = c(minbucket = "min_n", maxleaves = "num_leaves")
@@ -63,7 +70,7 @@ parsnip_models <- list(
   rand_forest = list(
     modes = list(
       classification = c("class", "prob"), regression = c("numeric", "pred_int", "quantile"),
-      `quantile regression` = "quantile"
+      `quantile regression` = "quantile", `censored regression` = c("time", "survival")
     ),
     defaults = list(fitter = "randomForest"),
     arguments = c(mtry = "n_tried", trees = "ntree", min_n = "node_size"),
@@ -87,6 +94,22 @@ parsnip_predictions <- list(
   quantile = list(
     args = alist(type = "quantile", probs = object$spec$quantile_levels),
     post = function(x, object) parsnip::matrix_to_quantile_pred(x, object)
+  ),
+  time = list(
+    args = list(type = "survival"),
+    post = function(x, object) {
+      widths <- diff(c(0, as.double(colnames(x))))
+      as.vector(widths[1L] + x %*% c(widths[-1L], 0))
+    }
+  ),
+  survival = list(
+    args = alist(type = "survival", times = eval_time),
+    post = function(x, object) {
+      # The columns' names round the times, which must match those that parsnip was given.
+      times <- parent.frame()$eval_time
+      long <- tibble::tibble(.eval_time = rep(times, nrow(x)), .pred_survival = as.vector(t(x)))
+      tibble::tibble(.pred = vctrs::vec_chop(long, sizes = rep(ncol(x), nrow(x))))
+    }
   )
 )
 
@@ -155,7 +178,12 @@ predict_prunings <- function(object, new_data, type = NULL, cost_complexity = NU
     check_number(cp, "cost_complexity", max(least, 0), call = quote(multi_predict()))
     object$fit <- prune(fit, cp)
     predicted <- predict(object, new_data, type, ...)
-    tibble::tibble(.row = seq_len(nrow(predicted)), cost_complexity = cp, predicted)
+    rows <- seq_len(nrow(predicted))
+    if (identical(type, "survival")) {
+      rows <- rep(rows, vctrs::list_sizes(predicted$.pred))
+      predicted <- vctrs::list_unchop(predicted$.pred)
+    }
+    tibble::tibble(.row = rows, cost_complexity = cp, predicted)
   })
   long <- do.call(vctrs::vec_rbind, by_cp)
   tibble::tibble(.pred = vctrs::vec_split(long[-1L], long$.row)$val)

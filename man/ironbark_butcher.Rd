@@ -10,7 +10,7 @@
 }
 \details{
 What is left predicts new data as before. Whatever needs the rows is an error: residuals,
-\code{predict()} without \code{newdata}, \code{\link[=grow]{grow()}}, and a regression forest's quantiles and intervals.
+\code{predict()} without \code{newdata}, \code{\link[=grow]{grow()}}, quantiles, intervals and survival curves.
 }
 \examples{
 \dontshow{if (requireNamespace("butcher", quietly = TRUE)) withAutoprint(\{ # examplesIf}

@@ -17,8 +17,8 @@ Once both packages are loaded, in either order, \code{\link[mlr3:lrn]{mlr3::lrn(
 
 
 All take weights, missing values and every type of feature, and have \verb{$importance()} and
-\verb{$selected_features()}. Forests also have \verb{$oob_error()}, and draw a task's groups whole. Their
-importance is by permutation with \code{importance = TRUE}, and otherwise by impurity.
+\verb{$selected_features()}. Forests also have \verb{$oob_error()}, and draw a task's groups whole unless
+it has weights. Their importance is by permutation with \code{importance = TRUE}, or else by impurity.
 
 Hyperparameters have the names and defaults of the fitting function, except that \code{xval} starts at
 0. \code{threads} stands for \code{options(ironbark.threads)}, and \code{\link[mlr3:set_threads]{mlr3::set_threads()}} sets it.

@@ -40,6 +40,7 @@ columns.
    \code{"classification"} \tab \code{"class"}, \code{"prob"} \cr
    \code{"regression"} \tab \code{"numeric"}; from a forest, \code{"pred_int"} and \code{"quantile"} too \cr
    \code{"quantile regression"}, for a forest \tab \code{"quantile"} \cr
+   \code{"censored regression"} \tab \code{"survival"}; \code{"time"}, the mean time up to the last training event \cr
 }
 \tabular{llll}{
    Model \tab parsnip's argument \tab ironbark's \tab Default \cr
@@ -56,6 +57,9 @@ Other arguments go in \code{set_engine()}. Any can be tuned over a grid of your 
 default ranges: a tree's \code{minbucket} and \code{maxleaves}, and a forest's \code{maxnodes}, \code{maxdepth} and
 \code{sampsize}. For a grid of \code{cost_complexity}, each fold is fitted once, at the least value, and
 pruned to the others. \code{\link[parsnip:multi_predict]{parsnip::multi_predict()}} does that pruning.
+
+Set the quantile regression mode after the engine, or parsnip forgets its levels. To tune a
+censored regression, tune asks for the censored package.
 
 A tree keeps its model frame, which rpart.plot and partykit need. \code{set_engine("ironbark", model = FALSE)} gives a smaller fit.
 

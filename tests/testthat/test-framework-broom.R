@@ -62,3 +62,12 @@ test_that("augment() puts each figure beside its own row", {
   forest <- randomForest(mtcars[-1], mtcars$mpg, ntree = 30)
   expect_equal(generics::augment(forest)$.resid, unname(mtcars$mpg - forest$predicted))
 })
+
+test_that("a response of two columns has no residual", {
+  skip_if_not_installed("survival")
+  for (response in alist(survival::Surv(pgtime, pgstat), cbind(pgtime, pgstat))) {
+    fit <- rpart(reformulate("age", response), stagec)
+    expect_false(".resid" %in% names(generics::augment(fit)))
+    expect_false(".resid" %in% names(generics::augment(fit, newdata = stagec)))
+  }
+})

@@ -36,7 +36,20 @@ test_that("a butchered fit holds no rows, and predicts as before", {
   expect_error(predict(butcher::butcher(fits[[4]]), d, "quantile"), class = "ironbark_error")
 })
 
-test_that("so it is inside parsnip", {
+test_that("no part of a butchered forest has an element per row", {
+  skip_if_not_installed("survival")
+  d <- marked_rows()[-5, ]
+  for (y in list(d$y, d$class, survival::Surv(d$y, d$class == "TRUE"))) {
+    small <- butcher::butcher(randomForest(d[1:2], y,
+      ntree = 5, nodesize = 9, weights = rep(2, nrow(d)), groups = seq_along(d$w) %/% 2
+    ))
+    expect_false(any(rapply(unclass(small), NROW) == nrow(d)))
+    expect_false(anyNA(predict(small, d)))
+  }
+  expect_error(predict(small, d, "survival"), class = "ironbark_error")
+})
+
+test_that("a butchered parsnip fit holds no rows", {
   skip_if_not_installed("parsnip")
   d <- marked_rows()
   for (model in c(parsnip::decision_tree, parsnip::rand_forest)) {
@@ -49,7 +62,7 @@ test_that("so it is inside parsnip", {
   }
 })
 
-test_that("so it is after caret's trim", {
+test_that("a model that caret has trimmed holds no rows", {
   skip_if_not_installed("caret")
   d <- marked_rows()[-5, ]
   for (method in c("rpart", "rf")) {

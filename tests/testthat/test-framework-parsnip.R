@@ -78,7 +78,8 @@ test_that("rpart.plot draws a tree without a warning", {
 
 test_that("registering again changes nothing", {
   before <- parsnip::show_engines("decision_tree")
-  expect_setequal(before$mode[before$engine == "ironbark"], c("classification", "regression"))
+  modes <- c("classification", "regression", "censored regression")
+  expect_setequal(before$mode[before$engine == "ironbark"], modes)
   register_parsnip()
   expect_identical(parsnip::show_engines("decision_tree"), before)
 })
@@ -127,4 +128,61 @@ test_that("a saved fit brings the engine with it", {
   file <- withr::local_tempfile()
   saveRDS(fit_with(parsnip::decision_tree("regression"), "ironbark", mpg ~ ., mtcars), file)
   expect_true("ironbark" %in% callr::r(function(x) parsnip::required_pkgs(readRDS(x)), list(file)))
+})
+
+test_that("a forest gives intervals and quantiles", {
+  numbers <- fit_with(parsnip::rand_forest("regression", trees = 50), "ironbark", mag ~ ., quakes)
+  new <- quakes[1:3, ]
+  bounds <- predict(numbers, new, "pred_int", level = 0.8)
+  expect_named(bounds, c(".pred_lower", ".pred_upper"))
+  direct <- predict(numbers$fit, new, "interval", level = 0.8)
+  expect_equal(unname(as.matrix(bounds)), unname(as.matrix(direct[, c("lower", "upper")])))
+
+  specification <- parsnip::rand_forest(engine = "ironbark", trees = 50) |>
+    parsnip::set_mode("quantile regression", quantile_levels = c(0.2, 0.9))
+  fit <- parsnip::fit(specification, mag ~ ., quakes)
+  expect_equal(
+    unname(as.matrix(predict(fit, new)$.pred_quantile)),
+    unname(predict(fit$fit, new, "quantile", probs = c(0.2, 0.9)))
+  )
+})
+
+test_that("the engine's own settings are tuned over default ranges", {
+  skip_if_not_installed("tune")
+  skip_if_not_installed("rsample")
+  withr::local_seed(1)
+  tune <- parsnip::tune
+  models <- list(
+    parsnip::set_engine(parsnip::decision_tree("regression"), "ironbark", minbucket = tune()),
+    parsnip::rand_forest("regression", trees = 5) |>
+      parsnip::set_engine("ironbark", maxnodes = tune(), maxdepth = tune(), sampsize = tune())
+  )
+  folds <- rsample::vfold_cv(quakes, 2)
+  for (model in models) {
+    tuned <- suppressMessages(tune::tune_grid(model, mag ~ ., folds, grid = 3))
+    expect_length(unique(tune::show_best(tuned, metric = "rmse")$mean), 3)
+  }
+})
+
+test_that("censored regression gives curves and mean times", {
+  skip_if_not_installed("prodlim")
+  withr::local_seed(1)
+  d <- transform(stagec[c("age", "g2", "grade")], y = survival::Surv(stagec$pgtime, stagec$pgstat))
+  times <- c(10 / 3, 1, 8)
+  for (model in c(parsnip::decision_tree, parsnip::rand_forest)) {
+    fit <- fit_with(model("censored regression"), "ironbark", y ~ ., d)
+    direct <- c(predict(fit$fit, d[2, ], "survival", times = times))
+    expect_identical(
+      as.list(predict(fit, d[1:3, ], "survival", eval_time = times)$.pred[[2]]),
+      list(.eval_time = times, .pred_survival = direct)
+    )
+  }
+  root <- parsnip::fit(parsnip::decision_tree("censored regression", "ironbark", 1), y ~ ., d)
+  curve <- summary(survival::survfit(y ~ 1, d), rmean = max(stagec$pgtime[stagec$pgstat == 1]))
+  expect_equal(predict(root, d[1, ])$.pred_time, curve$table[["rmean"]])
+
+  fit <- fit_with(parsnip::decision_tree("censored regression"), "ironbark", y ~ ., d)
+  curves <- function(f, ...) f(..., new_data = d[1:2, ], type = "survival", eval_time = times)$.pred
+  both <- curves(parsnip::multi_predict, fit, cost_complexity = c(0.01, 1))[[2]]
+  expect_equal(both[-1], rbind(curves(predict, fit)[[2]], curves(predict, root)[[2]]))
 })
