@@ -68,9 +68,7 @@ check_flag <- function(x, name, call) {
 }
 
 check_choice <- function(x, name, choices, call) {
-  if (identical(x, choices)) {
-    return(choices[1L])
-  }
+  if (identical(x, choices)) return(choices[1L])
   position <- if (is.character(x) && length(x) == 1L) pmatch(x, choices) else NA
   if (is.na(position)) {
     abort_argument(x, name, paste("one of", enumerate(choices, "\"", length(choices))), call)
@@ -78,25 +76,17 @@ check_choice <- function(x, name, choices, call) {
   choices[position]
 }
 
-# Suggest the name that a misspelt one was meant to be.
-# Gives string: a sentence with a leading space, or "" if no name is near.
 suggest_name <- function(name, known) {
   distance <- utils::adist(name, known, ignore.case = TRUE)[1L, ]
   near <- distance <= max(1, nchar(name) %/% 3L) | startsWith(known, name)
-  if (!any(near)) {
-    return("")
-  }
+  if (!any(near)) return("")
   paste0(" Did you mean `", known[near][which.min(distance[near])], "`?")
 }
 
 check_known <- function(names, known, call, others = NULL) {
   unknown <- names[!names %in% known]
-  if (length(unknown) == 0L) {
-    return(names)
-  }
-  if (unknown[1L] %in% c("", NA)) {
-    abort("argument", "Every setting must have a name.", call = call)
-  }
+  if (length(unknown) == 0L) return(names)
+  if (unknown[1L] %in% c("", NA)) abort("argument", "Every setting must have a name.", call = call)
   abort("argument", "`", unknown[1L], "` is not a known argument.",
     suggest_name(unknown[1L], c(known, others)),
     call = call
@@ -108,9 +98,7 @@ check_known <- function(names, known, call, others = NULL) {
 # that a misspelt `weights = w` is reported before `w` is looked for outside the data. `others` are
 # more names to suggest.
 merge_settings <- function(loose, control, known, call, names = base::names(loose), others = NULL) {
-  if (is.null(names) && length(loose) + length(control) == 0L) {
-    return(list())
-  }
+  if (is.null(names) && length(loose) + length(control) == 0L) return(list())
   full <- known[pmatch(names, known, duplicates.ok = TRUE)]
   check_known(names[is.na(full)], known, call, others)
   if (length(full) < length(loose)) check_known("", known, call)
@@ -118,9 +106,7 @@ merge_settings <- function(loose, control, known, call, names = base::names(loos
     abort("argument", "`", full[anyDuplicated(full)], "` is given more than once.", call = call)
   }
   settings <- `names<-`(loose, full)
-  if (length(control) == 0L) {
-    return(settings)
-  }
+  if (length(control) == 0L) return(settings)
   if (is.null(base::names(control))) abort_argument(control, "control", "a named list", call)
   control <- as.list(control)[!duplicated(base::names(control), fromLast = TRUE)]
   control <- merge_settings(control, NULL, known, call)
@@ -131,9 +117,7 @@ merge_settings <- function(loose, control, known, call, names = base::names(loos
 # the numbers that rpart gives them.
 match_classes <- function(labels, classes, name, call) {
   position <- match_text(classes, as.character(labels))
-  if (!anyNA(position)) {
-    return(position)
-  }
+  if (!anyNA(position)) return(position)
   if (any(nzchar(labels)) && !identical(labels, as.character(seq_along(classes)))) {
     abort("argument", "The names in `", name, "` must be the classes: ", enumerate(classes),
       ". It has ", enumerate(labels), ".",

@@ -25,7 +25,6 @@ is_in_double_range <- function(squares) {
   isTRUE(squares > 1e-290 && squares < 1e300)
 }
 
-# Whether the deviances of a tree are too large or too small to compute with.
 are_deviances_lost <- function(deviances) {
   length(deviances) > 1L && !is_in_double_range(deviances[1L])
 }

@@ -2,12 +2,8 @@
 
 # A data argument as a bare list that shares its columns and keeps its `row.names`.
 as_column_list <- function(data, name, call) {
-  if (is.environment(data)) {
-    return(as.list.environment(data))
-  }
-  if (is.data.frame(data)) {
-    return(unclass(data))
-  }
+  if (is.environment(data)) return(as.list.environment(data))
+  if (is.data.frame(data)) return(unclass(data))
   data <- dense(data, call)
   # As `data`, a table has a row for each cell, as it has for R's own models.
   if (is.matrix(data) && (!is.object(data) || (is.table(data) && name != "data"))) {
@@ -17,18 +13,14 @@ as_column_list <- function(data, name, call) {
     names(columns) <- if (!is.null(names)) ifelse(nzchar(names), names, seq_along(names))
     return(`attr<-`(columns, "row.names", rownames(data) %||% .set_row_names(nrow(data))))
   }
-  if (is.list(data) && !is.array(data)) {
-    return(unclass(data))
-  }
+  if (is.list(data) && !is.array(data)) return(unclass(data))
   converted <- if (is.object(data)) tryCatch(as.data.frame(data), error = function(error) NULL)
   unclass(converted %||% abort_argument(data, name, "a data frame", call))
 }
 
 dense <- function(x, call) {
   if (isS4(x)) loadNamespace(setdiff(c(attr(class(x), "package"), "methods"), ".GlobalEnv")[1L])
-  if (!inherits(x, c("Matrix", "matrix.csr", "simple_triplet_matrix", "ftable"))) {
-    return(x)
-  }
+  if (!inherits(x, c("Matrix", "matrix.csr", "simple_triplet_matrix", "ftable"))) return(x)
   engine_require_memory(16 * prod(as.double(dim(x))), call) # The matrix, and then its columns.
   as.matrix(x)
 }
@@ -47,9 +39,7 @@ matrix_columns <- function(x) {
 # A column that is safe to compute with. These classes mislead arithmetic, or have no methods
 # unless their package happens to be loaded.
 decode_column <- function(x, call) {
-  if (!is.object(x)) {
-    return(x)
-  }
+  if (!is.object(x)) return(x)
   x <- dense(x, call)
   if (inherits(x, "integer64")) {
     integer64_to_double(x)
@@ -87,13 +77,9 @@ read_column <- function(x, name, call) {
       call = call
     )
   }
-  if (!is.object(x) || inherits(x, c("factor", "Date", "POSIXct", "difftime", "Surv"))) {
-    return(x)
-  }
+  if (!is.object(x) || inherits(x, c("factor", "Date", "POSIXct", "difftime", "Surv"))) return(x)
   # Without haven, vctrs would refuse to convert it.
-  if (inherits(x, "haven_labelled")) {
-    return(bare(x))
-  }
+  if (inherits(x, "haven_labelled")) return(bare(x))
   refuse <- function(condition) {
     abort("data", "Can't read `", name, "`, of class \"", class(x)[1L], "\": ",
       conditionMessage(condition),
@@ -110,9 +96,7 @@ class_values_of <- function(x) {
   absent <- is.na(x)
   stopifnot("it has not one value for each element." = length(values) == length(absent))
   values[absent] <- NA
-  if (inherits(x, c("Period", "Duration", "Interval"))) {
-    return(.difftime(values, "secs"))
-  }
+  if (inherits(x, c("Period", "Duration", "Interval"))) return(.difftime(values, "secs"))
   stored <- as.vector(unclass(x), typeof(values))
   if (!isS4(x) && identical(values, stored)) x else `dim<-`(values, dim(x))
 }

@@ -45,9 +45,7 @@ level_codes <- function(x, levels) {
     codes[is.na(values)] <- match(NA, levels)
     return(codes[match(x, values)])
   }
-  if (!is.factor(x)) {
-    return(match_text(as.character(x), levels))
-  }
+  if (!is.factor(x)) return(match_text(as.character(x), levels))
   codes <- match_text(as.character(levels(x)), levels)[x]
   if (anyNA(levels) && !anyNA(levels(x))) codes[is.na(x)] <- match(NA, levels)
   codes
@@ -73,13 +71,9 @@ conform_numbers <- function(x, name, kind, unit, call) {
       x
     ))
   }
-  if (all(is.na(x))) {
-    return(rep.int(NA, length(x)))
-  }
+  if (all(is.na(x))) return(rep.int(NA, length(x)))
   # Release 0.1.0 recorded no units but those of R's own times.
-  if (identical(unit, "unknown") && given %in% c("duration", "quantity")) {
-    return(x)
-  }
+  if (identical(unit, "unknown") && given %in% c("duration", "quantity")) return(x)
   cells <- if (column_kinds[[given]] == "text") readable_text(as.character(x[!is.na(x)]))
   cell <- cells[which.max(is.na(suppressWarnings(as.double(cells))))]
   abort("data", "`", name, "` held ", column_kinds[[kind]], " in training, but holds ",
@@ -93,12 +87,8 @@ conform_numbers <- function(x, name, kind, unit, call) {
 # training levels first, or in the training units and time zone.
 conform_input <- function(x, name, like, call) {
   x <- decode_column(x, call)
-  if (is.null(like) || !is.atomic(x) || isS4(x)) {
-    return(x)
-  }
-  if (is.character(like)) {
-    return(if (is.character(x)) x else as.character(x))
-  }
+  if (is.null(like) || !is.atomic(x) || isS4(x)) return(x)
+  if (is.character(like)) return(if (is.character(x)) x else as.character(x))
   if (is.factor(like)) {
     labels <- as.character(x)
     levels <- union(levels(like), labels[!is.na(labels)])

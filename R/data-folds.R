@@ -4,15 +4,11 @@
 # Gives integer vector: folds 1 to k, in the labels' sorted order.
 as_folds <- function(labels, n_rows, name, call, dropped = NULL) {
   labels <- fold_labels(labels, name, call)
-  if (length(dropped) > 0L && length(labels) == n_rows + length(dropped)) {
-    labels <- labels[-dropped]
-  }
+  if (length(dropped) > 0L && length(labels) == n_rows + length(dropped)) labels <- labels[-dropped]
   if (!is.atomic(labels) || length(labels) != n_rows) {
     abort_argument(labels, name, paste("one fold label for each of the", n_rows, "rows"), call)
   }
-  if (anyNA(labels)) {
-    abort("argument", "`", name, "` has missing fold labels.", call = call)
-  }
+  if (anyNA(labels)) abort("argument", "`", name, "` has missing fold labels.", call = call)
   distinct <- sort(unique(as.vector(labels)), method = "radix")
   if (length(distinct) < 2L) {
     abort("argument", "`", name, "` must label at least two folds.", call = call)
@@ -21,9 +17,7 @@ as_folds <- function(labels, n_rows, name, call, dropped = NULL) {
 }
 
 fold_labels <- function(folds, name, call) {
-  if (inherits(folds, "rset")) {
-    return(rsample_labels(folds$splits, name, call))
-  }
+  if (inherits(folds, "rset")) return(rsample_labels(folds$splits, name, call))
   if (inherits(folds, "ironbark_folds")) folds$index else folds
 }
 

@@ -2,9 +2,7 @@
 
 # A function, or "keep_partial" for rpart's default rule.
 as_na_action <- function(action, env, call) {
-  if (identical(action, "keep_partial")) {
-    return(action)
-  }
+  if (identical(action, "keep_partial")) return(action)
   found <- action %||% stats::na.pass
   if (is.character(action) && length(action) == 1L && nzchar(action)) {
     found <- get0(action, env, mode = "function") %||% known_na_actions()[[action]]
@@ -24,14 +22,10 @@ known_na_actions <- function() {
 
 # The name of an action, or `NULL` for one of the user's own.
 na_action_name <- function(action) {
-  if (is.character(action)) {
-    return(action)
-  }
+  if (is.character(action)) return(action)
   known <- known_na_actions()
   for (name in names(known)) {
-    if (identical(action, known[[name]])) {
-      return(name)
-    }
+    if (identical(action, known[[name]])) return(name)
   }
 }
 
@@ -60,9 +54,7 @@ rows_without_predictors <- function(frame) {
     if (!is.null(rows)) {
       values <- if (is.matrix(values)) values[rows, , drop = FALSE] else values[rows]
     }
-    if (!has_missing(values)) {
-      return(NULL)
-    }
+    if (!has_missing(values)) return(NULL)
     absent <- is.na(unclass(values))
     absent <- which(if (is.matrix(absent)) rowSums(!absent) == 0 else absent)
     rows <- if (is.null(rows)) absent else rows[absent]
@@ -76,9 +68,7 @@ has_missing <- function(values) {
 }
 
 omit_rows <- function(frame, rows, class) {
-  if (length(rows) == 0L) {
-    return(frame)
-  }
+  if (length(rows) == 0L) return(frame)
   is_kept <- tabulate(rows, nrow(frame)) == 0L
   rows <- which(!is_kept)
   omitted <- stats::setNames(rows, attr(frame, "row.names")[rows])
@@ -91,12 +81,9 @@ omit_rows <- function(frame, rows, class) {
   structure(frame[which(is_kept), , drop = FALSE], na.action = structure(omitted, class = class))
 }
 
-# Call an `na.action` function on the variables that the model uses.
 apply_na_action <- function(frame, action, call) {
   name <- na_action_name(action) %||% ""
-  if (name == "na.pass") {
-    return(frame)
-  }
+  if (name == "na.pass") return(frame)
   terms <- attr(frame, "terms")
   # A missing weight is an error, and no reason to drop a row.
   hidden <- c(unused_positions(terms), which(names(frame) == "(weights)"))
@@ -118,8 +105,6 @@ apply_na_action <- function(frame, action, call) {
     abort("argument", "`na.action` must return a data frame with the same columns.", call = call)
   }
   attr(result, "terms") <- terms
-  if (length(hidden) == 0L) {
-    return(result)
-  }
+  if (length(hidden) == 0L) return(result)
   replace_columns(result, hidden, frame[result[[hidden[1L]]], hidden, drop = FALSE])
 }

@@ -2,9 +2,7 @@
 # are dropped, and takes time in proportion to the columns.
 
 evaluate <- function(expr, data, env, what, call) {
-  if (!is.language(expr)) {
-    return(expr)
-  }
+  if (!is.language(expr)) return(expr)
   withCallingHandlers(eval(expr, data, env), error = function(error) {
     abort("data", "Can't evaluate ", what, ": ", conditionMessage(error), call = call)
   })
@@ -12,9 +10,7 @@ evaluate <- function(expr, data, env, what, call) {
 
 data_argument <- function(expr, env, call) {
   data <- evaluate(expr, NULL, env, "`data`", call)
-  if (is.null(data) || is.environment(data)) {
-    return(data)
-  }
+  if (is.null(data) || is.environment(data)) return(data)
   data <- as_column_list(data, "data", call)
   if (!is.null(names(data))) names(data) <- readable_text(names(data))
   data
@@ -24,7 +20,6 @@ is_model_frame <- function(data) {
   is.list(data) && inherits(attr(data, "terms"), "terms")
 }
 
-# Evaluate expressions of the data's columns.
 evaluate_in_data <- function(expr, data, env, what, call) {
   if (is.list(data)) {
     names <- free_names(expr)
@@ -41,9 +36,7 @@ evaluate_in_data <- function(expr, data, env, what, call) {
 row_choices <- function(arguments, data, env, formula_env, na_action, call) {
   value_of <- function(name) {
     expr <- arguments[[name]]
-    if (!is.language(expr)) {
-      return(expr)
-    }
+    if (!is.language(expr)) return(expr)
     names <- outside_names(expr, data)
     if (!identical(env, formula_env) && !any(is_dots_element(names))) {
       env <- list2env(local_values(names, local_frames(env)), parent = formula_env)

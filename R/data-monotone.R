@@ -4,9 +4,7 @@
 # `predictors`, and `terms` if there was a formula. `n_classes` is 0 for a numeric response, and
 # `NA` for one of any other kind.
 check_monotone <- function(monotone, training, n_classes, call) {
-  if (length(monotone) == 0L) {
-    return(NULL)
-  }
+  if (length(monotone) == 0L) return(NULL)
   given <- names(monotone)
   is_signs <- is.numeric(monotone) && all(monotone %in% -1:1)
   if (!is_signs || is.null(given) || any(given %in% c("", NA)) || anyDuplicated(given)) {
@@ -21,9 +19,7 @@ check_monotone <- function(monotone, training, n_classes, call) {
     refuse("names ", enumerate(unknown), ", but the predictors are ", enumerate(known), ".")
   }
   signs <- replace(integer(length(known)), match(given, known), as.integer(monotone))
-  if (all(signs == 0L)) {
-    return(NULL)
-  }
+  if (all(signs == 0L)) return(NULL)
   if (!n_classes %in% c(0L, 2L)) refuse("needs a response of numbers, or of two classes.")
   unordered <- known[signs != 0L & lengths(predictors$levels) > 0L & !predictors$ordered]
   if (length(unordered) > 0L) {
@@ -38,9 +34,7 @@ check_monotone <- function(monotone, training, n_classes, call) {
 
 # The other predictors and offsets that are computed from any of some plain variables.
 terms_that_read <- function(terms, variables) {
-  if (is.null(terms)) {
-    return(NULL)
-  }
+  if (is.null(terms)) return(NULL)
   exprs <- variable_exprs(terms)[c(term_positions(terms), attr(terms, "offset"))]
   readers <- Filter(function(expr) is.call(expr) && any(free_names(expr) %in% variables), exprs)
   setdiff(vapply(readers, variable_label, ""), variables)

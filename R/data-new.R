@@ -85,7 +85,6 @@ new_columns <- function(newdata, names, call) {
   data
 }
 
-# The number of rows in new data, on which its variables must agree.
 new_row_count <- function(data, values, call) {
   n_rows <- .row_names_info(data, 2L)
   if (n_rows == 0L && length(data) > 0L) {
@@ -112,7 +111,6 @@ new_variables <- function(fit, positions, data, call) {
   values
 }
 
-# Apply a model's transformations to new data.
 compute_variables <- function(fit, positions, data, call) {
   record <- fit$ironbark
   exprs <- variable_exprs(fit$terms, "predvars")[positions]
@@ -167,18 +165,14 @@ column_positions <- function(needed, present, call) {
 new_matrix <- function(x, name, header, call) {
   x <- read_column(x, name, call)
   width <- length(header)
-  if (NROW(x) == 0L) {
-    return(rep(list(logical()), width))
-  }
+  if (NROW(x) == 0L) return(rep(list(logical()), width))
   if (NCOL(x) != width) {
     abort("data", "`", name, "` had ", width, " columns in training, but has ", NCOL(x),
       " in `newdata`.",
       call = call
     )
   }
-  if (!is.matrix(x)) {
-    return(list(x))
-  }
+  if (!is.matrix(x)) return(list(x))
   by_name <- match_text(header, colnames(x))
   matrix_columns(x)[if (anyNA(by_name) || anyDuplicated(by_name) > 0L) seq_len(width) else by_name]
 }

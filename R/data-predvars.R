@@ -15,9 +15,7 @@ describe_transformations <- function(terms, variables, data) {
   exprs <- variable_exprs(terms)
   computed <- seq_along(exprs)[are_computed(exprs)]
   if (length(computed) > 0L) computed <- computed[!computed %in% unused_positions(terms)]
-  if (length(computed) == 0L) {
-    return(list(predvars = attr(terms, "variables")))
-  }
+  if (length(computed) == 0L) return(list(predvars = attr(terms, "variables")))
   restore_seed <- seed_restorer()
   on.exit(restore_seed())
   env <- if (is.environment(data)) data else environment(terms)
@@ -47,8 +45,9 @@ describe_transformations <- function(terms, variables, data) {
     } else if (j == 1L) {
       exprs[[j]] <- stats::makepredictcall(variables[[j]], exprs[[j]])
     } else {
-      exprs[[j]] <- freeze_call(exprs[[j]], variables[[j]], context, is_inner = FALSE)
-      is_bound <- depends_on_batch(exprs[[j]], variables[[j]], context)
+      expr <- freeze_call(exprs[[j]], variables[[j]], context, is_inner = FALSE)
+      is_bound <- depends_on_batch(expr, variables[[j]], context)
+      if (!is_bound) exprs[[j]] <- expr # Or it might hold the column itself, as `diff(x)` would.
     }
     if (j > 1L && is_bound) batch_bound <- c(batch_bound, j)
   }
@@ -73,9 +72,7 @@ is_plain_value <- function(x) {
 with_values <- function(expr, values) {
   names <- free_names(expr)
   values <- as.list(values)[intersect(names, names(values))]
-  if (length(values) == 0L) {
-    return(expr)
-  }
+  if (length(values) == 0L) return(expr)
   is_field <- call_name(expr) %in% c("$", "@", "[[")
   if (is.name(expr) || (is_field && length(values) == length(names))) {
     return(try_value(expr, values, baseenv()) %||% expr)
@@ -86,7 +83,6 @@ with_values <- function(expr, values) {
   expr
 }
 
-# The value of an expression, or `NULL` if it has none.
 try_value <- function(expr, data, env) {
   tryCatch(suppressMessages(suppressWarnings(eval(expr, data, env))), error = function(error) NULL)
 }
@@ -94,25 +90,17 @@ try_value <- function(expr, data, env) {
 freeze_argument <- function(expr, context) {
   operator <- call_name(expr)
   names <- free_names(expr)
-  if (length(names) == 0L || operator == "quote") {
-    return(expr)
-  }
-  if (is.name(expr) || operator == "function") {
-    return(with_values(expr, context$constants))
-  }
+  if (length(names) == 0L || operator == "quote") return(expr)
+  if (is.name(expr) || operator == "function") return(with_values(expr, context$constants))
   is_elementwise <- operator %in% c(elementwise_functions, "~") &&
     any(names %in% names(context$inputs))
   value <- if (!is_elementwise) try_value(expr, context$inputs, context$env)
-  if (is_plain_value(value) && NROW(value) != context$n_rows) {
-    return(value)
-  }
+  if (is_plain_value(value) && NROW(value) != context$n_rows) return(value)
   freeze_call(expr, value, context, is_inner = TRUE)
 }
 
 freeze_call <- function(expr, value, context, is_inner) {
-  if (!is.call(expr) || call_name(expr) %in% c("$", "@", "::", ":::")) {
-    return(expr)
-  }
+  if (!is.call(expr) || call_name(expr) %in% c("$", "@", "::", ":::")) return(expr)
   if (!any(free_names(expr) %in% names(context$inputs))) {
     # Its rows come from some object outside the data, which the fit must not swallow.
     return(with_values(expr, context$constants[lengths(context$constants) == 1L]))
@@ -157,9 +145,7 @@ with_learnt_arguments <- function(expr, value, context, is_inner) {
 # Whether some training rows get other values when they are alone, or in other company.
 depends_on_batch <- function(expr, value, context) {
   used <- free_names(expr, functions = TRUE)
-  if (all(used %in% c(paste0(elementwise_functions, "("), names(context$inputs)))) {
-    return(FALSE)
-  }
+  if (all(used %in% c(paste0(elementwise_functions, "("), names(context$inputs)))) return(FALSE)
   rows_of <- function(x, rows) if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
   comparable <- function(x) {
     x <- tryCatch(read_column(x, "", NULL), error = function(error) NULL)
@@ -183,9 +169,7 @@ depends_on_batch <- function(expr, value, context) {
 
 # Whether two vectors agree, but for the rounding of values as spread out as `like`.
 are_close <- function(x, y, like) {
-  if (!is.double(x) || !is.double(y) || !identical(is.na(x), is.na(y))) {
-    return(identical(x, y))
-  }
+  if (!is.double(x) || !is.double(y) || !identical(is.na(x), is.na(y))) return(identical(x, y))
   gaps <- abs(x - y)[which(x != y)]
   length(gaps) == 0L || max(gaps) <= 1e-7 * diff(range(like, y, finite = TRUE))
 }

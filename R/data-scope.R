@@ -1,12 +1,9 @@
 # What a fit remembers of the place where it was made: what its formula uses, and nothing else.
 
 # The names that an expression looks up. Unlike `all.vars()`, this leaves out fields, packages and
-# the arguments of inline functions.
-# Gives character vector, in which a function's name is followed by "(".
+# the arguments of inline functions. The name of a function is followed by "(".
 free_names <- function(expr, functions = FALSE) {
-  if (!is.call(expr)) {
-    return(if (is.name(expr) && nzchar(expr)) as.character(expr) else character())
-  }
+  if (!is.call(expr)) return(if (is.name(expr) && nzchar(expr)) as.character(expr) else character())
   operator <- call_name(expr)
   parts <- switch(operator,
     "::" = ,
@@ -17,13 +14,10 @@ free_names <- function(expr, functions = FALSE) {
     if (functions && operator == "") as.list(expr) else as.list(expr)[-1L]
   )
   found <- as.character(unlist(lapply(parts, free_names, functions)))
-  if (operator == "function") {
-    found <- found[!found %in% names(expr[[2L]])]
-  }
+  if (operator == "function") found <- found[!found %in% names(expr[[2L]])]
   unique(c(if (functions && operator != "") paste0(operator, "("), found))
 }
 
-# The names that an expression looks up outside some data.
 outside_names <- function(expr, data) {
   names <- free_names(expr, functions = TRUE)
   names[is.na(match_text(names, names(data)))]
@@ -40,7 +34,6 @@ local_frames <- function(env) {
   frames
 }
 
-# The values that some names have in some frames.
 local_values <- function(names, frames) {
   values <- list()
   for (name in names) {
@@ -56,13 +49,11 @@ local_values <- function(names, frames) {
   values
 }
 
-# Which names are of the form `..1`.
 is_dots_element <- function(names) {
   dotted <- startsWith(names, "..")
   if (any(dotted)) grepl("^[.][.][0-9]+$", names) else dotted
 }
 
-# The environment in which to evaluate a model's variables.
 terms_scope <- function(terms) {
   env <- attr(terms, ".Environment")
   # butcher leaves the base environment, from which not even `poly()` is found.
@@ -72,13 +63,9 @@ terms_scope <- function(terms) {
 
 # The fields that an expression reads from a variable, with `NA` for a use of the whole.
 fields_read <- function(expr, name) {
-  if (is.name(expr)) {
-    return(if (identical(as.character(expr), name)) NA_character_)
-  }
+  if (is.name(expr)) return(if (identical(as.character(expr), name)) NA_character_)
   is_field <- call_name(expr) == "$" || (call_name(expr) == "[[" && is.character(expr[[3L]]))
-  if (is_field && identical(expr[[2L]], as.name(name))) {
-    return(as.character(expr[[3L]]))
-  }
+  if (is_field && identical(expr[[2L]], as.name(name))) return(as.character(expr[[3L]]))
   if (is.call(expr) || is.pairlist(expr)) unlist(lapply(as.list(expr), fields_read, name))
 }
 
@@ -104,14 +91,10 @@ detach_function <- function(f, frames, scope, seen = character()) {
   is_shared <- function(frame) any(vapply(frames, identical, NA, frame))
   is_users <- length(home) > 0L &&
     (!isNamespace(topenv(home[[1L]])) || any(vapply(home, is_shared, NA)))
-  if (!is_users) {
-    return(f)
-  }
+  if (!is_users) return(f)
   definition <- call("function", formals(f), body(f))
   names <- setdiff(free_names(definition, functions = TRUE), c(seen, paste0(seen, "(")))
-  if ("..." %in% names) {
-    return(f)
-  }
+  if ("..." %in% names) return(f)
   f <- utils::removeSource(f) # The source is that of its whole file.
   inner <- new.env(parent = scope)
   environment(f) <- list2env(used_values(definition, names, c(home, frames), inner, seen), inner)
@@ -124,9 +107,7 @@ detach_function <- function(f, frames, scope, seen = character()) {
 fit_scope <- function(terms, data, arguments, aliases, env) {
   frames <- local_frames(environment(terms))
   top <- topenv(environment(terms), NULL)
-  if (sum(lengths(frames)) == 0L) {
-    return(list(env = top, needs_frame = FALSE))
-  }
+  if (sum(lengths(frames)) == 0L) return(list(env = top, needs_frame = FALSE))
   scope <- new.env(parent = top)
   of_formula <- keep_formula_values(terms, data, frames, scope)
   picks <- keep_argument_values(arguments, data, frames, scope)
@@ -146,9 +127,7 @@ keep_formula_values <- function(terms, data, frames, scope) {
   exprs <- variable_exprs(terms)
   labels <- names(attr(terms, "dataClasses"))[seq_along(exprs)]
   exprs <- exprs[are_computed(exprs) | !labels %in% names(data)]
-  if (length(exprs) == 0L) {
-    return(list(reads_table = FALSE, reads_by_text = FALSE))
-  }
+  if (length(exprs) == 0L) return(list(reads_table = FALSE, reads_by_text = FALSE))
   variables <- as.call(c(list, exprs))
   values <- used_values(variables, outside_names(variables, data), frames, scope)
   is_table <- lengths(lapply(values, dim)) > 0L & !names(values) %in% labels
@@ -160,9 +139,7 @@ keep_formula_values <- function(terms, data, frames, scope) {
 # columns and other variables that it would take too.
 keep_argument_values <- function(arguments, data, frames, scope) {
   picks <- arguments[names(arguments) %in% c("weights", "subset", "na.action")]
-  if (length(picks) == 0L) {
-    return(NULL)
-  }
+  if (length(picks) == 0L) return(NULL)
   picks <- as.call(c(list, picks))
   values <- used_values(picks, outside_names(picks, data), frames, scope)
   is_index <- function(x) is.function(x) || ((is.logical(x) || is.numeric(x)) && is.null(dim(x)))
@@ -174,9 +151,7 @@ keep_argument_values <- function(arguments, data, frames, scope) {
 # The columns that a formula and its weights use, as a data frame. One that the formula takes away
 # is still named by it, and is left blank.
 used_columns <- function(data, terms, arguments) {
-  if (!is.list(data)) {
-    return(NULL)
-  }
+  if (!is.list(data)) return(NULL)
   variables <- variable_exprs(terms)
   unused <- unused_positions(terms)
   read <- function(exprs) match_text(all.vars(as.call(c(list, exprs))), names(data))
@@ -201,9 +176,7 @@ used_columns <- function(data, terms, arguments) {
 # safe to evaluate again.
 data_aliases <- function(expr, env) {
   aliases <- list()
-  if (!is.language(expr) || identical(env, globalenv()) || length(env) == 0L) {
-    return(aliases)
-  }
+  if (!is.language(expr) || identical(env, globalenv()) || length(env) == 0L) return(aliases)
   frames <- sys.frames()
   callers <- sys.parents()
   for (number in rev(seq_along(frames))) {
@@ -223,9 +196,7 @@ data_aliases <- function(expr, env) {
 }
 
 is_look_up <- function(expr) {
-  if (!is.call(expr)) {
-    return(is.name(expr) || (is.atomic(expr) && length(expr) == 1L))
-  }
+  if (!is.call(expr)) return(is.name(expr) || (is.atomic(expr) && length(expr) == 1L))
   call_name(expr) %in% c("$", "[", "[[", "::", "(", "-", "!", ":", "c", "as.matrix") &&
     all(vapply(as.list(expr)[-1L], is_look_up, NA))
 }

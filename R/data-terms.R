@@ -6,12 +6,8 @@
 max_spelt_out_terms <- 1000L
 
 as_formula <- function(x, env, call) {
-  if (inherits(x, "formula")) {
-    return(x)
-  }
-  if (is_model_frame(x)) {
-    return(attr(x, "terms"))
-  }
+  if (inherits(x, "formula")) return(x)
+  if (is_model_frame(x)) return(attr(x, "terms"))
   formula <- tryCatch(stats::as.formula(x, env), error = function(error) NULL)
   if (!inherits(formula, "formula")) abort_argument(x, "formula", "a formula such as `y ~ x`", call)
   formula
@@ -67,7 +63,6 @@ formula_terms <- function(formula, data, call, crosses = FALSE) {
   formula
 }
 
-# The terms that `.` stands for.
 dot_terms <- function(data, response, env, call) {
   columns <- if (is.list(data)) names(data)
   if (is.null(columns)) {
@@ -116,8 +111,7 @@ has_same_values <- function(x, y) {
     agree(as.vector(x), as.vector(y))
 }
 
-# Split a chain of `+` and `-` into its operands, without recursion.
-# Gives list of `operands` (a list of expressions) and `added` (logical), from left to right.
+# The `operands` of a chain of `+` and `-`, and whether each is `added`. It needs no recursion.
 sum_operands <- function(expr) {
   operands <- list()
   added <- logical()
@@ -134,13 +128,10 @@ sum_operands <- function(expr) {
   }
 }
 
-# The terms of a sum.
-# Gives list of the `variables` mentioned, their `labels`, the labels that remain as `terms`, and
-#   `intercept` (a flag, or `NULL` if it is not mentioned).
+# The `variables` that a sum mentions, their `labels`, the labels that remain as `terms`, and the
+# `intercept` (a flag, or `NULL` if it is not mentioned).
 sum_terms <- function(expr, dot, call) {
-  if (identical(expr, quote(.))) {
-    return(dot)
-  }
+  if (identical(expr, quote(.))) return(dot)
   chain <- sum_operands(expr)
   parts <- lapply(chain$operands, operand_terms, dot, call)
   field <- function(name) lapply(parts, `[[`, name)
@@ -193,9 +184,7 @@ crossed_terms <- function(expr, dot, call) {
 
 without_interactions <- function(terms, labels, crosses, call) {
   is_crossed <- !terms %in% labels
-  if (!any(is_crossed)) {
-    return(terms)
-  }
+  if (!any(is_crossed)) return(terms)
   members <- lapply(strsplit(terms[is_crossed], "\n", fixed = TRUE), intersect, x = labels)
   if (!crosses) {
     abort("argument", "`formula` has the interaction `", paste(members[[1L]], collapse = ":"),
@@ -223,9 +212,7 @@ spell_out_dot <- function(expr, variables) {
   for (variable in variables[-1L]) {
     total <- call("+", total, variable)
   }
-  if (is.name(expr)) {
-    return(total)
-  }
+  if (is.name(expr)) return(total)
   chain <- sum_operands(expr)
   operators <- pmax(which(vapply(chain$operands, identical, NA, quote(.))), 2L)
   if (length(variables) > 1L && !all(chain$added[operators], na.rm = TRUE)) {
@@ -234,15 +221,9 @@ spell_out_dot <- function(expr, variables) {
   do.call(substitute, list(expr, list(. = total)))
 }
 
-# The `factors` attribute of terms: which variable each term is.
-# Gives integer matrix, or an empty vector if there are no terms.
 term_incidence <- function(labels, terms) {
-  if (length(terms) == 0L) {
-    return(integer())
-  }
-  if (length(terms) > max_spelt_out_terms) {
-    terms <- character()
-  }
+  if (length(terms) == 0L) return(integer())
+  if (length(terms) > max_spelt_out_terms) terms <- character()
   incidence <- rep.int(0L, length(labels) * length(terms))
   incidence[match(terms, labels) + length(labels) * (seq_along(terms) - 1L)] <- 1L
   dim(incidence) <- c(length(labels), length(terms))
@@ -262,13 +243,10 @@ variable_exprs <- function(terms, which = "variables") {
 unused_positions <- function(terms) {
   n_variables <- length(attr(terms, "variables")) - 1L
   offsets <- attr(terms, "offset")
-  if (n_variables == 1L + length(offsets) + length(attr(terms, "term.labels"))) {
-    return(integer())
-  }
+  if (n_variables == 1L + length(offsets) + length(attr(terms, "term.labels"))) return(integer())
   seq_len(n_variables)[-c(1L, offsets, term_positions(terms))]
 }
 
-# Which expressions are more than a name.
 are_computed <- function(exprs) {
   computed <- rep.int(FALSE, length(exprs))
   for (j in seq_along(exprs)) {
@@ -281,11 +259,8 @@ call_name <- function(expr) {
   if (is.call(expr) && is.name(expr[[1L]])) as.character(expr[[1L]]) else ""
 }
 
-# A variable as R code.
 variable_label <- function(expr) {
-  if (is.name(expr)) {
-    return(backtick(as.character(expr)))
-  }
+  if (is.name(expr)) return(backtick(as.character(expr)))
   paste(deparse(expr, width.cutoff = 500L, backtick = TRUE), collapse = " ")
 }
 

@@ -11,9 +11,7 @@ readable_text <- function(x) {
 # As `match()`, but the same characters match whatever encoding and locale each side came from.
 match_text <- function(x, table) {
   at <- match(x, table)
-  if (!anyNA(at) || length(table) == 0L) {
-    return(at)
-  }
+  if (!anyNA(at) || length(table) == 0L) return(at)
   as_utf8 <- function(text) {
     unknown <- Encoding(text) == "unknown"
     if (any(unknown)) Encoding(text[unknown]) <- "bytes"
@@ -64,9 +62,7 @@ training_factor <- function(x, name, call) {
 # `whole`: whether whole numbers count as measurements.
 spoiling_cell <- function(labels, n_rows, whole) {
   is_like <- function(pattern, x) grepl(pattern, x, perl = TRUE, useBytes = TRUE)
-  if (length(labels) < 3L || mean(is_like("^\\W*\\d", labels)) < 0.5) {
-    return(NULL)
-  }
+  if (length(labels) < 3L || mean(is_like("^\\W*\\d", labels)) < 0.5) return(NULL)
   is_plain <- is_like("^ *[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)? *$", labels)
   is_number <- is_plain |
     is_like("^ *[-+]?\\$?(\\d+|\\d{1,3}([., ']\\d{3})+)([.,]\\d+)?([eE][-+]?\\d+)? ?%? *$", labels)

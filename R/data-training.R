@@ -159,9 +159,7 @@ training_xlevels <- function(training) {
 # formula takes away.
 kept_frame <- function(training, wanted) {
   frame <- training$frame
-  if (wanted) {
-    return(own_copy(frame))
-  }
+  if (wanted) return(own_copy(frame))
   if (isTRUE(training$needs_frame)) {
     own_copy(replace_columns(frame, unused_positions(training$terms), list(rep(NA, nrow(frame)))))
   }

@@ -1,9 +1,7 @@
 # Case weights, which are `NULL` where all rows count equally.
 
 check_weights <- function(weights, call) {
-  if (is.null(weights)) {
-    return(NULL)
-  }
+  if (is.null(weights)) return(NULL)
   if (is.character(weights) || is.factor(weights) || NCOL(weights) != 1L) {
     abort_argument(weights, "weights", "one number for each row", call)
   }
@@ -19,9 +17,7 @@ check_weights <- function(weights, call) {
   } else if (most == 0) {
     "is zero in every row"
   }
-  if (!is.null(fault)) {
-    abort("data", "`weights` ", fault, ".", call = call)
-  }
+  if (!is.null(fault)) abort("data", "`weights` ", fault, ".", call = call)
   # The engine squares sums of weights.
   if (most > 1e100 || (least < 1e-100 && min(weights[weights > 0]) < 1e-100)) {
     abort("limit", "Positive `weights` must lie between 1e-100 and 1e100.", call = call)
@@ -29,7 +25,6 @@ check_weights <- function(weights, call) {
   weights
 }
 
-# Weights for every row.
 weights_or_ones <- function(weights, n_rows) {
   if (is.null(weights)) rep(1, n_rows) else weights
 }

@@ -115,9 +115,40 @@ empty_variables <- function(old) {
 }
 
 empty_time <- function(unit) {
-  if (length(unit) == 0L || is.na(unit)) {
-    return(numeric())
-  }
+  if (length(unit) == 0L || is.na(unit)) return(numeric())
   none <- numeric()
   switch(unit, Date = .Date(none), POSIXct = .POSIXct(none), .difftime(none, unname(unit)))
+}
+
+# Fits of release 0.1.0 and of the rpart package have no fingerprint. `fitted_rows()` knows their
+# rows by their names, their response and the nodes that they reach.
+
+old_row_names <- function(fit) {
+  y <- fit[["y"]]
+  names(fit[["where"]]) %||% rownames(fit[["votes"]]) %||% rownames(y) %||% names(y)
+}
+
+subset_by_name <- function(fit, arguments, data, scope, call) {
+  draw <- function() row_choices(arguments["subset"], data, scope, scope, NULL, call)$subset
+  subset <- draw()
+  if (identical(subset, draw())) subset else old_row_names(fit) %||% stop("The `subset` is random.")
+}
+
+has_old_response <- function(fit, training) {
+  y <- fit[["y"]]
+  response <- training[["response"]]
+  if (is.null(y) || is.matrix(y) || identical(fit[["method"]], "user")) return(TRUE)
+  if (identical(fit[["method"]], "class")) response <- as_classes(response)
+  if (!inherits(fit, "randomForest")) response <- subtract_offset(bare(response), training$offset)
+  isTRUE(all(bare(y) == bare(response)))
+}
+
+has_old_leaves <- function(fit, training) {
+  if (inherits(fit, "randomForest")) {
+    return(TRUE) # `grow()` sees whether the old trees make their old errors.
+  }
+  tree <- if (inherits(fit, "tree")) tree_routing(fit) else rpart_tree(fit)
+  # A row that stops short, for the lack of a value, is one that rpart may have placed otherwise.
+  nodes <- engine_route(tree, training$predictors, FALSE, "stay", call = NULL)
+  all(nodes == fit$where | tree$column[nodes] > 0L)
 }

@@ -35,7 +35,6 @@ abort_damaged <- function(part, call) {
   abort("fit", "The fit is damaged: `", part, "` is missing or invalid.", call = call)
 }
 
-# Whether something is a numeric vector or matrix of a given size.
 has_numbers <- function(x, size) {
   actual <- if (is.null(dim(x))) length(x) else dim(x)
   is.numeric(x) && length(actual) == length(size) && all(actual == size)
@@ -46,9 +45,7 @@ are_positions <- function(x, n) {
 }
 
 is_factor_of <- function(x, levels) {
-  if (!is.factor(x) || !is.character(levels) || !identical(attr(x, "levels"), levels)) {
-    return(FALSE)
-  }
+  if (!is.factor(x) || !is.character(levels) || !identical(attr(x, "levels"), levels)) return(FALSE)
   codes <- unclass(x)
   min(codes, 1L, na.rm = TRUE) == 1L && max(codes, 1L, na.rm = TRUE) <= length(levels)
 }

@@ -17,9 +17,7 @@ fitted_rows <- function(fit, call, data, given_as = if (is_xy_fit(fit)) "predict
     # As written, `poly(x, 2)` has the very bits that it had. As in `predvars`, `k` has its value.
     for (which in c("variables", "predvars")) {
       found <- tryCatch(suppressWarnings(verified_rows(fit, place, which, call)), error = identity)
-      if (!inherits(found, "error")) {
-        return(found)
-      }
+      if (!inherits(found, "error")) return(found)
       is_change <- inherits(found, "ironbark_error_changed")
       faults <- append(faults, conditionMessage(found), if (is_change) 0L else length(faults))
       if (identical(attr(fit$terms, "variables"), attr(fit$terms, "predvars"))) break
@@ -35,7 +33,6 @@ fitted_rows <- function(fit, call, data, given_as = if (is_xy_fit(fit)) "predict
   )
 }
 
-# The arguments of the call that grew a fit.
 growing_arguments <- function(fit) {
   source <- fit$ironbark$source
   arguments <- as.list(source[["call"]] %||% fit[["call"]])
@@ -118,9 +115,7 @@ changed_columns <- function(fit, training) {
     return(paste0("their usable rows (", n_rows, " then, ", training$predictors$n_rows, " now)"))
   }
   levels <- fit_levels(fit)
-  if (!identical(names(levels), names(training$predictors$levels))) {
-    return("their columns")
-  }
+  if (!identical(names(levels), names(training$predictors$levels))) return("their columns")
   differs <- c(!mapply(identical, levels, training$predictors$levels), FALSE, FALSE, FALSE)
   fingerprint <- fit$ironbark$source$fingerprint
   differs <- as.logical(differs) | if (is.null(fingerprint)) {
@@ -137,41 +132,6 @@ changed_columns <- function(fit, training) {
     c(sprintf("`%s`", names(levels)), "the response", "the weights", "the offset")[differs],
     if (is.null(fingerprint) && !has_old_leaves(fit, training)) "their predictors"
   )
-}
-
-# Fits of release 0.1.0 and of the rpart package have no fingerprint. Their rows are known by their
-# names, their response and the nodes that they reach.
-
-old_row_names <- function(fit) {
-  y <- fit[["y"]]
-  names(fit[["where"]]) %||% rownames(fit[["votes"]]) %||% rownames(y) %||% names(y)
-}
-
-subset_by_name <- function(fit, arguments, data, scope, call) {
-  draw <- function() row_choices(arguments["subset"], data, scope, scope, NULL, call)$subset
-  subset <- draw()
-  if (identical(subset, draw())) subset else old_row_names(fit) %||% stop("The `subset` is random.")
-}
-
-has_old_response <- function(fit, training) {
-  y <- fit[["y"]]
-  response <- training[["response"]]
-  if (is.null(y) || is.matrix(y) || identical(fit[["method"]], "user")) {
-    return(TRUE)
-  }
-  if (identical(fit[["method"]], "class")) response <- as_classes(response)
-  if (!inherits(fit, "randomForest")) response <- subtract_offset(bare(response), training$offset)
-  isTRUE(all(bare(y) == bare(response)))
-}
-
-has_old_leaves <- function(fit, training) {
-  if (inherits(fit, "randomForest")) {
-    return(TRUE) # `grow()` sees whether the old trees make their old errors.
-  }
-  tree <- if (inherits(fit, "tree")) tree_routing(fit) else rpart_tree(fit)
-  # A row that stops short, for the lack of a value, is one that rpart may have placed otherwise.
-  nodes <- engine_route(tree, training$predictors, FALSE, "stay", call = NULL)
-  all(nodes == fit$where | tree$column[nodes] > 0L)
 }
 
 #' The data that a tree or forest was grown on
@@ -195,14 +155,10 @@ model.frame.ironbark_rpart <- function(formula, ...) {
   }
   changes <- list(...)
   changes <- changes[names(changes) %in% c("data", "subset", "weights", "na.action")]
-  if (length(changes) == 0L) {
-    return(fitted_rows(fit, call, NULL)$frame)
-  }
+  if (length(changes) == 0L) return(fitted_rows(fit, call, NULL)$frame)
   if (identical(names(changes), "data")) {
     found <- tryCatch(fitted_rows(fit, call, changes$data), ironbark_error = function(error) NULL)
-    if (!is.null(found)) {
-      return(found$frame)
-    }
+    if (!is.null(found)) return(found$frame)
   }
   place <- if (is.null(changes[["data"]])) data_places(fit)[[1L]] else list(expr = changes$data)
   refound_frame(fit, place, "predvars", call, changes)

@@ -3,9 +3,7 @@
 # The method for classification. Unless `parms` gives a prior, the method has none until
 # `with_default_prior()`.
 class_method <- function(training, parms, call) {
-  if (!is.null(training$offset)) {
-    abort("data", "Classification cannot use an offset.", call = call)
-  }
+  if (!is.null(training$offset)) abort("data", "Classification cannot use an offset.", call = call)
   y <- as_classes(training$response)
   classes <- levels(y)
   check_class_limit(classes, call)
@@ -29,9 +27,7 @@ class_method <- function(training, parms, call) {
 
 # A response as a factor, without turning every number into text.
 as_classes <- function(y) {
-  if (is.factor(y)) {
-    return(y)
-  }
+  if (is.factor(y)) return(y)
   distinct <- unique(y)
   factor(distinct)[match(y, distinct)]
 }
@@ -52,9 +48,7 @@ check_prior <- function(prior, classes, last_used, call) {
 
 check_loss <- function(loss, classes, last_used, call) {
   n_classes <- length(classes)
-  if (is.null(loss)) {
-    return(1 - diag(n_classes))
-  }
+  if (is.null(loss)) return(1 - diag(n_classes))
   size <- sqrt(length(loss))
   if (!is.numeric(loss) || !size %in% last_used:n_classes || !all(is.finite(loss) & loss >= 0)) {
     expected <- paste("a", n_classes, "by", n_classes, "matrix of numbers of at least 0")

@@ -12,30 +12,25 @@ format_each <- function(x, digits = getOption("digits"), format = paste0("%.", d
   structure(sprintf(format, x), dim = dim(x))
 }
 
-# Each row of a matrix as one string.
 paste_rows <- function(text, separator = " ") {
   do.call(paste, c(asplit(text, 2L), sep = separator))
 }
 
-# The name of each node's class.
 node_classes <- function(yval, ylevel) {
   if (is.null(ylevel)) as.character(yval[, 1L]) else ylevel[yval[, 1L]]
 }
 
 # nolint start: object_name_linter.
 
-# Regression nodes, for `summary()`. See the top of the file for types.
 summarise_mean_node <- function(yval, dev, wt, ylevel, digits) {
   paste0("  mean=", format_each(yval, digits), ", MSE=", format_each(dev / wt, digits))
 }
 
-# Regression nodes, for `text()`. See the top of the file for types.
 label_mean_node <- function(yval, dev, wt, ylevel, digits, n, use.n) {
   means <- format_each(yval, digits)
   if (use.n) paste0(means, "\nn=", n) else means
 }
 
-# Nodes with rates, for `summary()`. See the top of the file for types.
 summarise_rate_node <- function(yval, dev, wt, ylevel, digits) {
   paste0(
     "  events=", format_each(yval[, 2L]), ",  estimated rate=", format_each(yval[, 1L], digits),
@@ -43,14 +38,12 @@ summarise_rate_node <- function(yval, dev, wt, ylevel, digits) {
   )
 }
 
-# Nodes with rates, for `text()`. See the top of the file for types.
 label_rate_node <- function(yval, dev, wt, ylevel, digits, n, use.n) {
   yval <- matrix(yval, ncol = 2L)
   rates <- format_each(yval[, 1L], digits)
   if (use.n) paste0(rates, "\n", format_each(yval[, 2L]), "/", n) else rates
 }
 
-# Classification nodes, for `summary()`. See the top of the file for types.
 summarise_class_node <- function(yval, dev, wt, ylevel, digits) {
   reached <- yval[, ncol(yval)]
   weights <- format_each(class_columns(yval, "weights"), format = "%5g")
@@ -74,12 +67,9 @@ print_class_node <- function(yval, ylevel, digits, nsmall = 0L) {
   paste0(node_classes(yval, ylevel), " (", paste_rows(shown), ")")
 }
 
-# Classification nodes, for `text()`. See the top of the file for types.
 label_class_node <- function(yval, dev, wt, ylevel, digits, n, use.n) {
   classes <- format(node_classes(yval, ylevel))
-  if (!use.n) {
-    return(classes)
-  }
+  if (!use.n) return(classes)
   paste0(classes, "\n", paste_rows(format_each(class_columns(yval, "weights"), digits), "/"))
 }
 

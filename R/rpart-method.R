@@ -5,9 +5,7 @@
 rpart_method_names <- c("anova", "poisson", "class", "exp")
 
 rpart_method <- function(method, training, parms, call) {
-  if (is.list(method)) {
-    return(user_method(method, training, parms, call))
-  }
+  if (is.list(method)) return(user_method(method, training, parms, call))
   method <- if (is.null(method)) {
     default_rpart_method(training$response)
   } else {
@@ -44,9 +42,7 @@ anova_method <- function(training, call) {
     abort("data", "Method \"anova\" needs a numeric response, not text.", call = call)
   }
   y <- training$response
-  if (!is.null(training$offset)) {
-    y <- as.double(y) - training$offset
-  }
+  if (!is.null(training$offset)) y <- as.double(y) - training$offset
   functions <- list(summary = summarise_mean_node, text = label_mean_node)
   list(method = "anova", y = y, parms = NULL, numresp = 1L, functions = functions)
 }
@@ -81,11 +77,8 @@ rpart_response <- function(method, weights) {
   c(response, list(weights = weights))
 }
 
-# A method's parameters, under their full names.
 name_parms <- function(parms, known, call) {
-  if (length(parms) == 0L) {
-    return(list())
-  }
+  if (length(parms) == 0L) return(list())
   if (is.null(names(parms))) {
     abort_argument(parms, "parms", paste("a list with names among", enumerate(known)), call)
   }

@@ -3,9 +3,7 @@
 as_rpart <- function(grown, training, method, control, cost, keep, call) {
   predictors <- training$predictors
   variables <- as.character(names(predictors$columns))
-  if (method$method == "class") {
-    method <- with_default_prior(method, grown$value[1L, -1L])
-  }
+  if (method$method == "class") method <- with_default_prior(method, grown$value[1L, -1L])
   cptable <- grown$table
   dimnames(cptable)[[1L]] <- as.character(seq_len(nrow(cptable)))
   fit <- list(
@@ -56,9 +54,7 @@ rpart_splits <- function(tree, predictors) {
   splits <- tree$splits
   dimnames(splits)[[1L]] <- names(predictors$columns)[tree$split_column]
   on_ordered <- which(predictors$ordered[tree$split_column])
-  if (is.null(tree$level_sides) && length(on_ordered) == 0L) {
-    return(list(splits = splits))
-  }
+  if (is.null(tree$level_sides) && length(on_ordered) == 0L) return(list(splits = splits))
   n_levels <- lengths(predictors$levels)
   width <- max(n_levels[!predictors$ordered | length(on_ordered) > 0L])
   n_unordered <- NROW(tree$level_sides)
@@ -87,9 +83,7 @@ ordered_sides <- function(cuts, n_levels, width) {
 
 rpart_importance <- function(fit, tree, variables, call) {
   scale <- if (identical(fit$method, "anova")) fit$frame$dev else 1
-  if (are_deviances_lost(scale)) {
-    return(NULL)
-  }
+  if (are_deviances_lost(scale)) return(NULL)
   importance <- engine_importance(tree, scale, length(variables), call)
   names(importance) <- variables
   importance <- importance[!is.na(importance)]
@@ -100,9 +94,7 @@ rpart_importance <- function(fit, tree, variables, call) {
 kept_data <- function(training, method, keep) {
   kept <- list()
   kept$model <- kept_frame(training, keep[["model"]])
-  if (keep[["y"]]) {
-    kept$y <- kept_response(method, training)
-  }
+  if (keep[["y"]]) kept$y <- kept_response(method, training)
   if (keep[["x"]]) {
     kept$x <- structure(predictor_matrix(training), class = c("rpart.matrix", "matrix", "array"))
     kept$wt <- weights_or_ones(training$weights, training$predictors$n_rows)

@@ -1,6 +1,5 @@
 # method = "poisson" and "exp". Both hold the response as two columns: exposure and events.
 
-# The method for rates.
 poisson_method <- function(training, parms, call) {
   y <- training$response
   if (inherits(y, "Surv")) {
@@ -42,15 +41,12 @@ check_exposure <- function(time, call) {
   }
 }
 
-# What the two methods share.
 rate_method <- function(name, y, offset, parms, call) {
   if (!is.null(offset)) {
     y[, 1L] <- y[, 1L] * exp(offset)
   }
   check_exposure(y[, 1L], call)
-  if (!isTRUE(min(y[, 2L]) >= 0)) {
-    abort("data", "Counts of events must be at least 0.", call = call)
-  }
+  if (!isTRUE(min(y[, 2L]) >= 0)) abort("data", "Counts of events must be at least 0.", call = call)
   given <- name_parms(parms, c("shrink", "method"), call)
   error <- rule_number(given$method, "method", poisson_errors, call)
   shrink <- if (is.null(given$shrink)) as.integer(error == 1L) else given$shrink

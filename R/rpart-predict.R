@@ -68,8 +68,7 @@ predict.ironbark_rpart <- function(object, newdata,
   rpart_predictions(object, rows$nodes, rows$names, rows$offset, type, times, call)
 }
 
-# Send new rows down the tree.
-# Gives a list of the rows' `nodes` (by position), `names` and `offset`.
+# The `nodes` (by position), `names` and `offset` of new rows.
 locate_rows <- function(fit, newdata, na_action, with_offset, call) {
   tree <- rpart_tree(fit)
   routing <- fit_routing(fit)
@@ -77,9 +76,7 @@ locate_rows <- function(fit, newdata, na_action, with_offset, call) {
   n_columns <- length(predictor_names(fit))
   needed <- !keeps_all | routing_columns(tree, routing$use_surrogates, n_columns)
   predictors <- new_predictors(fit, newdata, needed, call, with_offset)
-  if (!keeps_all) {
-    predictors <- treat_missing_predictors(predictors, na_action, call)
-  }
+  if (!keeps_all) predictors <- treat_missing_predictors(predictors, na_action, call)
   list(
     nodes = engine_route(tree, predictors, routing$use_surrogates, routing$unplaced, call),
     # rpart does not name the predictions of a tree without splits.
@@ -131,7 +128,6 @@ rpart_predictions <- function(fit, nodes, names, offset, type, times, call) {
   name_rows(predictions, names)
 }
 
-# The classes, or their probabilities, at some nodes.
 class_predictions <- function(fit, nodes, type, call) {
   classes <- attr(fit, "ylevels")
   if (is.null(classes) || (type == "prob" && is.null(fit$frame$yval2))) {

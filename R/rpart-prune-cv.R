@@ -23,7 +23,6 @@ prune_cv <- function(fit, rule = c("1se", "min")) {
   prune_by_rule(fit, check_choice(rule, "rule", c("1se", "min"), call), call)
 }
 
-# A fit pruned to the row of its table that a rule chooses.
 prune_by_rule <- function(fit, rule, call) {
   table <- fit$cptable
   if (!all(c("xerror", "xstd") %in% colnames(table))) {
@@ -32,7 +31,6 @@ prune_by_rule <- function(fit, rule, call) {
   prune_at(fit, table[choose_by_rule(table[, "xerror"], table[, "xstd"], rule), 1L], call)
 }
 
-# The position of the model that a rule chooses.
 choose_by_rule <- function(error, standard_error, rule) {
   best <- order(error)[1L]
   margin <- if (rule == "1se") standard_error[best] else 0

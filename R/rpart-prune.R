@@ -51,9 +51,7 @@ prune_at <- function(fit, cp, call) {
   tree <- rpart_tree(fit, variables)
   collapse <- fit$frame$complexity <= as.vector(cp) & tree$column > 0L
   snip <- engine_snip(tree, collapse, call)
-  if (!any(collapse)) {
-    return(fit)
-  }
+  if (!any(collapse)) return(fit)
   fit <- apply_snip(fit, snip, collapse, call)
   fit$cptable <- cut_cptable(fit$cptable, cp)
   fit$variable.importance <- if (length(snip$splits) == 0L) {
@@ -64,7 +62,6 @@ prune_at <- function(fit, cp, call) {
   fit
 }
 
-# The names of the predictors that a fit's splits use.
 split_variables <- function(fit) {
   unique.default(as.character(dimnames(fit[["splits"]])[[1L]]))
 }
@@ -95,9 +92,7 @@ snip.rpart <- function(x, toss) { # nolint: object_name_linter.
   call <- sys.call()
   x <- open_fit(x, call, "any_rpart", "x")
   tree <- rpart_tree(x, split_variables(x))
-  if (missing(toss) || length(toss) == 0L) {
-    toss <- clicked_leaves(x)
-  }
+  if (missing(toss) || length(toss) == 0L) toss <- clicked_leaves(x)
   if (!is.numeric(toss) && !is.character(toss)) {
     abort_argument(toss, "toss", "a vector of node numbers", call)
   }
@@ -134,9 +129,7 @@ apply_snip <- function(fit, snip, collapse, call) {
   splits <- fit$splits[snip$splits, , drop = FALSE]
   on_levels <- which(splits[, 2L] > 1)
   if (length(on_levels) > 0L) {
-    if (!all(splits[on_levels, 4L] %in% seq_len(NROW(fit$csplit)))) {
-      abort_damaged("csplit", call)
-    }
+    if (!all(splits[on_levels, 4L] %in% seq_len(NROW(fit$csplit)))) abort_damaged("csplit", call)
     fit$csplit <- fit$csplit[splits[on_levels, 4L], , drop = FALSE]
     splits[on_levels, 4L] <- seq_along(on_levels)
   } else {

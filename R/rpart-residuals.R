@@ -32,9 +32,7 @@ residuals.ironbark_rpart <- function(object, type = c("usual", "pearson", "devia
 }
 
 class_residuals <- function(fit, observed, predicted, nodes, type) {
-  if (type == "usual") {
-    return(fit$parms$loss[cbind(observed, predicted)])
-  }
+  if (type == "usual") return(fit$parms$loss[cbind(observed, predicted)])
   p <- class_columns(fit$frame$yval2, "probabilities")[cbind(nodes, observed)]
   probability_residuals(p, type)
 }

@@ -58,7 +58,6 @@ rpart_tree <- function(fit, variables = names(.subset2(fit, "ordered"))) {
   )
 }
 
-# How a fit treats rows that lack a predictor.
 fit_routing <- function(fit) {
   rpart_routing(as.integer(.subset2(fit, "control")$usesurrogate))
 }

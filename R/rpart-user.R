@@ -23,9 +23,7 @@ user_method <- function(callbacks, training, parms, call) {
 }
 
 check_user_setup <- function(setup, n_rows, call) {
-  if (!is.list(setup)) {
-    abort("argument", "The `init` function must return a list.", call = call)
-  }
+  if (!is.list(setup)) abort("argument", "The `init` function must return a list.", call = call)
   check_count(setup[["numresp"]], "numresp", 1, .Machine$integer.max, call)
   numy <- check_count(setup[["numy"]], "numy", min = 1, call = call)
   y <- setup[["y"]]

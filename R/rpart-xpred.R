@@ -46,9 +46,7 @@ xpred.rpart <- function(fit, xval = 10L, cp, return.all = FALSE, # nolint: objec
   all_values <- all_values && method$numresp > 1L
   response <- rpart_response(method, training$weights)
   values <- engine_cross_predict(training$predictors, response, growth, folds, cp, all_values, call)
-  if (all_values && method$method == "class") {
-    values <- with_node_weights(values, fit)
-  }
+  if (all_values && method$method == "class") values <- with_node_weights(values, fit)
   values <- add_offset(values, training_offset(fit, call))
   name_axes(values, training$row_names, format(cp))
 }

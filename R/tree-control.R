@@ -22,15 +22,11 @@
 tree.control <- function(nobs, mincut = 5, minsize = 10, mindev = 0.01, # nolint: object_name.
                          nmax = NULL) {
   call <- sys.call()
-  if (missing(nobs)) {
-    abort("argument", "`nobs`, the number of rows, must be given.", call = call)
-  }
+  if (missing(nobs)) abort("argument", "`nobs`, the number of rows, must be given.", call = call)
   settings <- list(mincut = mincut, minsize = minsize, mindev = mindev)
   settings <- tree_limits(settings[c(!missing(mincut), !missing(minsize), TRUE)], list(), call)
   check_number(nobs, "nobs", min = 0, call = call)
-  if (is.null(nmax)) {
-    nmax <- ceiling(4 * nobs / (settings$minsize - 1))
-  }
+  if (is.null(nmax)) nmax <- ceiling(4 * nobs / (settings$minsize - 1))
   c(settings, list(nmax = check_number(nmax, "nmax", min = 0, call = call), nobs = nobs))
 }
 
@@ -57,7 +53,6 @@ tree_limits <- function(given, control, call) {
   list(mincut = max(1, chosen$mincut), minsize = max(2, chosen$minsize), mindev = chosen$mindev)
 }
 
-# The engine's settings for a `tree()`.
 tree_growth <- function(settings) {
   limits <- settings$limits
   list(

@@ -87,9 +87,7 @@ held_out_costs <- function(training, settings, folds, scoring, call) {
 weighing <- function(pruner, ...) {
   arguments <- names(formals(pruner))
   function(fit, rows, weights) {
-    if (is.null(weights)) {
-      return(pruner(fit, newdata = rows, ...)$dev)
-    }
+    if (is.null(weights)) return(pruner(fit, newdata = rows, ...)$dev)
     # One that does not name `newdata` passes its dots on.
     if ("nwts" %in% arguments || !"newdata" %in% arguments) {
       return(pruner(fit, newdata = rows, nwts = weights, ...)$dev)

@@ -12,9 +12,7 @@
 #' @export
 na.tree.replace <- function(frame) { # nolint: object_name.
   call <- sys.call()
-  if (!is.data.frame(frame)) {
-    abort_argument(frame, "frame", "a data frame", call)
-  }
+  if (!is.data.frame(frame)) abort_argument(frame, "frame", "a data frame", call)
   if (isTRUE(attr(attr(frame, "terms"), "response") == 1L)) {
     unknown <- rows_without_response(frame, call)
     if (length(unknown) > 0L) {

@@ -31,9 +31,7 @@ partition.tree <- function(tree, label = "yval", add = FALSE, ordvars, ...) { # 
   }
   edges <- Map(leaf_edges, columns, ranges, MoreArgs = list(table = table))
   leaves <- which(table$column == 0L)
-  if (length(columns) == 1L) {
-    return(invisible(draw_steps(tree, leaves, edges, add, ...)))
-  }
+  if (length(columns) == 1L) return(invisible(draw_steps(tree, leaves, edges, add, ...)))
   labels <- node_labels(tree$frame, label, leaves, digits = 3L, call)
   draw_rectangles(edges, labels, add, ...)
   invisible()
@@ -75,7 +73,6 @@ leaf_edges <- function(column, range, table) {
   edges[shape$is_leaf, , drop = FALSE]
 }
 
-# Draw the prediction of a tree with one predictor.
 draw_steps <- function(fit, leaves, edges, add, xlab = names(edges), ylab = NULL, ...) {
   shares <- fit$frame$yprob
   y <- if (is.null(shares)) fit$frame$yval[leaves] else shares[leaves, 1L]
@@ -92,7 +89,6 @@ draw_steps <- function(fit, leaves, edges, add, xlab = names(edges), ylab = NULL
   steps
 }
 
-# Draw the leaves of a tree with two predictors.
 draw_rectangles <- function(edges, labels, add, xlab = names(edges)[1L], ylab = names(edges)[2L],
                             ...) {
   x <- edges[[1L]]

@@ -22,9 +22,7 @@
 #' @export
 plot.ironbark_tree <- function(x, y = NULL, type = c("proportional", "uniform"), ...) {
   call <- method_call()
-  if (missing(type) && is.character(y)) {
-    type <- y
-  }
+  if (missing(type) && is.character(y)) type <- y
   is_uniform <- check_choice(type, "type", c("proportional", "uniform"), call) == "uniform"
   x <- open_fit(x, call, "tree", "x")
   table <- tree_routing(x)
@@ -66,7 +64,6 @@ text.ironbark_tree <- function(x, splits = TRUE, label = "yval", all = FALSE, pr
 
 uniform_devices <- new.env(parent = emptyenv())
 
-# Where each node is drawn.
 tree_layout <- function(table, is_uniform) {
   shape <- tree_shape(table)
   tiers <- inner_by_depth(shape)
@@ -89,9 +86,7 @@ tree_layout <- function(table, is_uniform) {
 
 # Where each node was drawn on the current device.
 plotted_layout <- function(table, call) {
-  if (grDevices::dev.cur() == 1L) {
-    abort("argument", "The tree must be plotted first.", call = call)
-  }
+  if (grDevices::dev.cur() == 1L) abort("argument", "The tree must be plotted first.", call = call)
   tree_layout(table, isTRUE(uniform_devices[[as.character(grDevices::dev.cur())]]))
 }
 
@@ -106,12 +101,9 @@ draw_branches <- function(table, layout, nodes, ...) {
   )
 }
 
-# The text for some nodes, from a column of the frame.
 node_labels <- function(frame, label, nodes, digits, call) {
   column <- frame[[check_choice(label, "label", names(frame), call)]]
-  if (!is.matrix(column)) {
-    return(format_node_values(column[nodes], digits, trim = TRUE))
-  }
+  if (!is.matrix(column)) return(format_node_values(column[nodes], digits, trim = TRUE))
   lines <- matrix(format_node_values(column[nodes, ], digits), length(nodes))
   lines[1L, ] <- paste0(colnames(column), ": ", lines[1L, ])
   apply(lines, 1L, paste, collapse = "\n")
@@ -149,9 +141,7 @@ label_boxes <- function(labels, adj, cex, font) {
 }
 
 any_overlap <- function(boxes) {
-  if (length(boxes$left) > 500L) {
-    return(TRUE)
-  }
+  if (length(boxes$left) > 500L) return(TRUE)
   boxes <- lapply(boxes, `[`, order(boxes$left))
   at <- seq_along(boxes$left)
   # A box can meet only those later ones that start before it ends.

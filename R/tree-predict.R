@@ -54,9 +54,7 @@ predict.ironbark_tree <- function(object, newdata = list(),
   }
   table <- tree_routing(object)
   new <- new_predictors(object, newdata, unique(table$split_column), call, type == "vector")
-  if (split && type != "where") {
-    return(blended_predictions(object, table, new, type, call))
-  }
+  if (split && type != "where") return(blended_predictions(object, table, new, type, call))
   where <- engine_route(table, new, use_surrogates = FALSE, unplaced = "stay", call)
   names(where) <- new$row_names
   node_predictions(object, where, new$offset, type)
@@ -82,13 +80,9 @@ node_predictions <- function(fit, where, offset, type) {
 blended_predictions <- function(fit, table, new, type, call) {
   blends <- engine_blend(table, new, call)
   classes <- attr(fit, "ylevels")
-  if (is.null(classes)) {
-    return(stats::setNames(add_offset(blends[, 1L], new$offset), new$row_names))
-  }
+  if (is.null(classes)) return(stats::setNames(add_offset(blends[, 1L], new$offset), new$row_names))
   shares <- blends[, -1L, drop = FALSE]
-  if (type == "vector") {
-    return(structure(shares, dimnames = list(new$row_names, classes)))
-  }
+  if (type == "vector") return(structure(shares, dimnames = list(new$row_names, classes)))
   vote <- list(cutoff = rep(1, length(classes)), class_sizes = fit$frame$yprob[1L, ])
   new_factor(engine_winners(vote, shares, call), classes)
 }

@@ -59,12 +59,10 @@ shown_digits <- function(digits, call) {
   max(1, check_number(digits, "digits", max = 22, call = call))
 }
 
-# A column of a frame as text.
 format_node_values <- function(values, digits, trim = FALSE) {
   if (is.numeric(values)) format(signif(values, digits), trim = trim) else as.character(values)
 }
 
-# The conditions for the two sides of each node's split.
 split_labels <- function(fit, table, pretty, call) {
   xlevels <- attr(fit, "xlevels")
   require_part(is.list(xlevels), "xlevels", call)
@@ -90,7 +88,6 @@ split_labels <- function(fit, table, pretty, call) {
   matrix(paste0(fit$frame$var, sides), ncol = 2L)
 }
 
-# The condition that leads to each node.
 arrival_labels <- function(labels, table, shape) {
   sides <- cbind(shape$parent, 1L + table$number %% 2L)
   c("root", labels[sides[-1L, , drop = FALSE]])

@@ -68,7 +68,6 @@ tree_charge <- function(fit, method = "deviance", loss = NULL, eps = 1e-3, call)
   list(method = method, loss = loss, eps = check_number(eps, "eps", 0, 1, call))
 }
 
-# The work of `prune.tree()` and `prune.misclass()`.
 prune_by <- function(fit, table, charge, k, best, new, name, call) {
   if (!is.null(k) && (!is.numeric(k) || length(k) == 0L || anyNA(k))) {
     abort_argument(k, "k", "one or more numbers", call)

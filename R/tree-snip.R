@@ -47,12 +47,9 @@ node_positions <- function(table, nodes, call) {
   unique(positions[!is.na(positions)])
 }
 
-# Make leaves of some nodes.
 snip_nodes <- function(fit, table, positions, name, call) {
   positions <- positions[table$column[positions] > 0L]
-  if (length(positions) == 0L) {
-    return(fit)
-  }
+  if (length(positions) == 0L) return(fit)
   collapse <- seq_along(table$number) %in% positions
   snip <- engine_snip(table, collapse, call)
   frame <- fit$frame
@@ -74,9 +71,7 @@ choose_nodes <- function(table, layout, digits, call) {
   repeat {
     open <- setdiff(intersect(remaining(chosen), which(table$column > 0L)), chosen)
     clicked <- if (length(open) > 0L) open[clicked_point(layout$x[open], layout$y[open])]
-    if (length(clicked) == 0L) {
-      return(chosen)
-    }
+    if (length(clicked) == 0L) return(chosen)
     if (identical(clicked, previous)) {
       chosen <- c(chosen, clicked)
       draw_branches(table, layout, -remaining(chosen), col = paper_colour(), lwd = 2)

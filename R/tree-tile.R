@@ -45,9 +45,7 @@ tile.tree <- function(tree, var, screen.arg = NULL, axes = TRUE) { # nolint: obj
 #' @rdname tile.tree
 #' @export
 tree.screens <- function(figs, screen.arg = 0, ...) { # nolint: object_name.
-  if (missing(figs)) {
-    figs <- rbind(c(0, 1, 0.25, 1), c(0, 1, 0, 0.25))
-  }
+  if (missing(figs)) figs <- rbind(c(0, 1, 0.25, 1), c(0, 1, 0, 0.25))
   screens <- if (screen.arg == 0) {
     graphics::split.screen(figs)
   } else {
@@ -61,7 +59,6 @@ tree.screens <- function(figs, screen.arg = 0, ...) { # nolint: object_name.
   screens
 }
 
-# The factor whose levels are counted.
 tile_groups <- function(values, where, call) {
   if (!is.atomic(values) || length(values) != length(where)) {
     expected <- paste("one value for each of the", length(where), "training rows")
@@ -74,7 +71,6 @@ tile_groups <- function(values, where, call) {
   as.factor(values)
 }
 
-# Draw a bar per level under each leaf.
 draw_tiles <- function(counts, above, axes) {
   graphics::par(mai = c(graphics::par("mai")[1L], above$mai[2L], 0, above$mai[4L]), xpd = NA)
   graphics::plot.new()

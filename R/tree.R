@@ -58,9 +58,7 @@ tree <- function(formula, data, weights, subset, na.action = na.pass, # nolint: 
   given <- merge_settings(list(...), NULL, known, call, ...names(), names(formals(tree)))
   frame <- if (is.data.frame(model)) model
   training <- formula_data(call, parent.frame(), getOption("na.action"), frame)
-  if (method == "model.frame") {
-    return(training$frame)
-  }
+  if (method == "model.frame") return(training$frame)
   settings <- list(
     limits = tree_limits(given, if (missing(control)) list() else control, call),
     split = check_choice(split, "split", c("deviance", "gini"), call)

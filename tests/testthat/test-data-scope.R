@@ -101,7 +101,8 @@ test_that("a fit holds no predictors where the original's holds none", {
   d <- secret_cases()
   value <- writeBin(d$x[which.max(d$x)], raw(), endian = "big")
   fits <- c(lapply(fitters, function(fitter) fitter(global_formula("y ~ x"), d)), list(
-    randomForest(d["x"], d$y, ntree = 2), tree(model = model.frame(global_formula("y ~ x"), d))
+    randomForest(d["x"], d$y, ntree = 2), tree(model = model.frame(global_formula("y ~ x"), d)),
+    rpart(global_formula("y ~ c(0, x[-1])"), d)
   ))
   for (fit in fits) expect_false(holds_text(fit, value), label = deparse1(fit$call))
   expect_true(holds_text(rpart(global_formula("y ~ x"), d, model = TRUE), value))
