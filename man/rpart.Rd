@@ -56,7 +56,7 @@ predictor's effect.}
 }
 \value{
 A list of class \code{c("ironbark_rpart", "rpart")}, with the components that
-\link[rpart:rpart.object]{rpart::rpart.object} describes.
+\link[rpart:rpart.object]{rpart::rpart.object} describes, and this package's own record, \code{ironbark}.
 }
 \description{
 Splits the data in two, again and again, each time by the rule on one predictor that best
@@ -91,9 +91,22 @@ cross-validated; use \code{\link[=xpred.rpart]{xpred.rpart()}}.
 
 \section{Limits}{
 
-A tree is at most 30 levels deep, and a warning says so if that stopped a split. With three or
-more classes, a factor is searched exactly if at most 20 of its levels are present in the
-node, and by a heuristic otherwise. A response has at most 10,000 classes.
+A tree is at most 30 levels deep, and a warning says so if that stopped a split. A response has
+at most 10,000 classes.
+
+As in rpart, a factor's levels are cut in the order of their means. That finds the best subset
+unless \code{minbucket} forbids it; a subset outside that order is then missed. With three or more
+classes, every subset is tried if the node has at most 20 levels, and a heuristic is used
+otherwise.
+}
+
+\section{Columns and formulas}{
+
+A column counts as the values that its class gives, so declared missing codes are missing, and
+units are converted in prediction. Text is a factor, unless it looks like numbers that were read
+wrongly, which is an error. What a term takes from its whole column, as \code{mean(x)} does in
+\code{I(x - mean(x))}, is fixed at training. A term such as \code{rank(x)} fits, but cannot predict new
+rows. All this holds for \code{\link[=tree]{tree()}} and \code{\link[=randomForest]{randomForest()}} too.
 }
 
 \examples{

@@ -66,7 +66,8 @@ deviance. It takes the arguments of the tree package's function and gives the sa
 A factor or text response gives a classification tree, and any other a regression tree. A number
 is split midway between two of its values, an ordered factor between two of its levels, and any
 other factor into two sets of levels. A node whose classes tie predicts the one that is rarest in
-the training data. Growth stops at depth 30, with a warning if that prevented a split.
+the training data, so there the predictions differ from the tree package's, which are drawn at
+random. Growth stops at depth 30, with a warning if that prevented a split.
 }
 \section{Missing values}{
 

@@ -5,7 +5,8 @@ read_training <- function(formula, data, weights, subset, ...) {
 
 # What a fit keeps of its training data.
 bare_fit <- function(training) {
-  structure(list(terms = training$terms, ironbark = training$reading), xlevels = training_xlevels(training))
+  fit <- list(terms = training$terms, ironbark = training$reading)
+  structure(fit, xlevels = training_xlevels(training))
 }
 
 read_new <- function(training, newdata, needed = TRUE) {
