@@ -21,7 +21,7 @@ case $action in
     fi
     # Always the release profile, though devtools asks for a debug build.
     set -x
-    cargo build --lib --release --locked --target-dir target "$@"
+    cargo build --lib --release --locked --target-dir target --features "${IRONBARK_FEATURES:-}" "$@"
     ;;
   tidy)
     [ ! -f vendor.tar.xz ] || rm -rf target

@@ -198,7 +198,6 @@ pub fn growth(growth: &List) -> Result<(Growth, Ordered)> {
         looks_ahead: record.optional("looks_ahead", Record::flag)?.unwrap_or(false),
         trends: record.optional("trends", Record::slice)?.map(trends),
         costs: record.optional("costs", Record::numbers)?,
-        columns_per_node: None,
         charge_missing: record.flag("charge_missing")?,
         competitors: record.count("competitors")?,
         surrogates: record.count("surrogates")?,

@@ -12,8 +12,6 @@ pub enum Stop {
     Complexity(f64),
     /// When its best split gains no more than this share of the root's risk: `tree()`'s `mindev`.
     Gain(f64),
-    /// Only when it is pure: a split that gains nothing is taken too.
-    Pure,
 }
 
 /// The rows over which a surrogate's agreement is a share: `rpart()`'s `surrogatestyle`.
@@ -33,8 +31,6 @@ pub enum Sides {
     LowerMeanLeft,
     /// Low values, or the levels that come first. Sets are tried in binary order, as in `tree()`.
     FirstLeft,
-    /// Low values. Any of tied sets may win, which spares listing them.
-    LowLeft,
 }
 
 /// How to grow a tree.
@@ -62,8 +58,6 @@ pub struct Growth {
     pub trends: Option<Vec<Trend>>,
     /// Per column, a divisor of its gains.
     pub costs: Option<Vec<f64>>,
-    /// If set, each node searches only this many columns, drawn at random.
-    pub columns_per_node: Option<usize>,
     /// Whether rows that lack a column count against it, by their loss at the node, as in `tree()`.
     pub charge_missing: bool,
     /// The number of runners-up to report.
@@ -83,10 +77,10 @@ pub struct Growth {
 }
 
 impl Default for Growth {
-    /// A tree grown to purity, with no surrogates.
+    /// A tree grown while any split gains, with no surrogates.
     fn default() -> Self {
         Growth {
-            stop: Stop::Pure,
+            stop: Stop::Gain(0.0),
             min_split_rows: 2,
             min_split_weight: 0.0,
             min_leaf_rows: 1,
@@ -97,14 +91,13 @@ impl Default for Growth {
             looks_ahead: false,
             trends: None,
             costs: None,
-            columns_per_node: None,
             charge_missing: false,
             competitors: 0,
             surrogates: 0,
             use_surrogates: true,
             surrogate_base: SurrogateBase::Primary,
-            unplaced: Unplaced::HeavierOrLeft,
-            sides: Sides::LowLeft,
+            unplaced: Unplaced::Heavier,
+            sides: Sides::FirstLeft,
             midpoint: Midpoint::Above,
         }
     }
@@ -140,13 +133,6 @@ impl Growth {
                 .is_none_or(|costs| costs.len() == columns && costs.iter().all(|&cost| cost > 0.0)),
             "there must be one positive cost per predictor",
         )?;
-        require(
-            self.columns_per_node.is_none_or(|drawn| drawn <= columns),
-            "a node cannot draw more predictors than there are",
-        )?;
-        require(
-            self.columns_per_node.is_some() || self.max_depth <= Self::MAX_DEPTH,
-            "a tree cannot be that deep",
-        )
+        require(self.max_depth <= Self::MAX_DEPTH, "a tree cannot be that deep")
     }
 }

@@ -3,7 +3,7 @@
 //! That is a two-class problem judged by misclassification, so the ordinary searches solve it.
 
 use super::scorer::corner_ceiling;
-use super::{Kernels, ROWS, Statistics, TIE, TieRounding};
+use super::{Kernels, ROWS, Statistics, TIE, TieRounding, accumulate};
 use crate::tree::Side;
 
 const LEFT: usize = 1;
@@ -19,7 +19,7 @@ pub(crate) struct Placed(f64);
 impl Placed {
     #[inline(always)]
     pub fn new(side: Side, weight: f64) -> Placed {
-        Placed(if side == Side::Left { weight } else { -weight })
+        Placed(f64::from_bits(weight.to_bits() | (side as u64) << 63))
     }
 }
 
@@ -85,6 +85,24 @@ impl Statistics for Agreement {
     }
 }
 
-impl Kernels for Agreement {}
+impl Kernels for Agreement {
+    /// A product with a looked-up vector is quicker than putting one together from its lanes.
+    #[inline(always)]
+    fn add_to_each(
+        &self,
+        tallies: &mut [f64],
+        at: impl Iterator<Item = usize>,
+        Placed(weight): Placed,
+        sign: f64,
+    ) {
+        const SIDES: [[f64; 4]; 2] = [[0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
+        let side = &SIDES[usize::from(weight.is_sign_negative())];
+        let one: [f64; 4] = std::array::from_fn(|lane| {
+            sign * (f64::from(lane == ROWS) + weight.abs() * side[lane])
+        });
+        let tallies = tallies.as_chunks_mut::<4>().0;
+        at.for_each(|position| accumulate(&mut tallies[position], &one));
+    }
+}
 
 impl TieRounding for Agreement {}

@@ -98,17 +98,6 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
         }
     }
 
-    /// The same criterion for a sample: the priors and the order of ties stay those of the whole.
-    pub fn reweighted(&self, weights: Weights<'a>) -> Self {
-        let whole_weight = weights.whole_sum(self.response.labels.len());
-        Classes {
-            weights,
-            are_weights_whole: whole_weight.is_some(),
-            scorer: S::new(Arc::clone(&self.measure), weights),
-            ..self.clone()
-        }
-    }
-
     fn weigh(&self, rows: &RowSet, job: &Job) -> Result<Value> {
         rows.sum(job, |chunk| self.scorer.weigh(chunk.iter().map(|row| self.case(row))))
     }

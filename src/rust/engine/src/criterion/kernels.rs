@@ -4,7 +4,34 @@ use super::{
     BATCH_COLUMNS, Bounds, ColumnBatch, Moment, SortedCases, Statistics, accumulate, larger,
 };
 
+/// Sums from which the gain of a cut follows at once, however wide its tallies are.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Running {
+    /// Of the rows passed, and of the rest.
+    pub terms: [f64; 2],
+    pub masses: [f64; 2],
+    pub unsplit: f64,
+}
+
 pub(crate) trait Kernels: Statistics {
+    /// The running sums at `part`, if they are much quicker to keep than gains are to work out.
+    #[inline(always)]
+    fn running(&self, _part: &[f64], _total: &[f64]) -> Option<Running> {
+        None
+    }
+
+    /// Takes a case that is about to join `part` into the sums. Gives a ceiling on their gain.
+    #[inline(always)]
+    fn advance(
+        &self,
+        _sums: &mut Running,
+        _part: &[f64],
+        _total: &[f64],
+        _case: Self::Case,
+    ) -> f64 {
+        f64::INFINITY
+    }
+
     /// Adds one case, times a `sign`, to several of the tallies that lie end to end in `tallies`.
     /// They are not ready to be read until they have been through [`Self::complete`]. This default
     /// is for tallies of four lanes.

@@ -11,8 +11,8 @@ use super::column_batch::{class_moment, gini_score, peaks_of_classes};
 use super::impurity::{Measure, defer_to_measure, round_by_measure};
 use super::squared_error::gain_of_excess;
 use super::{
-    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Kernels, Moment, ROWS, SortedCases,
-    Statistics, TieRounding, accumulate, larger,
+    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Kernels, Moment, ROWS, Running,
+    SortedCases, Statistics, TieRounding, accumulate, larger,
 };
 use crate::data::Weights;
 use crate::tree::Value;
@@ -189,6 +189,33 @@ impl Statistics for ManyClasses {
 }
 
 impl Kernels for ManyClasses {
+    #[inline(always)]
+    fn running(&self, part: &[f64], total: &[f64]) -> Option<Running> {
+        let measure = &self.measure;
+        (self.width() > INLINE).then(|| {
+            let add = |(terms, all), mass| (terms + measure.term(mass), all + mass);
+            let left = measure.class_masses(|i| part[i]).fold((0.0, 0.0), add);
+            let right = measure.class_masses(|i| total[i] - part[i]).fold((0.0, 0.0), add);
+            let drift = self.drift(total, left.1 + right.1);
+            let terms = [left.0 + drift, right.0 + drift];
+            Running { terms, masses: [left.1, right.1], unsplit: self.score(|i| total[i]) }
+        })
+    }
+
+    #[inline(always)]
+    fn advance(&self, sums: &mut Running, part: &[f64], total: &[f64], case: Labelled) -> f64 {
+        let (measure, at, mass) = (&self.measure, self.position(case), self.mass(case));
+        let before =
+            [part[at + 1], total[at + 1] - part[at + 1]].map(|w| w * measure.classes[at].tidy_mass);
+        let mut ceiling = -sums.unsplit;
+        for (side, change) in [mass, -mass].into_iter().enumerate() {
+            sums.terms[side] += measure.term(before[side] + change) - measure.term(before[side]);
+            sums.masses[side] += change;
+            ceiling += measure.score_of_terms(sums.terms[side], sums.masses[side]);
+        }
+        ceiling + 1e-9 * (sums.masses[0] + sums.masses[1])
+    }
+
     #[inline(always)]
     fn add_to_each(
         &self,

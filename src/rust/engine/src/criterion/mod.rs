@@ -27,7 +27,7 @@ pub(crate) use custom::Custom;
 pub use custom::{Callbacks, Goodness};
 pub use hazard::cumulative_hazard;
 pub use impurity::Impurity;
-pub(crate) use kernels::Kernels;
+pub(crate) use kernels::{Kernels, Running};
 pub(crate) use many_classes::ManyClasses;
 pub(crate) use poisson::Poisson;
 pub use poisson::{PoissonError, PoissonResponse};

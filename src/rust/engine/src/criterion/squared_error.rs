@@ -35,11 +35,6 @@ impl<'a> SquaredError<'a> {
         let scale = (-largest.log2().round().clamp(-1000.0, 1000.0)).exp2();
         Ok(SquaredError { response, weights, scale })
     }
-
-    /// The same criterion for a sample of the rows that had weight.
-    pub fn reweighted(&self, weights: Weights<'a>) -> Self {
-        SquaredError { weights, ..*self }
-    }
 }
 
 impl Criterion for SquaredError<'_> {

@@ -9,7 +9,7 @@ use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
 use super::{
     BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Kernels, Moment, ROWS, Statistics,
-    TieRounding,
+    TieRounding, larger,
 };
 use crate::data::Weights;
 use crate::tree::Value;
@@ -83,7 +83,18 @@ impl Statistics for TwoClasses {
 
     #[inline(always)]
     fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
-        corner_ceiling(self, before, bin, total)
+        if self.measure.impurity == Impurity::Entropy {
+            return corner_ceiling(self, before, bin, total);
+        }
+        // The same four corners, side by side in a vector.
+        let ([a, b], [more_a, more_b]) = (self.masses(|i| before[i]), self.masses(|i| bin[i]));
+        let [all_a, all_b] = self.masses(|i| total[i]);
+        let (whole, share) = (all_a + all_b, all_b / (all_a + all_b + f64::MIN_POSITIVE));
+        let (a, b) = ([a, a + more_a, a, a + more_a], [b, b, b + more_b, b + more_b]);
+        let gains: [f64; 4] = std::array::from_fn(|i| {
+            gain_of_excess(b[i] - (a[i] + b[i]) * share, a[i] + b[i], whole)
+        });
+        larger(larger(gains[0], gains[1]), larger(gains[2], gains[3])) * (2.0 * self.measure.factor)
     }
 }
 

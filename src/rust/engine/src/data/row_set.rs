@@ -114,7 +114,7 @@ impl RowSet {
     }
 
     pub fn to_vec(&self) -> Vec<Row> {
-        list(&self.blocks, self.len)
+        list(&self.blocks)
     }
 
     pub fn to_dense(&self) -> DenseRowSet {
@@ -130,12 +130,21 @@ impl RowSet {
         job: &Job,
         sums: impl Fn(Chunk) -> T + Sync,
     ) -> Result<T> {
+        self.try_sum(job, |chunk| Ok(sums(chunk)))
+    }
+
+    #[inline(always)]
+    pub fn try_sum<T: AsMut<[f64]> + Send>(
+        &self,
+        job: &Job,
+        sums: impl Fn(Chunk) -> Result<T> + Sync,
+    ) -> Result<T> {
         fn of_chunk<T: AsMut<[f64]> + Send>(
             chunk: Chunk,
             job: &Job,
-            sums: &(impl Fn(Chunk) -> T + Sync),
+            sums: &(impl Fn(Chunk) -> Result<T> + Sync),
         ) -> Result<T> {
-            let Some([first, second]) = chunk.halves(CHUNK_ROWS) else { return Ok(sums(chunk)) };
+            let Some([first, second]) = chunk.halves(CHUNK_ROWS) else { return sums(chunk) };
             job.check()?;
             let halves = job.join(|| of_chunk(first, job, sums), || of_chunk(second, job, sums));
             let (mut all, mut more) = (halves.0?, halves.1?);
@@ -167,7 +176,7 @@ impl<'a> Chunk<'a> {
     }
 
     pub fn to_vec(self) -> Vec<Row> {
-        list(self.blocks, self.blocks.iter().map(|block| block.mask.count_ones() as usize).sum())
+        list(self.blocks)
     }
 }
 
@@ -222,7 +231,7 @@ fn compact<I: ExactSizeIterator<Item = Block>>(all: I) -> RowSet {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
-fn list(blocks: &[Block], len: usize) -> Vec<Row> {
+fn list(blocks: &[Block]) -> Vec<Row> {
     /// Writes `N` rows at a time, past the block's last if need be: a loop of a fixed length has
     /// no branch to mispredict.
     #[inline(always)]
@@ -240,6 +249,7 @@ fn list(blocks: &[Block], len: usize) -> Vec<Row> {
             }
         }
     }
+    let len: usize = blocks.iter().map(|block| block.mask.count_ones() as usize).sum();
     let mut rows = vec![0; len + 8];
     match len / blocks.len().max(1) {
         0..2 => in_steps::<3>(blocks, &mut rows),

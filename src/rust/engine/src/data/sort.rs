@@ -54,6 +54,11 @@ pub(crate) fn rank_run<T>(
     value: impl Fn(&T) -> f64,
     set_rank: impl Fn(&mut T, u32),
 ) -> u32 {
+    let first = value(&run[0]);
+    if run[1..].iter().all(|other| value(other) == first) {
+        run.iter_mut().for_each(|one| set_rank(one, rank + 1));
+        return rank + 1;
+    }
     run.sort_unstable_by(|a, b| value(a).total_cmp(&value(b)));
     let mut last = f64::NAN;
     for one in run {

@@ -3,7 +3,6 @@
 //! A [`Splitter`] finds a node's split, and applies it. An order of growth, such as
 //! `depth_first.rs`, is a loop over those two steps. The [`Learner`] binds them to a response.
 
-mod column_sampler;
 mod depth_first;
 mod leaf_budget;
 mod learner;
@@ -15,7 +14,6 @@ mod report;
 mod splitter;
 mod stopping;
 
-pub(crate) use column_sampler::GrownTree;
 pub use learner::Learner;
 use lookahead::LooksAhead;
 pub(crate) use node::{Inner, Node, Subtree};

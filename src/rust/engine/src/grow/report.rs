@@ -104,13 +104,16 @@ impl<S: Strategy> Splitter<'_, S> {
             if !begun.surrogates.is_empty() {
                 return Ok(begun.surrogates.clone());
             }
+            let non_voters = Vec::from_iter(unplaced.iter().chain(weightless.iter()));
+            let request =
+                self.surrogate_request(&primary.split, &non_voters, self.growth.surrogates);
             self.surrogates(
                 &mut S::State::default(),
                 node,
                 &primary.split,
                 sides,
                 unplaced,
-                weightless,
+                &request,
             )
         };
         let (competitors, surrogates) =

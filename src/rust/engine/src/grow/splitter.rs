@@ -3,7 +3,7 @@
 use super::passive_rows::PassivePlacement;
 use super::{Inner, Node, PassiveRows};
 use crate::criterion::Criterion;
-use crate::data::{Bins, RowSet};
+use crate::data::{Bins, Row, RowSet};
 use crate::runtime::{Job, Result};
 use crate::search::{Request, Splits, SurrogateRequest};
 use crate::settings::Growth;
@@ -111,15 +111,27 @@ impl<S: Strategy> Splitter<'_, S> {
         let mut surrogates = Vec::new();
         let are_needed = growth.use_surrogates && !(is_complete && passive.is_complete());
         if are_needed || self.detail == Detail::Full {
-            let weightless = &node.passive.weightless;
-            surrogates =
-                self.surrogates(&mut state, node.view(), primary, &sides, &staying, weightless)?;
-        }
-        for surrogate in surrogates.iter_mut().filter(|_| growth.use_surrogates) {
-            let before = placement.placed() + passive.weightless.placed();
-            placement.apply(&surrogate.split, self.bins);
-            passive.apply(&surrogate.split, self.bins);
-            surrogate.placed = placement.placed() + passive.weightless.placed() - before;
+            let non_voters = Vec::from_iter(staying.iter().chain(node.passive.weightless.iter()));
+            // Where nothing is reported, the best surrogate alone may place every row.
+            let tries_one = self.detail == Detail::Routing
+                && self.plan.seldom_lacks_values
+                && growth.surrogates > 1;
+            for places in tries_one.then_some(1).into_iter().chain([growth.surrogates]) {
+                let request = self.surrogate_request(primary, &non_voters, places);
+                surrogates =
+                    self.surrogates(&mut state, node.view(), primary, &sides, &staying, &request)?;
+                for surrogate in surrogates.iter_mut().filter(|_| growth.use_surrogates) {
+                    let before = placement.placed() + passive.weightless.placed();
+                    placement.apply(&surrogate.split, self.bins);
+                    passive.apply(&surrogate.split, self.bins);
+                    surrogate.placed = placement.placed() + passive.weightless.placed() - before;
+                }
+                if (placement.is_complete() && passive.is_complete())
+                    || (surrogates.is_empty() && growth.trends.is_none())
+                {
+                    break;
+                }
+            }
         }
         if !placement.is_complete() && growth.unplaced != Unplaced::Stay {
             let weights = self.strategy.criterion().weights();
@@ -164,6 +176,24 @@ impl<S: Strategy> Splitter<'_, S> {
         Ok((Inner { branch, summary }, children))
     }
 
+    pub(super) fn surrogate_request<'b>(
+        &'b self,
+        primary: &Split,
+        non_voters: &'b [Row],
+        places: usize,
+    ) -> SurrogateRequest<'b> {
+        let Splitter { bins, growth, columns, job, .. } = *self;
+        SurrogateRequest {
+            data: bins.data,
+            growth,
+            columns,
+            places,
+            primary: primary.column,
+            non_voters,
+            job,
+        }
+    }
+
     /// The surrogates of a `primary` split that sent a node's rows to these `sides`.
     pub(super) fn surrogates(
         &self,
@@ -172,20 +202,12 @@ impl<S: Strategy> Splitter<'_, S> {
         primary: &Split,
         sides: &[RowSet; 2],
         unplaced: &RowSet,
-        weightless: &RowSet,
+        request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>> {
-        if self.growth.surrogates == 0 {
+        if request.places == 0 {
             return Ok(Vec::new());
         }
-        let request = SurrogateRequest {
-            data: self.bins.data,
-            growth: self.growth,
-            columns: self.columns,
-            primary: primary.column,
-            non_voters: &Vec::from_iter(unplaced.iter().chain(weightless.iter())),
-            job: self.job,
-        };
-        let search = || self.strategy.surrogates(state, node, sides, unplaced, &request);
+        let search = || self.strategy.surrogates(state, node, sides, unplaced, request);
         let mut surrogates = self.job.phase("surrogates", search)?;
         self.drop_unsafe_surrogates(primary, &mut surrogates);
         Ok(surrogates)

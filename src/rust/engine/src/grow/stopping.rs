@@ -31,7 +31,6 @@ impl<S: Strategy> Splitter<'_, S> {
                 (fit.risk - node.least_surplus).min(node.budget) > share * self.reference_risk
             }
             Stop::Gain(share) => fit.risk > (share + NEGLIGIBLE_RISK) * self.reference_risk,
-            Stop::Pure => true,
         };
         has_room
             && !fit.pure

@@ -1,6 +1,6 @@
 //! Picks the best of one column's splits. This is the tie rule.
 
-use crate::criterion::{ROWS, Scorer, accumulate};
+use crate::criterion::{ROWS, Running, Scorer, accumulate};
 use crate::runtime::Job;
 use crate::tree::{Trend, ValueRange};
 
@@ -34,7 +34,7 @@ pub(crate) struct BestSplit<'a, S: Scorer> {
     pub total: &'a [f64],
     pub(super) least: Least,
     pub limits: Option<Limits>,
-    pub(super) tolerance: f64,
+    pub tolerance: f64,
     pub(super) job: &'a Job,
     floor: f64,
     leader: Option<(f64, S::Tally)>,
@@ -172,6 +172,8 @@ pub(crate) struct Sweep<'c, 'a, S: Scorer, K> {
     /// The tally of all that was passed.
     pub passed: S::Tally,
     last: Option<K>,
+    /// If the scorer keeps running sums: those, and their ceiling on the gain of cutting here.
+    running: Option<(Running, f64)>,
     /// Where the leading cut lies.
     pub gap: Option<Gap<K>>,
 }
@@ -179,13 +181,20 @@ pub(crate) struct Sweep<'c, 'a, S: Scorer, K> {
 impl<'c, 'a, S: Scorer, K: Copy + PartialEq> Sweep<'c, 'a, S, K> {
     #[inline(always)]
     pub fn new(best_split: &'c mut BestSplit<'a, S>) -> Self {
-        Sweep { passed: best_split.scorer.empty(), best_split, last: None, gap: None }
+        Sweep {
+            passed: best_split.scorer.empty(),
+            best_split,
+            last: None,
+            running: None,
+            gap: None,
+        }
     }
 
     #[inline(always)]
     fn reach(&mut self, high: K) {
         if let Some(low) = self.last.replace(high)
             && low != high
+            && self.running.is_none_or(|(_, ceiling)| ceiling >= self.best_split.floor)
             && self.best_split.offer(&self.passed)
         {
             self.gap = Some(Gap { low, high });
@@ -196,7 +205,14 @@ impl<'c, 'a, S: Scorer, K: Copy + PartialEq> Sweep<'c, 'a, S, K> {
     #[inline(always)]
     pub fn row(&mut self, value: K, case: S::Case) {
         self.reach(value);
-        self.best_split.scorer.add(self.passed.as_mut(), case);
+        let (scorer, total, passed) =
+            (self.best_split.scorer, self.best_split.total, self.passed.as_mut());
+        let sums = self.running.map(|(sums, _)| sums).or_else(|| scorer.running(passed, total));
+        self.running = sums.map(|mut sums| {
+            let ceiling = scorer.advance(&mut sums, passed, total, case);
+            (sums, ceiling)
+        });
+        scorer.add(passed, case);
     }
 
     /// Passes rows that share a value.
@@ -204,6 +220,7 @@ impl<'c, 'a, S: Scorer, K: Copy + PartialEq> Sweep<'c, 'a, S, K> {
     pub fn run(&mut self, value: K, tally: &[f64]) {
         self.reach(value);
         accumulate(self.passed.as_mut(), tally);
+        self.running = None;
     }
 
     /// Moves on to where the rows of `before` have been passed. No cut among or beside the rows
@@ -212,7 +229,7 @@ impl<'c, 'a, S: Scorer, K: Copy + PartialEq> Sweep<'c, 'a, S, K> {
     pub fn jump(&mut self, before: &[f64]) {
         if self.passed.as_ref()[ROWS] != before[ROWS] {
             self.passed.as_mut().copy_from_slice(before);
-            self.last = None;
+            (self.last, self.running) = (None, None);
         }
     }
 }

@@ -22,9 +22,12 @@ impl<'a> Levels<'a> {
         Levels { codes: Vec::new(), tallies: Vec::new(), width, job }
     }
 
-    pub fn clear(&mut self) {
+    /// Makes ready for about this many levels.
+    pub fn reset(&mut self, expected: usize) {
         self.codes.clear();
         self.tallies.clear();
+        self.codes.reserve(expected);
+        make_room(&mut self.tallies, expected * self.width);
     }
 
     /// Appends a level, whose code is higher than the others, unless the job has stopped.
@@ -106,7 +109,7 @@ impl<'a> Levels<'a> {
         let scorer = best_split.scorer;
         let (mut order, keys) = self.order_by(|tally| match sides {
             Sides::LowerMeanLeft => scorer.level_key(tally),
-            Sides::FirstLeft | Sides::LowLeft => scorer.mean(|i| tally[i]),
+            Sides::FirstLeft => scorer.mean(|i| tally[i]),
         });
         // Levels whose keys differ only by the rounding of sums keep their own order.
         let range = keys[*order.last()?] - keys[order[0]];

@@ -16,6 +16,7 @@ pub(crate) use primary::{Candidates, Request, Splits, best_splits};
 pub(crate) use surrogate::{SurrogateRequest, best_surrogates};
 
 use crate::criterion::{Bounds, Scorer};
+use crate::runtime::Result;
 
 /// Ceilings are raised by this share of the sums' magnitude, so that rounding rules nothing out.
 pub(crate) const SLACK: f64 = 1e-10;
@@ -41,7 +42,7 @@ pub(crate) trait Columns<S: Scorer>: Sync {
     /// Offers `best_split` every cut that might reach its floor, in ascending order. Gives the
     /// values on either side of the winner. Like `levels`, it may give up once the job has stopped,
     /// so check the job before trusting the result.
-    fn sweep(&self, column: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>>;
+    fn sweep(&self, column: usize, best_split: &mut BestSplit<S>) -> Result<Option<Gap<f64>>>;
 
     /// Tallies the levels of a factor.
     fn levels(&self, column: usize, levels: &mut Levels);

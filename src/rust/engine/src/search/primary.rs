@@ -8,7 +8,7 @@ use super::{Columns, Levels, subsets};
 use crate::criterion::{Scorer, larger};
 use crate::data::{Predictors, Scale};
 use crate::runtime::{Job, Result};
-use crate::settings::{Growth, Sides, Stop};
+use crate::settings::{Growth, Sides};
 use crate::tree::{Candidate, Side, Split, Trend, ValueRange};
 
 pub(crate) type Candidates = SmallVec<Candidate, 1>;
@@ -95,13 +95,13 @@ impl<S: Scorer> Goal<S> for Request<'_> {
             let prefix = levels.best_by_mean(sides, best_split);
             // Limits that forbid the best prefix may allow a set that is no prefix.
             if best_split.limits.is_some() && (3..=subsets::MOST_EXACT).contains(&levels.len()) {
-                subsets::best(levels, Sides::LowLeft, true, best_split)?.or(prefix)
+                subsets::best(levels, None, true, best_split)?.or(prefix)
             } else {
                 prefix
             }
         } else {
             let last_is_present = levels.codes().last().copied() == scale.levels();
-            subsets::best(levels, sides, last_is_present, best_split)?
+            subsets::best(levels, Some(sides), last_is_present, best_split)?
         };
         let gain = if levels.len() == 2 { best_split.gain_of_pair() } else { best_split.gain() };
         Ok(gain.zip(part).map(|(gain, part)| {
@@ -127,14 +127,13 @@ pub(crate) fn best_splits<S: Scorer>(
     {
         assured = view.known_bounds().iter().fold(assured, |best, own| larger(best, own.floor));
     }
-    let takes_any = request.growth.stop == Stop::Pure;
     let query = Query {
         data: request.data,
         columns: request.columns,
         except: request.except,
         places: request.places,
         tolerance,
-        least_gain: if takes_any { f64::NEG_INFINITY } else { tolerance },
+        least_gain: tolerance,
         least_worth: request.least_gain,
         least_ceiling: assured - 2.0 * tolerance,
         job: request.job,

@@ -131,7 +131,7 @@ pub(super) fn rank<S: Scorer>(
     view: &impl Columns<S>,
 ) -> Result<Ranking> {
     let mut ranker = Ranker { query, goal, view, ranking: Ranking::new() };
-    let mut unsearched = SmallVec::<BoundedColumn<S::Tally>, 8>::with_capacity(query.columns.len());
+    let mut unsearched = SmallVec::<BoundedColumn<S::Tally>, 8>::new();
     let (known, levels) = (view.known_bounds(), &mut Levels::new(view.scorer().width(), query.job));
     let is_in_play = |position: usize| {
         known
@@ -288,7 +288,7 @@ impl<G, V> Ranker<'_, G, V> {
         best_split.require(query.least_gain + query.tolerance);
 
         let found = if scale == Scale::Numeric {
-            let gap = view.sweep(column, &mut best_split);
+            let gap = view.sweep(column, &mut best_split)?;
             best_split.gain().zip(gap).map(|(gain, gap)| {
                 let below = self.goal.below(&best_split);
                 (gain, Division::Cut { gap, below })

@@ -22,10 +22,11 @@ const MOST_ROUNDS: usize = 8;
 /// A set of levels, one bit each.
 type Set = u32;
 
-/// Enters the best divisions in `best_split`, and gives the winner.
+/// Enters the best divisions in `best_split`, and gives the winner. Without `sides` to fix their
+/// order, any of tied sets may win, which spares listing them.
 pub(super) fn best<S: Scorer>(
     levels: &Levels,
-    sides: Sides,
+    sides: Option<Sides>,
     last_is_present: bool,
     best_split: &mut BestSplit<S>,
 ) -> Result<Option<Part>> {
@@ -34,8 +35,8 @@ pub(super) fn best<S: Scorer>(
     }
     let all: Set = (1 << levels.len()) - 1;
     let last: Set = 1 << (levels.len() - 1);
-    let mut sets = BranchAndBound::near_best(levels, best_split, sides != Sides::LowLeft);
-    if sides == Sides::LowerMeanLeft {
+    let mut sets = BranchAndBound::near_best(levels, best_split, sides.is_some());
+    if sides == Some(Sides::LowerMeanLeft) {
         // The last declared level never moves. If it is absent, each division is met twice.
         sets.iter_mut().filter(|set| **set & last != 0).for_each(|set| *set ^= all);
         if !last_is_present {

@@ -19,6 +19,8 @@ pub(crate) struct SurrogateRequest<'a> {
     pub growth: &'a Growth,
     /// All the columns, in order.
     pub columns: &'a [usize],
+    /// The number of surrogates wanted, at least 1.
+    pub places: usize,
     /// The column of the primary split.
     pub primary: usize,
     /// The node's rows that cast no vote: they lack the primary, or weigh nothing.
@@ -76,7 +78,7 @@ pub(crate) fn best_surrogates(
         data,
         columns: request.columns,
         except: Some(request.primary),
-        places: growth.surrogates,
+        places: request.places,
         tolerance,
         // Over most of a column the gain is nil, and its ceiling must not look like more.
         least_gain: 2.0 * SLACK * weight,

@@ -167,7 +167,7 @@ impl<C: Scored> Strategy for Binned<'_, C> {
             view.find_peaks(request.min_rows());
             return best_splits(request, &view, tolerance);
         };
-        let view = HistogramView::new(self.bins, node.rows, whole, self.case());
+        let view = HistogramView::new(self.bins, node.rows, whole, self.case(), self.job);
         best_splits(request, &view, tolerance)
     }
 
@@ -206,7 +206,7 @@ impl<C: Scored> Strategy for Binned<'_, C> {
         known.side = Some(Arc::new(Known::new(&sides[side], part)));
         let left = sides[0].to_dense();
         let vote = |row| Placed::new(Side::left_if(left.contains(row)), 1.0);
-        best_surrogates(request, &HistogramView::new(self.bins, &voters, &votes, vote))
+        best_surrogates(request, &HistogramView::new(self.bins, &voters, &votes, vote, self.job))
     }
 
     fn side_fits(&self, state: &Self::State, splits: &Splits) -> [Option<Fit>; 2] {
@@ -279,7 +279,10 @@ pub(super) fn find_surrogates(
         let voters = rows.without(&rows.without(&left).without(&right).to_dense());
         let vote = |row| Placed::new(Side::left_if(left.contains(row)), weights.get(row));
         let votes = Histogram::of_rows(bins, Agreement, &voters, vote, request.job)?;
-        return best_surrogates(request, &HistogramView::new(bins, &voters, &votes, vote));
+        return best_surrogates(
+            request,
+            &HistogramView::new(bins, &voters, &votes, vote, request.job),
+        );
     }
     let voters = [sides[0].to_vec(), sides[1].to_vec()].concat();
     let vote = |(at, &row)| Placed::new(Side::left_if(at < sides[0].len()), weights.get(row));

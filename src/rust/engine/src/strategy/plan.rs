@@ -25,6 +25,8 @@ pub(crate) struct Plan {
     pub histogram_rows: usize,
     /// Whether a histogram may be what remains of a larger one.
     pub subtracts: bool,
+    /// Whether most columns are complete, so that one surrogate is likely to place every row.
+    pub seldom_lacks_values: bool,
 }
 
 impl Plan {
@@ -35,6 +37,8 @@ impl Plan {
             rows: bins.data.rows(),
             columns,
             histogram_rows: bins.count() / columns.max(1),
+            seldom_lacks_values: 2 * bins.columns.iter().filter(|own| own.has_missing).count()
+                < columns,
             subtracts: amounts.all(are_comparable),
         }
     }

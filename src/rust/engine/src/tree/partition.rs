@@ -1,13 +1,8 @@
 //! Divides a node's rows between its children, while a tree grows.
 
-use std::array::from_fn;
-
 use super::{Rule, Side, Split};
-use crate::data::bitmask::{BLOCK, within};
-use crate::data::{Bins, Block, RowSet, Values};
-
-/// With fewer rows than this in the average block, each row's level is looked up on its own.
-const DENSE_ROWS: usize = 12;
+use crate::data::bitmask::within;
+use crate::data::{Bins, Block, ByteSet, RowSet, bin_of};
 
 /// Where the rows of a set have been sent so far.
 pub(crate) struct Placement<'a> {
@@ -66,7 +61,7 @@ impl<'a> Placement<'a> {
     /// `test` gives, for some unplaced rows, the mask of those that have a side and the mask of
     /// those that, if so, go to `side`.
     #[inline(always)]
-    fn send(&mut self, side: Side, test: impl Fn(Block) -> [u64; 2]) {
+    fn send(&mut self, side: Side, mut test: impl FnMut(Block) -> [u64; 2]) {
         if self.is_complete {
             return;
         }
@@ -88,78 +83,87 @@ impl<'a> Placement<'a> {
         }
         let (bins, source) = (&all.columns[split.column], all.data.columns()[split.column]);
         let (values, missing) = (source.values, bins.missing());
+        // Rows that are far apart have just been read by row, and their columns are not in cache.
+        let is_scattered = 2 * self.rows.len() < 3 * self.masks.len();
+        let code = all.codes(split.column);
         match &split.rule {
+            &Rule::Cut { cut, below } if is_scattered => {
+                let doubtful = usize::from(bins.bin_at(cut));
+                let is_below = |row| match bin_of(code(row)) {
+                    bin if bin == doubtful => Rule::is_below(all.value(split.column, row), cut),
+                    bin => bin < doubtful,
+                };
+                let is_present = |row| bin_of(code(row)) != usize::from(missing);
+                self.send(below, |block| {
+                    [
+                        if bins.has_missing { block.filter(is_present) } else { u64::MAX },
+                        block.filter(is_below),
+                    ]
+                });
+            }
             &Rule::Cut { cut, below } => {
                 let doubtful = bins.bin_at(cut);
                 let sole = bins.sole_values[usize::from(doubtful)];
-                let last_below = sole.map(|value| Rule::is_below(value, cut));
+                let sole_below =
+                    if sole.is_some_and(|value| Rule::is_below(value, cut)) { u64::MAX } else { 0 };
+                // Rows in the cut's own bin count as not below, until their values are read. That
+                // comes afterwards, in a loop where the reads can overlap.
+                let (mut unread, mut position) = (Vec::new(), 0);
                 self.send(below, |block| {
                     let row_bins = &bins.blocks[block.number];
                     let at_cut = within(row_bins, doubtful..=doubtful);
-                    let below = match last_below {
-                        Some(is_below) => {
-                            if is_below {
-                                at_cut
-                            } else {
-                                0
-                            }
-                        }
-                        None => Block { mask: block.mask & at_cut, ..block }
-                            .filter(|row| Rule::is_below(values.get(row), cut)),
-                    };
+                    if sole.is_none() && block.mask & at_cut != 0 {
+                        unread.push((position, Block { mask: block.mask & at_cut, ..block }));
+                    }
+                    position += 1;
                     let absent =
                         if bins.has_missing { within(row_bins, missing..=missing) } else { 0 };
-                    [!absent, within(row_bins, 0..=doubtful) & !at_cut | below]
+                    [!absent, within(row_bins, 0..=doubtful) & (!at_cut | sole_below)]
+                });
+                for (position, block) in unread {
+                    let moved = block.filter(|row| Rule::is_below(values.get(row), cut));
+                    self.masks[position] = self.masks[position].map(|side| side ^ moved);
+                }
+            }
+            Rule::Levels(levels) if bins.sole_values.iter().all(Option::is_some) => {
+                let (mut sided, mut left, mut levels) =
+                    (ByteSet::default(), ByteSet::default(), levels.iter().peekable());
+                for (bin, &code) in (0..=u8::MAX).zip(bins.sole_values.iter().flatten()) {
+                    while levels.next_if(|level| level.0 < code as u32).is_some() {}
+                    if let Some(&(_, side)) = levels.next_if(|level| level.0 == code as u32) {
+                        sided.insert(bin);
+                        if side == Side::Left {
+                            left.insert(bin);
+                        }
+                    }
+                }
+                self.send(Side::Left, |block| {
+                    [
+                        sided.contains_each(&bins.blocks[block.number]),
+                        left.contains_each(&bins.blocks[block.number]),
+                    ]
                 });
             }
-            Rule::Levels(_) if bins.sole_values.iter().all(Option::is_some) => {
-                let mut sides = [NO_SIDE; 256];
-                for (side, level) in sides.iter_mut().zip(bins.sole_values.iter().flatten()) {
-                    *side = split.rule.side(*level).map_or(NO_SIDE, |side| side as u8);
-                }
-                self.send_by_table(&sides, bins.blocks.as_flattened(), usize::from);
-            }
             Rule::Levels(levels) => {
-                let (Some(declared), Values::Integer(codes)) = (source.scale.levels(), values)
-                else {
-                    unreachable!("only a factor is split by its levels");
-                };
-                if declared as usize > 16 * self.rows.len() {
-                    let side = |row| split.rule.side(values.get(row));
-                    return self.send(Side::Left, |block| {
-                        let left = block.filter(|row| side(row) == Some(Side::Left));
-                        [block.filter(|row| side(row).is_some()), left]
-                    });
+                // A table of all declared levels must not cost more than a search per row would.
+                let declared = source.scale.levels().unwrap_or(0) as usize;
+                let mut table =
+                    vec![None; if declared <= 16 * self.rows.len() { declared + 1 } else { 0 }];
+                if !table.is_empty() {
+                    levels.iter().for_each(|&(level, side)| table[level as usize] = Some(side));
                 }
-                let mut sides = vec![NO_SIDE; declared as usize + 1];
-                levels.iter().for_each(|&(level, side)| sides[level as usize] = side as u8);
-                self.send_by_table(&sides, codes, |code| code.max(0) as usize);
+                // A missing value becomes 0, which is no level's code.
+                let side = |row| match table.get(values.get(row) as usize) {
+                    Some(&side) => side,
+                    None => split.rule.side(values.get(row)),
+                };
+                self.send(Side::Left, |block| {
+                    [
+                        block.filter(|row| side(row).is_some()),
+                        block.filter(|row| side(row) == Some(Side::Left)),
+                    ]
+                });
             }
         }
     }
-
-    /// Sends each row to the entry of `sides` at the `position` of its key.
-    #[inline(always)]
-    fn send_by_table<T: Copy>(&mut self, sides: &[u8], keys: &[T], position: impl Fn(T) -> usize) {
-        let is_dense = self.rows.len() >= DENSE_ROWS * self.masks.len();
-        self.send(Side::Left, |block| {
-            let keys = &keys[block.row(0) as usize..];
-            if let Some(keys) = keys.first_chunk::<BLOCK>().filter(|_| is_dense) {
-                let found = from_fn(|bit| sides[position(keys[bit])]);
-                return [within(&found, 0..=1), within(&found, 0..=0)];
-            }
-            let (mut left, mut masks) = (block.mask, [0; 2]);
-            while left != 0 {
-                let bit = left.trailing_zeros();
-                let side = sides[position(keys[bit as usize])];
-                masks[0] |= u64::from(side != NO_SIDE) << bit;
-                masks[1] |= u64::from(side == Side::Left as u8) << bit;
-                left &= left - 1;
-            }
-            masks
-        });
-    }
 }
-
-/// Follows the two [`Side`]s in a table of bytes.
-const NO_SIDE: u8 = 2;

@@ -62,8 +62,6 @@ pub(crate) struct Descent<'a> {
     nodes: Vec<u32>,
     /// The columns of the tile. They follow one of zeros, which the other steps read in vain.
     copied: Vec<usize>,
-    /// Whether a row can meet a missing value, or a step without a cut.
-    may_detour: bool,
 }
 
 impl<'a> Descent<'a> {
@@ -96,12 +94,7 @@ impl<'a> Descent<'a> {
                 (nodes[place as usize], places[child - start]) = (child as u32, place);
             }
         }
-        Descent { tree, steps, nodes, copied, may_detour: true }
-    }
-
-    /// Makes it quicker, for data in which no value is missing.
-    pub fn expect_complete_data(&mut self) {
-        self.may_detour = self.steps.iter().fold(false, |any, step| any | step.cut.is_nan());
+        Descent { tree, steps, nodes, copied }
     }
 
     /// Writes, for each of `rows`, the `label` of the node where it ends.
@@ -140,10 +133,9 @@ impl<'a> Descent<'a> {
         }
         let mut cursors: [_; TILE_ROWS] =
             std::array::from_fn(|slot| Cursor { step: 0, slot: slot as u16, stays: false });
-        let pass = if self.may_detour { Self::pass::<true> } else { Self::pass::<false> };
         let mut active = rows.len();
         while active > 0 {
-            (0..PASSES).for_each(|_| pass(self, data, rows, tile, &mut cursors[..active]));
+            (0..PASSES).for_each(|_| self.pass(data, rows, tile, &mut cursors[..active]));
             let moved = std::mem::take(&mut active);
             for position in 0..moved {
                 let one = cursors[position];
@@ -156,20 +148,14 @@ impl<'a> Descent<'a> {
 
     /// Moves each row down one level.
     #[inline(never)]
-    fn pass<const MAY_DETOUR: bool>(
-        &self,
-        data: &Predictors,
-        rows: &[Row],
-        tile: &[f64],
-        cursors: &mut [Cursor],
-    ) {
+    fn pass(&self, data: &Predictors, rows: &[Row], tile: &[f64], cursors: &mut [Cursor]) {
         // The lengths are powers of two, so that masks can stand in for checks of bounds.
         let (step_mask, tile_mask) = (self.steps.len() - 1, tile.len() - 1);
         let (steps, tile) = (&self.steps[..=step_mask], &tile[..=tile_mask]);
         for cursor in cursors {
             let step = steps[cursor.step as usize & step_mask];
             let value = tile[(step.start as usize + usize::from(cursor.slot)) & tile_mask];
-            if MAY_DETOUR && (value.is_nan() | step.cut.is_nan()) {
+            if value.is_nan() | step.cut.is_nan() {
                 self.take_branch(data, rows[usize::from(cursor.slot)], cursor);
             } else {
                 cursor.step = step.next + u32::from(Rule::is_below(value, step.cut));

@@ -35,8 +35,6 @@ pub enum Unplaced {
     Stay,
     /// It follows the heavier child, and stays if the two weigh the same, as in `rpart()`.
     Heavier,
-    /// It follows the heavier child, or else the left.
-    HeavierOrLeft,
 }
 
 impl Unplaced {
@@ -45,7 +43,6 @@ impl Unplaced {
         match self {
             Unplaced::Stay => None,
             Unplaced::Heavier => Side::heavier(left, right),
-            Unplaced::HeavierOrLeft => Side::heavier(left, right).or(Some(Side::Left)),
         }
     }
 }

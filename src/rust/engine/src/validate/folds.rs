@@ -72,9 +72,7 @@ impl Learner<'_> {
     pub(crate) fn least_complexity(&self) -> Result<f64> {
         match self.growth.stop {
             Stop::Complexity(share) => Ok(share),
-            Stop::Gain(_) | Stop::Pure => {
-                Err(Error::Input("this needs the complexity rule".to_owned()))
-            }
+            Stop::Gain(_) => Err(Error::Input("this needs the complexity rule".to_owned())),
         }
     }
 

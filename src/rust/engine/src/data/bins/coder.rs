@@ -2,12 +2,25 @@
 
 use multiversion::multiversion;
 
-use super::edges::{edges_and_sample, successor};
-use super::{Code, GROUP, MOST_BINS, PLACES, TILE_ROWS, code_of};
+use super::edges::edges_and_sample;
+use super::{MOST_BINS, PLACES, TILE_ROWS};
 use crate::data::{Column, Values};
 
 /// The size of the table that guesses a value's bin.
 const CELLS: usize = 4096;
+
+/// Per bin, whether its lowest possible value was met, and whether any other was.
+pub(super) type Seen = [[bool; 2]; 256];
+
+/// Where a value lies.
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+struct Spot {
+    bin: u8,
+    place: u8,
+    /// Whether it is not the bin's lowest.
+    is_inside: bool,
+}
 
 /// How a bin is divided into places of equal width.
 #[derive(Debug, Clone, Copy, Default)]
@@ -67,8 +80,8 @@ pub(super) struct Coder<'a> {
     /// Per cell, the number of edges in earlier cells.
     earlier: [u8; CELLS],
     rulers: [Ruler; 256],
-    /// The least of a short range of whole numbers, and the code of each.
-    known: (i32, Vec<Code>),
+    /// The least of a short range of whole numbers, and the spot of each.
+    known: (i32, Vec<Spot>),
     pub repeats_values: bool,
 }
 
@@ -102,28 +115,28 @@ impl<'a> Coder<'a> {
         if let (Values::Integer(_), [low, .., high]) = (column.values, &sample[..])
             && high - low < (rows / 4).min(CELLS) as f64
         {
-            let codes = (*low as i32..=*high as i32).map(|value| coder.code(f64::from(value)));
+            let codes = (*low as i32..=*high as i32).map(|value| coder.spot(f64::from(value)));
             coder.known = (*low as i32, codes.collect());
         }
         coder
     }
 
-    /// Each bin's lower bound, and its value if it can hold only one.
-    pub fn bins(&self) -> impl Iterator<Item = (f64, Option<f64>)> {
-        let bounded = self.edges.iter().enumerate().map(|(edge, &low)| {
-            let high = self.edges.get(edge + 1).copied().unwrap_or(f64::INFINITY);
-            (low, (successor(self.values, low) == high && low != f64::MAX).then_some(low))
-        });
-        std::iter::once((f64::NEG_INFINITY, None)).chain(bounded)
+    pub fn bins(&self) -> usize {
+        self.edges.len() + 1
+    }
+
+    /// A bin's lowest possible value, though the first is open below it.
+    pub fn low(&self, bin: usize) -> f64 {
+        self.rulers[bin].low
     }
 
     #[inline(always)]
-    fn code(&self, value: f64) -> Code {
-        self.code_in_cell(value, self.grid.cell(value))
+    fn spot(&self, value: f64) -> Spot {
+        self.spot_in_cell(value, self.grid.cell(value))
     }
 
     #[inline(always)]
-    fn code_in_cell(&self, value: f64, cell: usize) -> Code {
+    fn spot_in_cell(&self, value: f64, cell: usize) -> Spot {
         let first = usize::from(self.earlier[cell % CELLS]);
         let passes = |edge: usize| value >= self.padded[first + edge];
         let bin = if passes(2) {
@@ -133,52 +146,52 @@ impl<'a> Coder<'a> {
             first + usize::from(passes(0)) + usize::from(passes(1))
         };
         let bin = std::hint::select_unpredictable(value.is_nan(), MOST_BINS, bin) as u8;
-        let ruler = self.rulers[usize::from(bin)];
-        code_of(bin, ((value - ruler.low) * ruler.places_per_unit) as u8)
+        let Ruler { low, places_per_unit } = self.rulers[usize::from(bin)];
+        Spot { bin, place: ((value - low) * places_per_unit) as u8, is_inside: value != low }
     }
 
-    /// Writes in a `lane` of `tile` the codes of the rows from `first` on, and marks their bins
-    /// as `used`.
-    pub fn code_tile(
-        &self,
-        first: usize,
-        tile: &mut [[Code; GROUP]],
-        lane: usize,
-        used: &mut [bool; 256],
-    ) {
-        let (lane, rows) = (lane % GROUP, first..first + tile.len());
+    /// Writes the bins and places of the rows from `first` on.
+    pub fn code_rows(&self, first: usize, bins: &mut [u8], places: &mut [u8]) -> Seen {
+        let (mut seen, rows) = ([[false; 2]; 256], first..first + bins.len());
         let values = match self.values {
-            Values::Real(values) => return code_reals(self, &values[rows], tile, lane, used),
             Values::Integer(values) => &values[rows],
+            Values::Real(values) => {
+                code_reals(self, &values[rows], bins, places, &mut seen);
+                return seen;
+            }
         };
         let real = |value: i32| if value == i32::MIN { f64::NAN } else { f64::from(value) };
         let (least, known) = (self.known.0, &self.known.1[..]);
         if known.is_empty() {
             let reals = Vec::from_iter(values.iter().map(|&value| real(value)));
-            return code_reals(self, &reals, tile, lane, used);
+            code_reals(self, &reals, bins, places, &mut seen);
+            return seen;
         }
-        for (codes, &value) in tile.iter_mut().zip(values) {
+        for ((bin, place), &value) in bins.iter_mut().zip(places).zip(values) {
             let found = known.get(value.wrapping_sub(least) as u32 as usize).copied();
-            codes[lane] = found.unwrap_or_else(|| self.code(real(value)));
-            used[super::bin_of(codes[lane])] = true;
+            found.unwrap_or_else(|| self.spot(real(value))).write(bin, place, &mut seen);
         }
+        seen
+    }
+}
+
+impl Spot {
+    #[inline(always)]
+    fn write(self, bin: &mut u8, place: &mut u8, seen: &mut Seen) {
+        (*bin, *place) = (self.bin, self.place);
+        seen[usize::from(self.bin)][usize::from(self.is_inside)] = true;
     }
 }
 
 /// The cells come first, in a loop that vector instructions can run.
 #[multiversion(targets("x86_64+avx2"))]
-fn code_reals(
-    coder: &Coder,
-    values: &[f64],
-    tile: &mut [[Code; GROUP]],
-    lane: usize,
-    used: &mut [bool; 256],
-) {
+fn code_reals(coder: &Coder, values: &[f64], bins: &mut [u8], places: &mut [u8], seen: &mut Seen) {
     let (mut cells, grid) = ([0_u32; TILE_ROWS], coder.grid);
-    cells.iter_mut().zip(values).for_each(|(cell, &value)| *cell = grid.cell(value) as u32);
-    for ((codes, &value), &cell) in tile.iter_mut().zip(values).zip(&cells) {
-        let code = coder.code_in_cell(value, cell as usize);
-        codes[lane % GROUP] = code;
-        used[super::bin_of(code)] = true;
+    let tiles = bins.chunks_mut(TILE_ROWS).zip(places.chunks_mut(TILE_ROWS));
+    for (values, (bins, places)) in values.chunks(TILE_ROWS).zip(tiles) {
+        cells.iter_mut().zip(values).for_each(|(cell, &value)| *cell = grid.cell(value) as u32);
+        for (((bin, place), &value), &cell) in bins.iter_mut().zip(places).zip(values).zip(&cells) {
+            coder.spot_in_cell(value, cell as usize).write(bin, place, seen);
+        }
     }
 }

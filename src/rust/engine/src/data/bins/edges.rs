@@ -12,11 +12,13 @@ use crate::data::{Column, Values, sorted};
 /// saves.
 const LEAST_BINS: usize = 64;
 const ROWS_PER_BIN: usize = 64;
+/// Up to this many values that the sample meets again and again each get a bin.
+const FEW_VALUES: usize = 200;
 /// The values sampled for each bin.
 const SAMPLE_PER_BIN: usize = 8;
 
 /// The least value that a column could hold above a given one.
-pub(super) fn successor(values: Values, value: f64) -> f64 {
+fn successor(values: Values, value: f64) -> f64 {
     match values {
         Values::Real(_) => value.next_up(),
         Values::Integer(_) => value + 1.0,
@@ -38,12 +40,20 @@ pub(super) fn edges_and_sample(column: &Column, rows: usize) -> (Vec<f64>, Vec<f
 
 fn edges(sample: &[f64], bins: usize, values: Values) -> Vec<f64> {
     let runs = || sample.chunk_by(|a, b| a == b);
-    let few_values = 2 * runs().count() < bins;
+    if runs().count() <= FEW_VALUES.min(sample.len() / 3) {
+        // The edges that are left part the common values from any that the sample missed.
+        let is_common = |run: &[f64]| run.len() * (MOST_BINS - 1 - FEW_VALUES) >= sample.len();
+        let own =
+            |run: &[f64]| [run[0], if is_common(run) { successor(values, run[0]) } else { run[0] }];
+        let mut edges = Vec::from_iter(runs().flat_map(own));
+        edges.dedup();
+        return edges;
+    }
     // A common value takes two edges, and so must fill two shares.
     let share = sample.len().div_ceil(bins - 1).max(2);
     let (mut edges, mut since_edge) = (Vec::new(), 0);
     for run in runs() {
-        if few_values || run.len() >= 2 * share {
+        if run.len() >= 2 * share {
             edges.extend([run[0], successor(values, run[0])]);
             since_edge = 0;
         } else {

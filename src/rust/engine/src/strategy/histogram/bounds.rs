@@ -1,8 +1,10 @@
 //! Bounds the gains of a column's cuts from the tallies of stretches of it.
 
+use smallvec::SmallVec;
+
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate, larger};
 use crate::runtime::make_room;
-use crate::search::{Limits, SLACK};
+use crate::search::{BestSplit, Limits, SLACK};
 
 /// A walk up a column.
 pub(super) struct BoundScan<'a, S: Scorer> {
@@ -74,49 +76,56 @@ impl<'a, S: Scorer> BoundScan<'a, S> {
     }
 }
 
+/// A list of this many stretches needs no allocation.
+const INLINE: usize = 16;
+
 /// The stretches of a column in or beside which the best cut may lie, ascending.
-pub(super) struct Shortlist<Stretch> {
+pub(super) struct Shortlist<S: Scorer, Stretch> {
     /// Each with its ceiling.
-    stretches: Vec<(Stretch, f64)>,
+    stretches: SmallVec<(Stretch, f64), INLINE>,
     /// The tally of the rows below each, end to end.
     befores: Vec<f64>,
-    width: usize,
+    /// That of the stretch in hand.
+    before: S::Tally,
     floor: f64,
+    tolerance: f64,
 }
 
-impl<Stretch: Copy> Shortlist<Stretch> {
-    /// A list for cuts that gain at least `floor`.
+impl<S: Scorer, Stretch: Copy> Shortlist<S, Stretch> {
+    /// A list for cuts that could win `best_split`.
     #[inline(always)]
-    pub fn new(floor: f64, width: usize, capacity: usize) -> Self {
-        let mut befores = Vec::new();
-        make_room(&mut befores, capacity * width);
-        Shortlist { stretches: Vec::with_capacity(capacity), befores, width, floor }
+    pub fn new(best_split: &BestSplit<S>) -> Self {
+        let (before, floor, tolerance) =
+            (best_split.scorer.empty(), best_split.floor(), best_split.tolerance);
+        Shortlist { stretches: SmallVec::new(), befores: Vec::new(), before, floor, tolerance }
     }
 
     /// Has `scan` pass a stretch, and keeps it if its ceiling is high enough.
     #[inline(always)]
-    pub fn consider<S: Scorer>(
+    pub fn consider(
         &mut self,
         scan: &mut BoundScan<S>,
         stretch: Stretch,
         tally: &[f64],
         differ: bool,
     ) {
-        self.befores.truncate(self.stretches.len() * scan.scorer.width());
-        if !make_room(&mut self.befores, self.width) {
+        if tally[ROWS] == 0.0 {
             return;
         }
-        self.befores.extend_from_slice(scan.passed.as_ref());
+        self.before.as_mut().copy_from_slice(scan.passed.as_ref());
         let ceiling = scan.pass(tally, differ);
-        if ceiling >= self.floor {
+        if ceiling >= self.floor.max(scan.bounds.floor - self.tolerance)
+            && make_room(&mut self.befores, tally.len().max(4 * INLINE))
+        {
+            self.befores.extend_from_slice(self.before.as_ref());
             self.stretches.push((stretch, ceiling));
         }
     }
 
     /// The stretches that reach a higher `floor`, each with the tally of the rows below it.
     #[inline(always)]
-    pub fn reaching(&self, floor: f64) -> impl Iterator<Item = (Stretch, &[f64])> {
-        let all = self.stretches.iter().zip(self.befores.chunks_exact(self.width));
+    pub fn reaching(&self, floor: f64) -> impl Iterator<Item = (Stretch, &[f64])> + Clone {
+        let all = self.stretches.iter().zip(self.befores.chunks_exact(self.before.as_ref().len()));
         all.filter(move |((_, ceiling), _)| *ceiling >= floor)
             .map(|(&(stretch, _), before)| (stretch, before))
     }

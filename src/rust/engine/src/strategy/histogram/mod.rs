@@ -14,18 +14,18 @@ use multiversion::multiversion;
 pub(super) use view::HistogramView;
 
 use crate::criterion::{Agreement, ROWS, Scorer, accumulate};
-use crate::data::{Bins, Chunk, Code, GROUP, Row, RowSet, bin_of};
+use crate::data::{Bins, Chunk, GROUP, PANEL, Panel, Row, RowSet, bin_of};
 use crate::runtime::{Job, Result, try_capacity, try_zeros};
 use crate::tree::Side;
 
-/// Rows are added in tiles, whose cases and codes stay in cache from one pass to the next.
-const TILE_ROWS: usize = 1 << 12;
+/// Rows are gathered in tiles, whose scattered reads overlap, and then added from cache.
+const TILE_ROWS: usize = 1 << 11;
 /// The tallies of this many columns fit in the fastest cache.
 const PASS_COLUMNS: usize = 4;
 /// More rows than this are halved for two threads, provided that they dwarf a second histogram.
 const CHUNK_ROWS: usize = 1 << 15;
-/// With more rows than this, each group of columns is worth a thread.
-const PARALLEL_ROWS: usize = 1 << 11;
+/// With more rows than this, each panel of columns is worth a thread.
+const PARALLEL_ROWS: usize = 1 << 9;
 
 /// Four lanes, aligned so that no four-lane tally straddles two cache lines.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -184,61 +184,86 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> Tallier<'_, S, F> {
             return done;
         }
         let (rows, mut rest) = (chunk.to_vec(), cast_slice_mut::<_, f64>(lanes));
-        let groups = bins.groups.iter().enumerate().map(|(group, codes)| {
-            let starts =
-                &bins.starts[group * GROUP..bins.starts.len().min((group + 1) * GROUP + 1)];
+        let panels = (0..).step_by(PANEL).zip(&bins.panels).map(|(first, panel)| {
+            let starts = &bins.starts[first..bins.starts.len().min(first + PANEL + 1)];
             let length = (starts[starts.len() - 1] - starts[0]) * scorer.width();
-            (codes, starts, rest.split_off_mut(..length).expect("each bin has a tally"))
+            (panel, starts, rest.split_off_mut(..length).expect("each bin has a tally"))
         });
-        job.map_if(rows.len() > PARALLEL_ROWS, groups, |(codes, starts, tallies)| {
-            self.add_group(&rows, codes, starts, tallies);
-            Ok(())
-        })
-        .map(drop)
+        let is_large = bins.panels.len() > 1 && rows.len() > PARALLEL_ROWS;
+        let add = |(panel, starts, tallies)| self.add_panel(&rows, panel, starts, tallies);
+        job.map_if(is_large, panels, add).map(drop)
     }
 
-    /// `starts` are those of the group's columns, and its end.
-    fn add_group(
+    /// `starts` are those of the panel's columns, and its end.
+    fn add_panel(
         &self,
         rows: &[Row],
-        codes: &[[Code; GROUP]],
+        panel: &Panel,
         starts: &[usize],
         tallies: &mut [f64],
-    ) {
+    ) -> Result<()> {
         let columns = starts.len() - 1;
+        let (mut cases, mut row_bins) = (Vec::new(), Vec::new());
         for tile in rows.chunks(TILE_ROWS) {
+            self.job.check()?;
+            cases.clear();
+            cases.extend(tile.iter().copied().map(self.case));
+            gather_bins(panel, tile, &mut row_bins);
             for first in (0..columns).step_by(PASS_COLUMNS) {
+                let row_bins = &row_bins[first / GROUP * tile.len()..];
                 // A loop over a fixed number of columns is twice as fast.
                 let add = match columns - first {
-                    1 => add_tile::<1, S, F>,
-                    2 => add_tile::<2, S, F>,
-                    3 => add_tile::<3, S, F>,
-                    _ => add_tile::<PASS_COLUMNS, S, F>,
+                    1 => add_tile::<1, S>,
+                    2 => add_tile::<2, S>,
+                    3 => add_tile::<3, S>,
+                    _ => add_tile::<PASS_COLUMNS, S>,
                 };
-                add(self, tile, codes, first, starts, tallies);
+                let own = from_fn(|i| starts.get(first + i).map_or(0, |start| start - starts[0]));
+                add(self.scorer, &cases, row_bins, first, own, self.sign, tallies);
             }
         }
         self.scorer.complete(tallies);
+        Ok(())
     }
 }
 
-/// With AVX, one instruction adds a whole tally. The lanes' sums are the same either way.
+/// Lists for each group of a panel, end to end, the bins of `rows`.
 #[multiversion(targets("x86_64+avx2"))]
-fn add_tile<const N: usize, S: Scorer, F: Fn(Row) -> S::Case + Copy>(
-    tallier: &Tallier<S, F>,
-    rows: &[Row],
-    codes: &[[Code; GROUP]],
+fn gather_bins(panel: &Panel, rows: &[Row], bins: &mut Vec<[u8; GROUP]>) {
+    /// The reads of this many rows overlap, and their codes are then packed from the fastest cache.
+    const BATCH: usize = 64;
+    let mut batch = [[[0; GROUP]; BATCH]; PANEL / GROUP];
+    bins.resize(rows.len() * panel.groups, [0; GROUP]);
+    for (first, some) in (0..).step_by(BATCH).zip(rows.chunks(BATCH)) {
+        match panel.groups {
+            1 => panel.gather::<1, BATCH>(some, &mut batch),
+            2 => panel.gather::<2, BATCH>(some, &mut batch),
+            3 => panel.gather::<3, BATCH>(some, &mut batch),
+            _ => panel.gather::<4, BATCH>(some, &mut batch),
+        }
+        for (bins, codes) in bins.chunks_exact_mut(rows.len()).zip(&batch) {
+            let pairs = bins[first..].as_flattened_mut().iter_mut().zip(codes.as_flattened());
+            pairs.for_each(|(bin, &code)| *bin = bin_of(code) as u8);
+        }
+    }
+}
+
+/// Adds cases to the `N` columns from `first` on. With AVX, one instruction adds a whole tally.
+/// The lanes' sums are the same either way.
+#[multiversion(targets("x86_64+avx2"))]
+fn add_tile<const N: usize, S: Scorer>(
+    scorer: &S,
+    cases: &[S::Case],
+    bins: &[[u8; GROUP]],
     first: usize,
-    starts: &[usize],
+    starts: [usize; PASS_COLUMNS],
+    sign: f64,
     tallies: &mut [f64],
 ) {
-    let Tallier { scorer, case, sign, .. } = *tallier;
     let first = first & PASS_COLUMNS;
-    let starts: [usize; N] = from_fn(|i| starts[first + i] - starts[0]);
-    for &row in rows {
-        let codes = &codes[row as usize];
-        let at: [usize; N] = from_fn(|i| starts[i] + bin_of(codes[first + i]));
-        scorer.add_to_each(tallies, at.into_iter(), case(row), sign);
+    for (&case, bins) in cases.iter().zip(bins) {
+        let at: [usize; N] = from_fn(|i| starts[i] + usize::from(bins[first + i]));
+        scorer.add_to_each(tallies, at.into_iter(), case, sign);
     }
 }
 

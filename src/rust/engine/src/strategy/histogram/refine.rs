@@ -7,11 +7,12 @@
 
 use std::ops::Range;
 
+use multiversion::multiversion;
+
 use super::bounds::{BoundScan, Shortlist};
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
-use crate::data::bitmask::{select, within};
-use crate::data::{Bins, ColumnBins, PLACES, Row, RowSet, bin_of, place_of, sorted};
-use crate::runtime::make_room;
+use crate::data::{Bins, ByteSet, ColumnBins, PLACES, Row, RowSet, sorted};
+use crate::runtime::{Job, Result, try_zeros};
 use crate::search::{BestSplit, Gap, Sweep};
 
 /// The first look at a column merges its bins into at most this many groups.
@@ -19,11 +20,11 @@ const GROUPS: usize = 16;
 /// An opened bin gets about one cell per this many rows, or per lane if there are more.
 const CELL_ROWS: usize = 6;
 
-/// The opened bins' rows are picked out by at most this many ranges of bins.
-const MOST_RANGES: usize = 3;
+/// All opened bins together get at most about this many lanes, which then stay in cache.
+const MOST_LANES: usize = 1 << 14;
 
 /// How an opened bin is divided.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 struct Division {
     first_cell: u16,
     /// The bits of a code's place in its bin that one cell does not tell apart.
@@ -37,12 +38,28 @@ impl Division {
     }
 }
 
+/// The cell of each of some rows, all of which lie in opened bins.
+fn cells_of(column: &ColumnBins, rows: &[Row], divisions: &[Division; 256]) -> Vec<u16> {
+    let places = &column.places[..];
+    let bins = &column.blocks.as_flattened()[..places.len()];
+    Vec::from_iter(rows.iter().map(|&row| {
+        let Division { first_cell, shift } = divisions[usize::from(bins[row as usize])];
+        first_cell + (u16::from(places[row as usize]) >> shift)
+    }))
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn add_to_cells<S: Scorer>(scorer: &S, cells: &[u16], cases: &[S::Case], tallies: &mut [f64]) {
+    for (&cell, &case) in cells.iter().zip(cases) {
+        scorer.add_to_each(tallies, std::iter::once(usize::from(cell)), case, 1.0);
+    }
+}
+
 /// The rows of the opened bins, tallied by cell.
 struct Cells {
     /// Per bin.
     divisions: [Division; 256],
-    /// Each row and its cell. The first cell takes in any rows of other bins.
-    picked: Vec<(Row, u32)>,
+    rows: RowSet,
     /// End to end.
     tallies: Vec<f64>,
 }
@@ -55,7 +72,10 @@ enum Finest {
         bin: usize,
         value: f64,
     },
-    Cell(usize),
+    Cell {
+        bin: usize,
+        cell: usize,
+    },
 }
 
 /// One column of a node.
@@ -69,9 +89,10 @@ pub(super) struct BinnedColumn<'a, S: Scorer, F> {
     /// The bins' tallies, end to end.
     pub tallies: &'a [f64],
     pub magnitude: f64,
+    pub job: &'a Job,
 }
 
-impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
+impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
     /// Each bin's sole value and tally.
     #[inline(always)]
     pub fn bins(&self) -> impl Iterator<Item = (Option<f64>, &[f64])> {
@@ -122,8 +143,8 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
     fn shortlist<Stretch: Copy>(
         &self,
         best_split: &mut BestSplit<S>,
-        walk: impl FnOnce(&mut Shortlist<Stretch>, &mut BoundScan<S>),
-    ) -> Shortlist<Stretch> {
+        walk: impl FnOnce(&mut Shortlist<S, Stretch>, &mut BoundScan<S>),
+    ) -> Shortlist<S, Stretch> {
         let mut scan = BoundScan::new(
             best_split.scorer,
             best_split.total,
@@ -131,17 +152,25 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
             self.magnitude,
         );
         scan.limits = best_split.limits;
-        let mut list = Shortlist::new(best_split.floor(), self.width(), GROUPS);
+        let mut list = Shortlist::new(best_split);
         walk(&mut list, &mut scan);
         best_split.require(scan.bounds.floor);
         list
     }
 
     /// Offers `best_split` every cut that might reach its floor.
-    pub fn sweep(&self, best_split: &mut BestSplit<S>) -> Option<Gap<f64>> {
+    pub fn sweep(&self, best_split: &mut BestSplit<S>) -> Result<Option<Gap<f64>>> {
         let bins = self.likely_bins(best_split);
         let floor = best_split.floor();
-        bins.reaching(floor).next()?;
+        if bins.reaching(floor).all(|(bin, _)| self.bins.sole_values[bin].is_some()) {
+            let mut sweep = Sweep::new(best_split);
+            for (bin, before) in bins.reaching(floor) {
+                sweep.jump(before);
+                self.bins.sole_values[bin]
+                    .inspect(|&value| sweep.run(value, self.tally(self.tallies, bin)));
+            }
+            return Ok(sweep.gap);
+        }
         let cells = self.open(bins.reaching(floor).map(|(bin, _)| bin))?;
         let finest = self.shortlist(best_split, |list, scan| {
             for (bin, before) in bins.reaching(floor) {
@@ -152,14 +181,19 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
                     continue;
                 }
                 for cell in cells.divisions[bin].cells() {
-                    list.consider(scan, Finest::Cell(cell), self.tally(&cells.tallies, cell), true);
+                    list.consider(
+                        scan,
+                        Finest::Cell { bin, cell },
+                        self.tally(&cells.tallies, cell),
+                        true,
+                    );
                 }
             }
         });
-        self.sweep_rows(best_split, &finest, &cells)
+        Ok(self.sweep_rows(best_split, &finest, &cells))
     }
 
-    fn likely_bins(&self, best_split: &mut BestSplit<S>) -> Shortlist<usize> {
+    fn likely_bins(&self, best_split: &mut BestSplit<S>) -> Shortlist<S, usize> {
         let groups = self.shortlist(best_split, |list, scan| {
             self.for_each_group(|first, tally, differ| list.consider(scan, first, tally, differ));
         });
@@ -178,69 +212,63 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
     }
 
     /// Tallies into cells the rows of those `bins` that hold several values.
-    fn open(&self, bins: impl Iterator<Item = usize>) -> Option<Cells> {
-        let (scorer, width) = (self.scorer, self.width());
-        let unopened = Division { first_cell: 0, shift: PLACES.ilog2() as u8 };
-        let (mut divisions, mut cells) = ([unopened; 256], 1);
-        let mut ranges = Vec::<[u8; 2]>::new();
-        for bin in bins.filter(|&bin| self.bins.sole_values[bin].is_none()) {
+    fn open(&self, bins: impl Iterator<Item = usize> + Clone) -> Result<Cells> {
+        let (bins, width) =
+            (bins.filter(|&bin| self.bins.sole_values[bin].is_none()), self.width());
+        let most_cells = (MOST_LANES / width / bins.clone().count()).clamp(1, PLACES);
+        let (mut divisions, mut cells, mut opened) =
+            ([Division::default(); 256], 0, ByteSet::default());
+        for bin in bins {
             let held = self.tally(self.tallies, bin)[ROWS] as usize;
-            let wanted = (held / CELL_ROWS.max(width)).clamp(1, PLACES);
+            let wanted = (held / CELL_ROWS.max(width)).clamp(1, most_cells);
             let shift = (PLACES.ilog2() - wanted.ilog2()) as u8;
             divisions[bin] = Division { first_cell: cells as u16, shift };
             cells = divisions[bin].cells().end;
-            match ranges.last_mut() {
-                Some([_, last]) if usize::from(*last) + 1 == bin => *last += 1,
-                _ => ranges.push([bin as u8; 2]),
-            }
-            if ranges.len() > MOST_RANGES {
-                let gap = |&at: &usize| ranges[at][0] - ranges[at - 1][1];
-                let narrowest = (1..ranges.len()).min_by_key(gap).expect("there are several");
-                ranges[narrowest - 1][1] = ranges.remove(narrowest)[1];
-            }
+            opened.insert(bin as u8);
         }
-
-        let blocks = &self.bins.blocks[..];
-        let opened = match ranges[..] {
-            [] => RowSet::default(),
-            [[first, last]] => {
-                self.rows.filter(|block| within(&blocks[block.number], first..=last))
-            }
-            _ => self.rows.filter(|block| {
-                let masks =
-                    ranges.iter().map(|&[first, last]| within(&blocks[block.number], first..=last));
-                masks.fold(0, |all, mask| all | mask)
-            }),
-        };
-        let code = self.all.codes(self.column);
-        let picked = Vec::from_iter(opened.to_vec().into_iter().map(|row| {
-            let Division { first_cell, shift } = divisions[bin_of(code(row))];
-            (row, u32::from(first_cell) + (place_of(code(row)) as u32 >> shift))
-        }));
-        let mut tallies = Vec::new();
-        make_room(&mut tallies, cells * width).then(|| tallies.resize(cells * width, 0.0))?;
-        for &(row, cell) in &picked {
-            scorer.add(&mut tallies[cell as usize * width..][..width], (self.case)(row));
-        }
-        Some(Cells { divisions, picked, tallies })
+        let rows = opened.select(self.rows, &self.bins.blocks);
+        let tallies = rows.try_sum(self.job, |chunk| {
+            // Scattered reads overlap only in a loop that does nothing else.
+            let rows = chunk.to_vec();
+            let cases = Vec::from_iter(rows.iter().copied().map(&self.case));
+            let mut tallies = try_zeros(cells * width)?;
+            add_to_cells(
+                self.scorer,
+                &cells_of(self.bins, &rows, &divisions),
+                &cases,
+                &mut tallies,
+            );
+            self.scorer.complete(&mut tallies);
+            Ok(tallies)
+        })?;
+        Ok(Cells { divisions, rows, tallies })
     }
 
     /// Sorts the rows of the cells that remain, and offers the cuts among and beside them.
     fn sweep_rows(
         &self,
         best_split: &mut BestSplit<S>,
-        finest: &Shortlist<Finest>,
+        finest: &Shortlist<S, Finest>,
         cells: &Cells,
     ) -> Option<Gap<f64>> {
         let floor = best_split.floor();
         let mut remains = vec![false; cells.tallies.len() / self.width()];
+        let mut their_bins = None;
         for (stretch, _) in finest.reaching(floor) {
-            if let Finest::Cell(cell) = stretch {
+            if let Finest::Cell { bin, cell } = stretch {
                 remains[cell] = true;
+                their_bins.get_or_insert_with(ByteSet::default).insert(bin as u8);
             }
         }
-        let mut rows = Vec::new();
-        select(&cells.picked, |(_, cell)| remains[cell as usize], |(row, _)| row, &mut rows);
+        let mut rows = their_bins
+            .map_or_else(Vec::new, |bins| bins.select(&cells.rows, &self.bins.blocks).to_vec());
+        let mut kept = 0;
+        for (position, cell) in cells_of(self.bins, &rows, &cells.divisions).into_iter().enumerate()
+        {
+            rows[kept] = rows[position];
+            kept += usize::from(remains[usize::from(cell)]);
+        }
+        rows.truncate(kept);
         let source = self.all.data.columns()[self.column].values;
         let values = Vec::from_iter(rows.iter().map(|&row| source.get(row)));
         let mut ascending = sorted(&values).into_iter().map(|entry| entry.position as usize);
@@ -250,7 +278,7 @@ impl<S: Scorer, F: Fn(Row) -> S::Case> BinnedColumn<'_, S, F> {
             sweep.jump(before);
             match stretch {
                 Finest::Sole { bin, value } => sweep.run(value, self.tally(self.tallies, bin)),
-                Finest::Cell(cell) => {
+                Finest::Cell { cell, .. } => {
                     let held = self.tally(&cells.tallies, cell)[ROWS] as usize;
                     for i in ascending.by_ref().take(held) {
                         sweep.row(values[i], (self.case)(rows[i]));

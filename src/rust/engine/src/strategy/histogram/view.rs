@@ -5,6 +5,7 @@ use super::refine::BinnedColumn;
 use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
 use crate::data::{Bins, Row, RowSet};
 use crate::runtime::make_room;
+use crate::runtime::{Job, Result};
 use crate::search::{BestSplit, Columns, Gap, Levels};
 
 /// A node's rows and their histogram.
@@ -13,11 +14,18 @@ pub(crate) struct HistogramView<'a, S: Scorer, F> {
     rows: &'a RowSet,
     histogram: &'a Histogram<S>,
     case: F,
+    job: &'a Job,
 }
 
-impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy> HistogramView<'a, S, F> {
-    pub fn new(bins: &'a Bins, rows: &'a RowSet, histogram: &'a Histogram<S>, case: F) -> Self {
-        HistogramView { bins, rows, histogram, case }
+impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> HistogramView<'a, S, F> {
+    pub fn new(
+        bins: &'a Bins,
+        rows: &'a RowSet,
+        histogram: &'a Histogram<S>,
+        case: F,
+        job: &'a Job,
+    ) -> Self {
+        HistogramView { bins, rows, histogram, case, job }
     }
 
     #[inline(always)]
@@ -30,6 +38,7 @@ impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy> HistogramView<'a, S, F> {
             column,
             bins: &self.bins.columns[column],
             tallies: self.histogram.tallies(self.bins, column).0,
+            job: self.job,
             magnitude: self.histogram.magnitude,
         }
     }
@@ -40,7 +49,7 @@ impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy> HistogramView<'a, S, F> {
         let (declared, width) = (source.scale.levels().unwrap_or(0) as usize, scorer.width());
         // A missing value becomes 0, which is no level's code.
         let coded = self.rows.to_vec().into_iter().map(|row| (source.values.get(row) as u32, row));
-        levels.clear();
+        levels.reset(0);
         // A table of all declared levels must not cost more than sorting the rows would.
         let mut table = Vec::new();
         if declared * width <= 16 * self.rows.len() && make_room(&mut table, (declared + 1) * width)
@@ -90,12 +99,12 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> Columns<S> for HistogramVie
         self.column(column).bounds(present, min_rows)
     }
 
-    fn sweep(&self, column: usize, best_split: &mut BestSplit<S>) -> Option<Gap<f64>> {
+    fn sweep(&self, column: usize, best_split: &mut BestSplit<S>) -> Result<Option<Gap<f64>>> {
         self.column(column).sweep(best_split)
     }
 
     fn levels(&self, column: usize, levels: &mut Levels) {
-        levels.clear();
+        levels.reset(self.bins.columns[column].sole_values.len());
         for (sole, tally) in self.column(column).bins().filter(|(_, tally)| tally[ROWS] > 0.0) {
             let Some(code) = sole else { return self.levels_from_rows(column, levels) };
             levels.push(code as u32, tally);
