@@ -8,12 +8,13 @@ result_path <- function(name) file.path(getOption("bench.home"), "results", name
 #' @param ... Strings.
 say <- function(...) {
   cat(..., "\n", sep = "")
-  cat(..., "\n", sep = "", file = result_path("report.md"), append = TRUE)
+  cat(..., "\n", sep = "", file = getOption("bench.report"), append = TRUE)
 }
 
-start_report <- function() {
+start_report <- function(name = "report.md") {
+  options(bench.report = result_path(name))
   dir.create(result_path(""), showWarnings = FALSE)
-  unlink(result_path("report.md"))
+  unlink(result_path(name))
   packages <- c("ironbark", "rpart", "tree", "randomForest", "ranger", "caret")
   versions <- vapply(packages, utils::packageDescription, "", fields = "Version")
   say(R.version.string, " on ", R.version$platform, "; ", toString(paste(packages, versions)), ".")
@@ -70,7 +71,7 @@ format_verdict <- function(holds, failure = "**no**") {
 disagreement <- "**differ**"
 
 has_disagreement <- function() {
-  any(grepl(disagreement, readLines(result_path("report.md")), fixed = TRUE))
+  any(grepl(disagreement, readLines(getOption("bench.report")), fixed = TRUE))
 }
 
 #' Run cases, and print a row for each

@@ -2,7 +2,7 @@
 
 # Each changes Friedman's data, `d`.
 shapes <- alist(
-  "skewed" = with_changed(d, function(x) exp(3 * qnorm(x))),
+  "skewed" = with_skew(d),
   "correlated" = with_changed(d, function(x) d$x4 + x / 5),
   "rounded" = with_changed(d, function(x) round(x, 1)),
   "rounded to 1,000 values" = with_changed(d, function(x) round(x, 3)),

@@ -76,3 +76,37 @@ if (length(sizes) > 0L) {
     )
   }
 }
+
+# Other ways to grow. Each case is a default rpart() at two sizes, and the most that the ratio of
+# their times may be.
+growths <- chosen("scaling", list(
+  list(name = "10 and 100 classes", most = 13, data = function(step) {
+    with_classes(friedman(1e5), seq_len(10^step - 1) / 10^step)
+  }),
+  list(name = "100 and 1,000 classes", most = 13, data = function(step) {
+    with_classes(friedman(1e5), seq_len(10^(step + 1) - 1) / 10^(step + 1))
+  }),
+  list(name = "100 and 1,000 levels", most = 13, data = function(step) {
+    with_factors(friedman(1e5), 10^(step + 1))
+  }),
+  list(name = "1,000 and 10,000 levels", most = 13, data = function(step) {
+    with_factors(friedman(1e5), 10^(step + 2))
+  }),
+  list(name = "65,000 and 66,000 rows of 1,000 classes", most = 1.5, data = function(step) {
+    with_classes(friedman(64000 + 1000 * step), 1:999 / 1000)
+  })
+))
+if (length(growths) > 0L) {
+  start_table("Other ways to grow", "Sizes", "Smaller", "Larger", "Ratio", "At most", "Met")
+}
+for (growth in growths) {
+  times <- lapply(1:2, function(step) {
+    env <- new_sides(growth$data(step), list())$ours
+    measure_on(2, quote(rpart(y ~ ., rows)), env, least = 3, budget = 0.5)
+  })
+  ratio <- time_ratio(times[[2L]], times[[1L]])
+  table_row(
+    growth$name, vapply(times, format_time, ""), format_ratio(ratio), format_ratio(growth$most),
+    format_verdict(ratio <= growth$most)
+  )
+}

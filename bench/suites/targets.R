@@ -33,9 +33,12 @@ forest_cases <- function(name, data, target) {
 }
 
 trees <- list(
-  rpart_case("Friedman 100,000", friedman(1e5), 30),
-  rpart_case("Friedman 100,000, two classes", with_classes(friedman(1e5)), 30),
-  rpart_case("Friedman 1,000,000", friedman(1e6), 50),
+  rpart_case("Friedman 100,000", friedman(1e5), 80),
+  rpart_case("Friedman 100,000, two classes", with_classes(friedman(1e5)), 80),
+  rpart_case("Friedman 1,000,000", friedman(1e6), 120),
+  rpart_case("skewed 100,000", with_skew(friedman(1e5)), 80),
+  rpart_case("skewed 1,000,000", with_skew(friedman(1e6)), 120),
+  rpart_case("pure noise 100,000", with_changed(friedman(1e5), sample, "y"), 10),
   rpart_case("Friedman 100,000, 10% missing", with_holes(friedman(1e5)), 15),
   case("rpart(): Friedman 100,000, weights", friedman(1e5),
     rpart(y ~ ., rows, weights = case_weights), 15,
@@ -49,18 +52,14 @@ trees <- list(
     rpart(y ~ ., rows, method = "poisson"),
     target = 15
   ),
-  rpart_case("diamonds", public_data("diamonds", "ggplot2", "price"), 10),
-  rpart_case("LetterRecognition", public_data("LetterRecognition", "mlbench", "lettr"), 10),
-  rpart_case("Shuttle", public_data("Shuttle", "mlbench", "Class"), 10),
-  rpart_case("ames", public_data("ames", "modeldata", "Sale_Price"), 10),
-  rpart_case("Boston", public_data("Boston", "MASS", "medv"), 4),
+  rpart_case("Boston", public_data("Boston", "MASS", "medv"), 6),
   rpart_case("iris", public_data("iris", "datasets", "Species"), 2),
   rpart_case("500 rows, 5,000 columns", friedman(500, 5000), 15),
   case("rpart(cp = 0), splits alone: Friedman 100,000", friedman(1e5),
     rpart(y ~ ., rows, cp = 0, xval = 0, maxsurrogate = 0, maxcompete = 0), 10,
     agree = similar_trees
   ),
-  case("rpart(cp = 0), 10 folds: Friedman 100,000", friedman(1e5), rpart(y ~ ., rows, cp = 0), 30,
+  case("rpart(cp = 0), 10 folds: Friedman 100,000", friedman(1e5), rpart(y ~ ., rows, cp = 0), 40,
     agree = similar_trees
   ),
   case("predict(): 1,000,000 rows", friedman(1e6, seed = 2), predict(fit, rows), 10, given = fits),
@@ -76,12 +75,18 @@ trees <- list(
     agree = same_tuning, given = fits
   )
 )
+# The floor of 15 is for 5,000 rows or more.
+smaller <- c(ames = 10, credit_data = 1, DNA = 1)
+trees <- c(trees, lapply(names(real_tables), function(name) {
+  target <- if (name %in% names(smaller)) smaller[[name]] else 15
+  do.call(rpart_case, list(name, real_tables[[name]], target))
+}))
 forests <- c(
   forest_cases("Friedman 20,000, two classes", with_classes(friedman(2e4)), 6),
   forest_cases("Friedman 20,000", friedman(2e4), 12),
   forest_cases("LetterRecognition", public_data("LetterRecognition", "mlbench", "lettr"), 2)
 )
-report_cases("Targets", chosen("targets", c(trees, forests)), peer_budget = 3, threads = 2:1)
+report_cases("Targets", chosen("targets", c(trees, forests)), peer_budget = 1.5, threads = 2:1)
 
 saved <- chosen("targets", list(
   case("saved forest: Friedman 20,000, two classes", with_classes(friedman(2e4)), NULL),
