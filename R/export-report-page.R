@@ -105,7 +105,7 @@ measure_tiles <- function(performance, about) {
     ),
     tile(
       m$auc, score, "Ranking (AUC)",
-      "Area under the ROC curve: a coin toss scores ", format(0.5), " and a perfect ranking 1.",
+      "Area under the ROC curve. Chance scores ", format(0.5), ", and 1 is perfect.",
       if (is.null(about$positive)) " This is the mean over the classes."
     ),
     tile(

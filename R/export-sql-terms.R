@@ -83,7 +83,8 @@ sql_levels <- function(term, levels, dialect, call) {
   }
   if (is.character(like) || is.factor(like)) {
     # A factor that was made in R from a column of numbers is compared in that column's own type.
-    is_coded <- are_all("^(0|-?[1-9][0-9]*)([.][0-9]*[1-9])?$") || are_all("^(TRUE|FALSE)$")
+    is_coded <- are_all("^-?(0|[1-9][0-9]*)([.][0-9]*[1-9])?(e[-+][0-9]+)?$") ||
+      are_all("^(TRUE|FALSE)$")
     read(if (is_coded) "%s" else dialect$text, sql_text(levels, dialect))
   } else if (are_all("^(TRUE|FALSE)$")) {
     read(dialect$logical, sql_number(as.logical(levels), dialect))

@@ -37,6 +37,7 @@ test_on_engines("arithmetic, factor() and offsets are translated", function(db) 
   expect_sql_predicts(db, full_fit(mpg ~ addNA(factor(cyl, levels = c(4, 6))), data), new)
   expect_sql_predicts(db, tree(mpg ~ hp + offset(wt), data), new)
   expect_sql_predicts(db, full_fit(mpg ~ cyl, transform(data, cyl = factor(cyl))), new)
+  expect_sql_predicts(db, full_fit(mpg ~ big, transform(data, big = factor(big))), new)
 })
 
 test_on_engines("increasing functions agree to the last bit, and off their domain", function(db) {
