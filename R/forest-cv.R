@@ -5,7 +5,7 @@
 #' stratified by class, or by fifths of a numeric response.
 #'
 #' @param trainx A data frame or matrix of predictors.
-#' @param trainy The response.
+#' @param trainy The response: classes or numbers.
 #' @param cv.fold The number of folds.
 #' @param scale `"log"` to keep a share of the predictors at each step. Anything else drops a number
 #'   of them.
@@ -23,7 +23,8 @@
 rfcv <- function(trainx, trainy, cv.fold = 5, scale = "log", step = 0.5, # nolint: object_name.
                  mtry = function(p) max(1, floor(sqrt(p))), recursive = FALSE, ...) {
   call <- sys.call()
-  if (length(dim(trainx)) != 2L || length(trainy) != nrow(trainx) || anyNA(trainy)) {
+  y <- read_column(trainy, "trainy", call)
+  if (length(dim(trainx)) != 2L || NCOL(y) > 1L || length(y) != nrow(trainx) || anyNA(y)) {
     abort("argument", "`trainx` must be a table, and `trainy` a known value per row.", call = call)
   }
   check_count(cv.fold, "cv.fold", 2, nrow(trainx), call)
@@ -32,7 +33,7 @@ rfcv <- function(trainx, trainy, cv.fold = 5, scale = "log", step = 0.5, # nolin
   sizes <- predictor_counts(ncol(trainx), identical(scale, "log"), step, call)
   x <- as_plain_frame(trainx, call)
   trainy <- read_column(trainy, "trainy", call)
-  y <- if (is.numeric(trainy)) as.double(trainy) else as.factor(trainy)
+  y <- if (is.factor(y) || is.character(y) || is.logical(y)) as.factor(y) else as.double(y)
   settings <- list(...)
   is_per_row <- !is.na(pmatch(names(settings), c("weights", "strata", "groups")))
   folds <- stratified_folds(y, settings[["groups"]], cv.fold)

@@ -39,6 +39,7 @@ test_that("folds are balanced by class, or keep groups whole", {
 
 test_that("bad settings are refused", {
   expect_refused(rfcv(iris[-5], iris$Species[-1]), "argument", "trainy")
+  expect_refused(rfcv(iris[-5], cbind(1:150, 1)), "argument", "trainy")
   expect_refused(rfcv(iris[-5], iris$Species, step = 1), "argument", "step")
   expect_refused(rfcv(iris[-5], iris$Species, mtry = 2), "argument", "mtry")
   expect_refused(rfcv(iris[-5], iris$Species, ntrees = 2), "argument", "ntrees")
