@@ -155,7 +155,8 @@ rpart_growth <- function(control, cost, training, method, call) {
       min_split_rows = control$minsplit, min_split_weight = 0,
       min_leaf_rows = max(control$minbucket, 1), costs = cost,
       max_depth = min(control$maxdepth, control$maxleaves - 1), max_leaves = control$maxleaves,
-      looks_ahead = looks_ahead, trends = check_monotone(control$monotone, training, n_classes, call),
+      looks_ahead = looks_ahead,
+      trends = check_monotone(control$monotone, training, n_classes, call),
       competitors = control$maxcompete, surrogates = control$maxsurrogate,
       surrogate_base = if (control$surrogatestyle == 0) "primary" else "both",
       ordered_as = "numbers", sides = "lower_mean_left", charge_missing = FALSE, cp = control$cp

@@ -57,7 +57,7 @@ kept_matrix_rows <- function(fit, call) {
   require_part(has_numbers(fit$x, c(length(fit$where), length(levels))), "x", call)
   require_part(has_numbers(fit$wt, length(fit$where)), "wt", call)
   as_column <- function(x, levels) if (is.null(levels)) x else as.integer(x)
-  columns <- Map(as_column, matrix_columns(fit$x), levels)
+  columns <- stats::setNames(Map(as_column, matrix_columns(fit$x), levels), names(fit$ordered))
   n_rows <- nrow(fit$x)
   list(
     predictors = list(columns = columns, levels = levels, ordered = fit$ordered, n_rows = n_rows),

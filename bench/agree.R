@@ -42,3 +42,14 @@ similar_predictions <- function(peer, ours) {
 #' Equal errors over a grid
 #' @param peer,ours Results of `caret::train()` and `tune_cp()`.
 same_tuning <- function(peer, ours) same_values(peer$results$RMSE, ours$results$RMSE)
+
+#' Our tree has at most 16 leaves, and no more risk than the peer's pruning of that size
+#' @param peer,ours Fits from `rpart()`.
+no_worse_tree <- function(peer, ours) {
+  risk <- function(fit) min(fit$cptable[fit$cptable[, "nsplit"] < 16, "rel error"])
+  nrow(ours$frame) < 32L && risk(ours) <= risk(peer)
+}
+
+#' The same first split, where a constraint does not bind
+#' @param peer,ours Fits from `rpart()`.
+same_root <- function(peer, ours) same_values(peer$splits[1L, ], ours$splits[1L, ])

@@ -15,6 +15,7 @@ shares <- (1:8 - 0.5) / 8
 jobs <- alist(
   rpart_number = rpart(y ~ . - class, d, cp = 1e-4, xval = 2),
   rpart_class = rpart(class ~ . - y, d, cp = 1e-4, xval = 2),
+  lookahead = rpart(y ~ . - class, d, maxleaves = 16, lookahead = TRUE, xval = 0),
   tree = tree(y ~ . - class, d, mindev = 1e-4),
   forest = randomForest(d[1:10], d$y, ntree = 2, importance = TRUE),
   tune_cp = tune_cp(y ~ . - class, d, folds = 2),

@@ -62,6 +62,14 @@ trees <- list(
   case("rpart(cp = 0), 10 folds: Friedman 100,000", friedman(1e5), rpart(y ~ ., rows, cp = 0), 40,
     agree = similar_trees
   ),
+  case("rpart(maxleaves = 16, lookahead = TRUE, xval = 0): Friedman 100,000", friedman(1e5),
+    rpart(y ~ ., rows, maxleaves = 16, lookahead = TRUE, xval = 0), 2, rpart(y ~ ., rows),
+    agree = no_worse_tree
+  ),
+  case("rpart(monotone =): Friedman 100,000", friedman(1e5),
+    rpart(y ~ ., rows, monotone = c(x3 = 1, x4 = 1, x5 = 1)), 10, rpart(y ~ ., rows),
+    agree = same_root
+  ),
   case("predict(): 1,000,000 rows", friedman(1e6, seed = 2), predict(fit, rows), 10, given = fits),
   case("predict(): deep tree, 100,000 rows", friedman(1e5), predict(deep, rows), 200, given = fits),
   case("predict(): one row", friedman(1e5), predict(own_fit, one_row), 4, given = fits),

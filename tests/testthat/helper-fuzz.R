@@ -66,6 +66,8 @@ random_settings <- function(model, d) {
       cp = pick(-1, 0, 0.001), maxcompete = pick(0, 9), maxsurrogate = pick(0, 1, 9),
       usesurrogate = pick(0, 1), surrogatestyle = 1, maxdepth = pick(1, 3),
       xval = pick(0, 2, sample(3, n, TRUE)), cost = runif(ncol(d) - 1), model = TRUE,
+      maxleaves = pick(1, 2, 9), lookahead = pick(TRUE, FALSE),
+      monotone = stats::setNames(pick(1, -1), names(d)[2]),
       method = pick("class", if (k == 0) "poisson" else "class", "anova"),
       parms = list(
         prior = proportions(runif(k)), loss = (1 - diag(k)) * runif(k^2),

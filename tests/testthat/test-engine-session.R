@@ -34,6 +34,7 @@ test_that("Ctrl-C stops every kind of job, and R carries on", {
   }))
   # All but the last three would take hours.
   jobs <- alist(
+    rpart(y ~ ., d, maxleaves = 1e4, lookahead = TRUE, xval = 100),
     rpart(y ~ ., d, cp = 0, xval = 1e5), xpred.rpart(fits$rpart, 1e5), cv.tree(fits$tree, K = 1e5),
     tune_cp(y ~ ., d, cp = 0, folds = 1e5), randomForest(y ~ ., d, ntree = 1e6, maxnodes = 2),
     tree(y ~ ., d, mindev = 0), predict(large, d), predict(fits$tree, blanks, split = TRUE)
@@ -104,7 +105,7 @@ test_that("a panic, on R's thread or a worker's, is an error", {
   expect_refused(engine_proximity("not a matrix", 1L, NULL), "internal", "bug")
   training <- xy_data(data.frame(x = runif(1e5)), runif(1e5), NULL, NULL)
   response <- list(criterion = "squared_error", y = training$response)
-  growth <- rpart_growth(rpart.control())
+  growth <- rpart_growth(rpart.control(), NULL, training, list(method = "anova"), NULL)
   expect_refused(
     engine_cross_predict(training$predictors, response, growth, folds = NULL, 0.1, FALSE, NULL),
     "internal", "R gives folds"

@@ -55,7 +55,8 @@ test_that("a tree with lookahead is sound, and its risk is never above the greed
     fit <- do.call(rpart, c(case, maxleaves = size, lookahead = TRUE))
     expect_lte(n_leaves(fit), size)
     expect_lte(training_risk(fit), training_risk(greedy) + 1e-12)
-    expect_lte(training_risk(greedy), training_risk(prune(do.call(rpart, case), leaves = size)) + 1e-12)
+    pruned <- prune(do.call(rpart, case), leaves = size)
+    expect_lte(training_risk(greedy), training_risk(pruned) + 1e-12)
     improved <- improved + (training_risk(fit) < training_risk(greedy))
     expect_no_error({
       verify_nodes(fit, NULL)
@@ -64,6 +65,12 @@ test_that("a tree with lookahead is sound, and its risk is never above the greed
     })
   }
   expect_gt(improved, 12)
+})
+
+test_that("tiny problems come nearer to the optimum that brute force finds", {
+  excess <- do.call(cbind, lapply(1:5, excess_risks, sizes = c(3, 4, 6)))
+  expect_gte(min(excess), -1e-12)
+  expect_lt(mean(excess["lookahead", ]), mean(excess["greedy", ]) / 2)
 })
 
 test_that("folds are grown in the same way, on any number of threads", {

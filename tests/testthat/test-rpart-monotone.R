@@ -67,8 +67,8 @@ best_allowed_gain <- function(data, y, w, range, minbucket) {
     vapply(sets, function(set) {
       low <- x %in% set
       means <- c(weighted.mean(y[low], w[low]), weighted.mean(y[!low], w[!low]))
-      is_allowed <- min(sum(low), sum(!low)) >= minbucket && !is.unsorted(append(range, sort(means), 1)) &&
-        !isTRUE(trends[name] * diff(means) < 0)
+      is_allowed <- min(sum(low), sum(!low)) >= minbucket &&
+        !is.unsorted(append(range, sort(means), 1)) && !isTRUE(trends[name] * diff(means) < 0)
       if (is_allowed) diff(means)^2 / (1 / sum(w[low]) + 1 / sum(w[!low])) else 0
     }, 1)
   }
@@ -115,8 +115,9 @@ test_that("folds are constrained too", {
   for (fold in 1:3) {
     by_hand[folds == fold] <- predict(grow(folds != fold, cp = 0, xval = 0), data[folds == fold, ])
   }
-  fit <- grow(TRUE, cp = 0, xval = folds, model = TRUE)
-  expect_equal(c(xpred.rpart(fit, folds, 0)), by_hand)
+  for (fit in list(grow(TRUE, cp = 0, x = TRUE), grow(TRUE, cp = 0, xval = folds, model = TRUE))) {
+    expect_equal(c(xpred.rpart(fit, folds, 0)), by_hand)
+  }
   squares <- (data$number - by_hand)^2
   expect_equal(tail(fit$cptable[, "xerror"], 1)[[1]] * fit$frame$dev[1], sum(squares))
   tuned <- tune_cp(wavy_formula("number"), data, 0, folds, monotone = trends)

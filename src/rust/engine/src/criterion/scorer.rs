@@ -124,6 +124,11 @@ pub(crate) trait Statistics: Clone + Send + Sync {
         self.ceiling_if_perfect(before, bin, total)
     }
 
+    /// Tallies whose convex hull holds `before` with any rows of `bin`, as far as means go.
+    fn corners(&self, _before: &[f64], _bin: &[f64]) -> Option<[[f64; 4]; 4]> {
+        None
+    }
+
     /// A ceiling for any scorer: the gain if the rows of `bin` cost nothing.
     #[inline(always)]
     fn ceiling_if_perfect(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {

@@ -148,6 +148,12 @@ pub(super) fn gain_of_excess(excess: f64, weight: f64, whole: f64) -> f64 {
     excess * excess / larger(least, spread) * whole
 }
 
+/// How far a partial sum can stray from the line between a bin's edges.
+#[inline(always)]
+fn stray(bin: &[f64]) -> f64 {
+    0.5 * (bin[WEIGHT] * bin[SQUARES] - bin[SUM] * bin[SUM]).abs().sqrt()
+}
+
 impl Statistics for Deviations {
     type Case = Measurement;
     type Tally = [f64; 4];
@@ -190,6 +196,13 @@ impl Statistics for Deviations {
         self.centre + self.mean(lane)
     }
 
+    fn corners(&self, before: &[f64], bin: &[f64]) -> Option<[[f64; 4]; 4]> {
+        Some([(0.0, -1.0), (0.0, 1.0), (1.0, -1.0), (1.0, 1.0)].map(|(share, sign)| {
+            let at = |lane: usize| before[lane] + share * bin[lane];
+            [0.0, at(WEIGHT), at(SUM) + sign * stray(bin), 0.0]
+        }))
+    }
+
     fn magnitude(&self, tally: &[f64]) -> f64 {
         tally[SQUARES]
     }
@@ -206,7 +219,7 @@ impl Statistics for Deviations {
     #[inline(always)]
     fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
         let mean = self.mean(|i| total[i]);
-        let stray = 0.5 * (bin[WEIGHT] * bin[SQUARES] - bin[SUM] * bin[SUM]).abs().sqrt();
+        let stray = stray(bin);
         let corner = |weight: f64, sum: f64| {
             gain_of_excess((sum - weight * mean).abs() + stray, weight, total[WEIGHT])
         };

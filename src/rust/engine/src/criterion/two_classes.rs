@@ -65,6 +65,11 @@ impl Statistics for TwoClasses {
         self.measure.score(self.masses(lane).into_iter())
     }
 
+    fn corners(&self, before: &[f64], bin: &[f64]) -> Option<[[f64; 4]; 4]> {
+        let added = [(0.0, 0.0), (bin[1], 0.0), (0.0, bin[2]), (bin[1], bin[2])];
+        Some(added.map(|(first, second)| [0.0, before[1] + first, before[2] + second, 0.0]))
+    }
+
     fn level_key(&self, tally: &[f64]) -> f64 {
         let classes = &self.measure.classes;
         tally[1] / (classes[0].mass * tally[1] + classes[1].mass * tally[2])

@@ -3,12 +3,12 @@
 //! The search judges a split on the rows that have its column. The others may move the children's
 //! values once they are placed, so the winner is applied on trial, and gives way if they do.
 
-use super::{Node, Splitter};
+use super::{Detail, Node, Splitter};
 use crate::criterion::Criterion;
 use crate::runtime::Result;
 use crate::search::{Request, Splits};
 use crate::strategy::Strategy;
-use crate::tree::{Fit, Rule, Side, Split, Surrogate, Trend, ValueRange};
+use crate::tree::{Candidate, Fit, Rule, Side, Split, Surrogate, Trend, ValueRange};
 
 impl<S: Strategy> Splitter<'_, S> {
     /// The trend that a split's children must follow, from left to right, and their values.
@@ -54,13 +54,15 @@ impl<S: Strategy> Splitter<'_, S> {
         request: Request,
     ) -> Result<Splits> {
         let holds = |node: &Node<S::State>, splits: &Splits| -> Result<bool> {
-            let mut alone = Splits::default();
-            alone.candidates.push(splits.candidates[0].clone());
+            let alone = splits.candidates[0].clone().into();
             let (inner, children) =
                 self.apply(Node { state: S::State::default(), ..node.clone() }, alone)?;
             Ok(self.keeps_trends(node.range, &inner.branch.primary, &children))
         };
-        if best.candidates.is_empty() || holds(node, &best)? {
+        // Where all rows have the column only rounding could tell, which matters in no fold.
+        let is_sure =
+            |best: &Candidate| self.detail == Detail::Routing && best.rows == node.rows.len();
+        if best.candidates.first().is_none_or(is_sure) || holds(node, &best)? {
             return Ok(best);
         }
         let (except, places) = (Some(best.candidates[0].split.column), self.columns.len());

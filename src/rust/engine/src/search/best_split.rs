@@ -22,9 +22,32 @@ impl Limits {
     /// Not inlined, so that searches without limits stay small.
     #[inline(never)]
     pub fn allow<S: Scorer>(&self, scorer: &S, part: &[f64], total: &[f64]) -> bool {
-        let sides = [scorer.prediction(|i| part[i]), scorer.prediction(|i| total[i] - part[i])];
-        self.range.allows(self.trend, sides)
+        self.range.allows(self.trend, predictions(scorer, part, total))
     }
+
+    /// Whether no split is allowed that parts `before` and any rows of `bin` from the rest. Each
+    /// rule is linear in a tally, so one that all corners break is broken between them too.
+    #[inline(never)]
+    pub fn forbid_all<S: Scorer>(&self, scorer: &S, [before, bin, total]: [&[f64]; 3]) -> bool {
+        let ValueRange { low, high } = self.range;
+        let broken = |corner: [f64; 4]| {
+            let [part, rest] = predictions(scorer, &corner, total);
+            let is_reversed = match self.trend {
+                Trend::Free => false,
+                Trend::Rising => part > rest,
+                Trend::Falling => part < rest,
+            };
+            [part < low, part > high, rest < low, rest > high, is_reversed]
+        };
+        scorer.corners(before, bin).is_some_and(|corners| {
+            let broken = corners.map(broken);
+            (0..broken[0].len()).any(|rule| broken.iter().all(|corner| corner[rule]))
+        })
+    }
+}
+
+fn predictions<S: Scorer>(scorer: &S, part: &[f64], total: &[f64]) -> [f64; 2] {
+    [scorer.prediction(|i| part[i]), scorer.prediction(|i| total[i] - part[i])]
 }
 
 /// The leader among the splits offered so far. A split is known by the tally of one of its parts.

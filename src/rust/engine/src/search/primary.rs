@@ -22,6 +22,12 @@ pub(crate) struct Splits {
     pub best_part: Option<(Side, Part)>,
 }
 
+impl From<Candidate> for Splits {
+    fn from(only: Candidate) -> Self {
+        Splits { candidates: Candidates::from_iter([only]), ..Splits::default() }
+    }
+}
+
 /// What the grower wants of a node.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {

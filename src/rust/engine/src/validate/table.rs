@@ -20,7 +20,8 @@ impl Learner<'_> {
     pub fn grow_with_table(&self, folds: Option<&Folds>) -> Result<(Pruned, Vec<Pruning>)> {
         let least = self.least_complexity()? * self.root.risk;
         // With nothing to gain from pruning, no report would be wasted.
-        let detail = if least > 0.0 { Detail::Primary } else { Detail::Full };
+        let is_cut = least > 0.0 || self.growth.max_leaves.is_some();
+        let detail = if is_cut { Detail::Primary } else { Detail::Full };
         let will_follow = detail == Detail::Primary || folds.is_some();
         let mut pruned = self.grow_main(detail, will_follow)?.prune(least);
         let mut table = pruned.prunings();

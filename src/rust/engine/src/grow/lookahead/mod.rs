@@ -19,11 +19,9 @@ use crate::settings::{Growth, Stop};
 use crate::strategy::{Binned, Delegated, Strategy};
 
 /// The root's impurity costs this share of its risk.
-const IMPURITY_SHARE: f64 = 1.0;
+const IMPURITY_SHARE: f64 = 0.5;
 /// A sample has this many rows for each leaf to be planned.
 const ROWS_PER_LEAF: f64 = 1000.0;
-const PASSES: [Pass; 5] =
-    [Pass::Rollouts, Pass::Reroutes, Pass::Reroutes, Pass::Rollouts, Pass::Reroutes];
 /// A change must save this share of the cost, so that rounding changes nothing.
 const LEAST_SAVING: f64 = 1e-9;
 
@@ -38,9 +36,15 @@ struct Planner<'a, C: Scored> {
 /// How one pass revises each node.
 #[derive(Clone, Copy, PartialEq)]
 enum Pass {
-    Rollouts,
+    RolloutsAndReroutes,
+    /// Splits near the root catch up with the changes below them.
     Reroutes,
 }
+
+/// More passes than these lowered no error on new rows.
+const PASSES: [Pass; 2] = [Pass::RolloutsAndReroutes, Pass::Reroutes];
+/// After a pass each leaf is grown to this many, so that leaves can move to where they save most.
+const REGROWN_LEAVES: usize = 4;
 
 /// A strategy, which may be able to score any split.
 pub(crate) trait LooksAhead: Strategy + Sized {
@@ -87,8 +91,7 @@ impl<C: Scored> Planner<'_, C> {
     fn plan(&self, root: &Bud<C>, mut tree: Subtree, leaves: usize) -> Result<Subtree> {
         for pass in PASSES {
             let revised = self.revise(root.clone(), tree, leaves, pass)?;
-            // Leaves move to where they save the most.
-            let extend = |leaf| self.splitter.grow_best_first(leaf, None, 4);
+            let extend = |leaf| self.splitter.grow_best_first(leaf, None, REGROWN_LEAVES);
             let extended = self.splitter.replay(root.clone(), &revised, &extend)?;
             tree = self.pricing.cheapest_pruning(extended, leaves, 0.0);
             self.splitter.job.advance(root.rows.len() / PASSES.len());
@@ -107,10 +110,11 @@ impl<C: Scored> Planner<'_, C> {
         if leaves < 2 || !self.splitter.is_open(&node) {
             return Ok(tree);
         }
-        if pass == Pass::Rollouts {
-            for proposal in self.on_sample(&node, leaves, |on, node| on.rollouts(node, leaves))? {
-                self.consider(&node, &mut tree, &proposal)?;
-            }
+        if pass == Pass::RolloutsAndReroutes
+            && let Some(best) =
+                self.on_sample(&node, leaves, |on, node| on.best_rollout(node, leaves))?
+        {
+            self.consider(&node, &mut tree, &best)?;
         }
         self.reroute(&node, &mut tree, leaves)?;
 

@@ -2,10 +2,9 @@
 
 use super::Bud;
 use crate::criterion::{ROWS, Scored, Statistics, accumulate};
-use crate::grow::{Detail, Inner, Splitter, Subtree};
+use crate::grow::{Inner, Splitter, Subtree};
 use crate::runtime::Result;
-use crate::search::{Request, Splits};
-use crate::strategy::{Binned, Strategy};
+use crate::strategy::Binned;
 use crate::tree::{Candidate, Rule, Side, Split};
 
 /// A split node, its children, and whether they have changed sides.
@@ -34,16 +33,7 @@ impl<'a, C: Scored> Splitter<'_, Binned<'a, C>> {
     pub(super) fn impose(&self, node: &Bud<C>, split: &Split) -> Result<Option<Imposed<'a, C>>> {
         self.job.check()?;
         let Some((candidate, are_swapped)) = self.judge(node, split) else { return Ok(None) };
-        let mut splits = Splits::default();
-        splits.candidates.push(candidate);
-        if self.detail == Detail::Full && self.growth.competitors > 0 {
-            let (except, places) = (Some(split.column), self.growth.competitors);
-            let request = Request { except, places, range: node.range, ..self.request() };
-            splits
-                .candidates
-                .extend(self.strategy.splits(&mut None, node.view(), &request)?.candidates);
-        }
-        let (inner, children) = self.apply(node.clone(), splits)?;
+        let (inner, children) = self.apply(node.clone(), candidate.into())?;
         let is_allowed = self.keeps_trends(node.range, &inner.branch.primary, &children);
         Ok(is_allowed.then_some((inner, children, are_swapped)))
     }

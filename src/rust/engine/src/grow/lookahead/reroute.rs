@@ -15,6 +15,8 @@ use crate::tree::{Midpoint, Rule, Side, Split};
 
 /// The cuts that are tried in a column other than the split's own.
 const COARSE_CUTS: usize = 64;
+/// The best of those columns, of which this many are tried on all rows.
+const COLUMNS_TRIED: usize = 2;
 /// In its own column, cuts are spaced so that each row pays for about this many lanes of scores.
 const LANES_PER_ROW: usize = 128;
 
@@ -48,7 +50,7 @@ impl<C: Scored> Planner<'_, C> {
         })?;
         splits.sort_by(|a, b| b.0.total_cmp(&a.0));
         let outline = tree.clone();
-        for (_, split) in splits.into_iter().take(2) {
+        for (_, split) in splits.into_iter().take(COLUMNS_TRIED) {
             self.consider(node, tree, &with_top(&outline, split))?;
         }
         let Some((branch, _)) = tree.split.as_deref() else { return Ok(()) };
@@ -69,6 +71,7 @@ impl<C: Scored> Planner<'_, C> {
         let sides = shape.children(0).expect("the tree has a split");
         let (mut leaves, mut left_leaves) = (0, 0);
         for (side, top) in sides.into_iter().enumerate() {
+            splitter.job.check()?;
             left_leaves = leaves;
             // Rows that stay at an inner node are few, and count with a leaf below it.
             let numbers = Vec::from_iter(shape.subtree(top).map(|node| {

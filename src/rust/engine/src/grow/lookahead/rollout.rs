@@ -12,6 +12,13 @@ use crate::search::{Request, Splits};
 use crate::strategy::Strategy;
 use crate::tree::{Candidate, Rule, Side, Split};
 
+/// The splits that are tried at each node.
+const CANDIDATES: usize = 64;
+/// A column offers its best cut in each of this many stretches of its rows.
+const STRETCHES: usize = 8;
+/// Each further cut of one column counts for this much of the last, as it is much like the others.
+const DISCOUNT: f64 = 0.6;
+
 /// A node of a tree that is growing best first.
 enum Slot<State> {
     Leaf(Node<State>, Splits),
@@ -61,28 +68,25 @@ fn assemble<State>(slots: &mut [Option<Slot<State>>], at: usize) -> Subtree {
 }
 
 impl<C: Scored> Planner<'_, C> {
-    /// The best subtrees of this many `leaves` that a node's candidates lead to.
-    pub(super) fn rollouts(&self, mut node: Bud<C>, leaves: usize) -> Result<Vec<Subtree>> {
+    /// The best subtree of this many `leaves` that any of a node's candidates leads to.
+    pub(super) fn best_rollout(&self, mut node: Bud<C>, leaves: usize) -> Result<Option<Subtree>> {
         let Planner { splitter, pricing } = self;
         let is_parallel = splitter.plan.is_parallel(node.rows.len() * leaves);
         let candidates = self.candidates(&mut node)?.into_iter();
-        let mut trees = splitter.job.map_if(is_parallel, candidates, |candidate| {
-            let mut splits = Splits::default();
-            splits.candidates.push(candidate);
+        let trees = splitter.job.map_if(is_parallel, candidates, |candidate| {
             // Spare leaves let a weak split show the strong ones below it.
             let grown = leaves + (leaves - 2) / 2;
-            let tree = splitter.grow_best_first(node.clone(), Some(splits), grown)?;
+            let tree = splitter.grow_best_first(node.clone(), Some(candidate.into()), grown)?;
             let tree = pricing.cheapest_pruning(tree, leaves, 0.0);
             Ok((pricing.of_tree(&tree), tree))
         })?;
-        trees.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(trees.into_iter().take(1).map(|(_, tree)| tree).collect())
+        Ok(trees.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, tree)| tree))
     }
 
     /// The best splits of the best columns, and the best cuts in other stretches of them.
     fn candidates(&self, node: &mut Bud<C>) -> Result<Vec<Candidate>> {
-        let (splitter, most) = (&self.splitter, 24);
-        let request = Request { places: most, range: node.range, ..splitter.request() };
+        let splitter = &self.splitter;
+        let request = Request { places: CANDIDATES, range: node.range, ..splitter.request() };
         let mut state = node.state.take();
         let best = splitter.strategy.splits(&mut state, node.view(), &request)?.candidates;
         node.state = state;
@@ -94,10 +98,11 @@ impl<C: Scored> Planner<'_, C> {
                 _ => vec![best.clone()],
             })
         })?;
-        let mut ranked = by_column.concat();
-        ranked.sort_by(|a, b| b.gain.total_cmp(&a.gain));
-        ranked.truncate(most);
-        Ok(ranked)
+        let mut ranked = Vec::from_iter(by_column.into_iter().flat_map(|cuts| {
+            (0..).zip(cuts).map(|(rank, cut)| (cut.gain * DISCOUNT.powi(rank), cut))
+        }));
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(ranked.into_iter().take(CANDIDATES).map(|(_, candidate)| candidate).collect())
     }
 
     /// A column's best cut in each stretch of a node's rows, best first.
@@ -109,8 +114,7 @@ impl<C: Scored> Planner<'_, C> {
         let order = ascending(&values);
         let total = scorer.tally(order.iter().map(|&at| criterion.case(rows[at])));
         let limits = Request { range: node.range, ..splitter.request() }.limits_of(column);
-        let stretches = 4;
-        let (mut part, mut best) = (scorer.empty(), vec![None::<(f64, f64, f64)>; stretches]);
+        let (mut part, mut best) = (scorer.empty(), [None::<(f64, f64, f64)>; STRETCHES]);
         for (passed, &[last, next]) in (1..).zip(order.array_windows()) {
             scorer.add(part.as_mut(), criterion.case(rows[last]));
             if values[last] < values[next]
@@ -118,7 +122,7 @@ impl<C: Scored> Planner<'_, C> {
                 && limits.is_none_or(|limits| limits.allow(&scorer, part.as_ref(), total.as_ref()))
             {
                 let gain = scorer.gain(part.as_ref(), total.as_ref()).max(0.0);
-                let leader = &mut best[passed * stretches / order.len()];
+                let leader = &mut best[passed * STRETCHES / order.len()];
                 if leader.is_none_or(|(best, ..)| gain > best) {
                     *leader = Some((gain, values[last], values[next]));
                 }

@@ -18,7 +18,7 @@ pub(super) struct BoundScan<'a, S: Scorer> {
     /// The gain of the cut where the walk stands.
     gain: f64,
     pub bounds: Bounds,
-    /// Only cuts that keep to these raise the floor.
+    /// Only cuts that keep to these count.
     pub limits: Option<Limits>,
 }
 
@@ -52,6 +52,13 @@ impl<'a, S: Scorer> BoundScan<'a, S> {
             // `min` turns NaN, which would rule the stretch out, into a ceiling that rules out
             // nothing.
             ceiling = self.scorer.ceiling(passed, tally, self.total).min(f64::MAX);
+        }
+        let is_forbidden =
+            |limits: &Limits| limits.forbid_all(self.scorer, [passed, tally, self.total]);
+        if differ && self.limits.as_ref().is_some_and(is_forbidden) {
+            accumulate(passed, tally);
+            self.gain = f64::NEG_INFINITY;
+            return f64::NEG_INFINITY;
         }
         accumulate(passed, tally);
         self.gain = f64::NEG_INFINITY;
