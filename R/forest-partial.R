@@ -17,6 +17,7 @@
 #' @param xlab,ylab,main The labels.
 #' @param ... Arguments of [plot()], [lines()] or [barplot()].
 #' @return A list of the grid `x` and the averages `y`, invisibly.
+#' @seealso [partial_dependence()], for probabilities, two predictors and single trees.
 #' @examples
 #' set.seed(1)
 #' fit <- randomForest(Ozone ~ ., airquality, ntree = 100)
@@ -28,8 +29,8 @@ partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nol
   if (is_for_masked(x, "partialPlot")) return(call_masked(x, "partialPlot"))
   call <- sys.call()
   x <- open_fit(x, call, "forest", "x")
-  forest_ensemble(x, call)
-  data <- lapply(new_columns(pred.data, predictor_names(x), call), decode_column, call)
+  model <- explained_model(x, call)
+  data <- averaged_columns(x, pred.data, "pred.data", call)
   written <- substitute(x.var)
   is_column <- is.name(written) && as.character(written) %in% names(data)
   name <- if (is_column) as.character(written) else tryCatch(x.var, error = function(e) NULL)
@@ -38,15 +39,11 @@ partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nol
     abort("argument", "`x.var` must name a column of `pred.data`.", call = call)
   }
   values <- read_column(data[[name]], name, call)
-  grid <- partial_grid(values, n.pt, call)
-  weights <- partial_weights(w, length(values), call)
-  score <- partial_score(x, which.class, call)
-  average <- function(point) {
-    data[[name]] <- rep(grid[point], length(values))
-    stats::weighted.mean(score(data), weights)
-  }
-  # An unseen level is worth one warning, and not one per point.
-  averages <- c(average(1L), suppressWarnings(vapply(seq_along(grid)[-1L], average, 0)))
+  grid <- original_grid(x, values, name, n.pt, call)
+  weights <- row_weights(w, "w", length(values), call)
+  output <- if (is.null(which.class)) 1L else class_position(which.class, x, "which.class", call)
+  axes <- stats::setNames(list(grid), name)
+  averages <- partial_means(x, model, data, axes, weights, !is.null(model$classes), call)[, output]
   result <- list(x = if (is.factor(grid)) as.character(grid) else grid, y = averages)
   if (check_flag(plot, "plot", call)) {
     deciles <- if (check_flag(rug, "rug", call) && !is.character(result$x)) {
@@ -57,45 +54,13 @@ partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nol
   invisible(result)
 }
 
-# The values at which to hold a predictor.
-partial_grid <- function(values, n_points, call) {
-  known <- values[!is.na(values) & !is.infinite(values)]
-  if (length(known) == 0L || is.matrix(values)) {
-    abort("data", "`x.var` must be one column with some finite values.", call = call)
+# The grid of randomForest, except that a number which the formula makes a factor keeps its values.
+original_grid <- function(fit, values, name, n_points, call) {
+  values <- axis_values(values, name, call)
+  if (is.factor(values) || is.logical(values) || is_made_a_factor(fit, name)) {
+    return(values)
   }
-  if (is.character(known)) known <- text_to_factor(known)
-  if (is.factor(known)) {
-    return(factor(levels(known), levels(known), exclude = NULL))
-  }
-  if (is.logical(known)) {
-    return(sort(unique(known)))
-  }
-  if (is.null(n_points)) n_points <- min(length(unique(known)), 51L)
-  check_count(n_points, "n.pt", 1, 1e4, call)
-  min(known) + (max(known) - min(known)) * seq(0, 1, length.out = n_points)
-}
-
-# Check the rows' weights.
-partial_weights <- function(weights, n_rows, call) {
-  if (!is.null(weights) && length(weights) != n_rows) {
-    abort_argument(weights, "w", "one number for each row", call)
-  }
-  weights_or_ones(check_weights(weights, call), n_rows)
-}
-
-# A function that gives, for some data, each row's figure to average.
-partial_score <- function(fit, class, call) {
-  predict_as <- function(data, type) {
-    tally_predictions(fit, fit$ensemble, forest_predictors(fit, data, call), type, call)
-  }
-  if (fit$type == "regression" && is.null(class)) {
-    return(function(data) predict_as(data, "response"))
-  }
-  position <- if (is.null(class)) 1L else class_position(class, fit, "which.class", call)
-  function(data) {
-    logs <- log(pmax(predict_as(data, "prob"), .Machine$double.eps))
-    logs[, position] - rowMeans(logs)
-  }
+  even_grid(values, check_count(n_points %||% min(length(values), 51L), "n.pt", 1, max_axis_points, call))
 }
 
 draw_partial <- function(result, deciles, add, xlab, ylab, main, ...) {

@@ -6,6 +6,7 @@
 
 mod boundary;
 mod callbacks;
+mod explain;
 mod fingerprint;
 mod fit;
 mod folds;
@@ -25,6 +26,7 @@ mod vectors;
 extendr_api::extendr_module! {
     mod ironbark;
     use boundary;
+    use explain;
     use fingerprint;
     use fit;
     use folds;

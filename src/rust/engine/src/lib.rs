@@ -29,6 +29,8 @@ mod validate;
 
 pub mod forest;
 
+pub mod explain;
+
 #[cfg(test)]
 mod testing;
 

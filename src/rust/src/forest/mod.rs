@@ -5,6 +5,8 @@ mod ensemble;
 mod figures;
 mod plant;
 
+pub use ensemble::{Ensemble, filled, filled_and};
+
 extendr_api::extendr_module! {
     mod forest;
     use apply;

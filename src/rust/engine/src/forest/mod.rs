@@ -28,6 +28,7 @@ pub use impute::impute;
 pub use migrate::FormatOneTree;
 pub use permute::Permuted;
 pub use proximity::proximity;
+pub(crate) use route::Router;
 pub use stored::{Layout, NewTree, StoredTree};
 pub use tally::{Tally, Totals, Truth};
 pub use vote::Vote;

@@ -8,9 +8,13 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
 use super::stored::{Layout, MASK_LEVELS, StoredTree, damaged, not_a_tree};
+use crate::data::bitmask::{BLOCK, ones};
 use crate::data::{Predictors, Row};
-use crate::runtime::{Job, Result};
+use crate::runtime::{Job, Result, try_zeros};
 
 /// The rows that descend together.
 const FLIGHT: usize = 256;
@@ -53,7 +57,7 @@ struct Slot {
 }
 
 /// Ties stored trees to the data that they are applied to.
-pub(super) struct Router<'a> {
+pub(crate) struct Router<'a> {
     data: &'a Predictors<'a>,
     layout: Layout<'a>,
     /// Per training column.
@@ -105,13 +109,47 @@ impl<'a> Router<'a> {
         }
     }
 
+    /// The keys of at most [`BLOCK`] rows, slot by slot.
+    pub fn keys_by_slot(&self, rows: Range<usize>) -> Result<Vec<[u64; BLOCK]>> {
+        let mut by_row = try_zeros(rows.len() * self.width)?;
+        let mut by_slot: Vec<[u64; BLOCK]> = try_zeros(self.width)?;
+        self.write_keys(rows, &mut by_row);
+        for (row, keys) in by_row.chunks_exact(self.width).enumerate() {
+            by_slot.iter_mut().zip(keys).for_each(|(slot, &key)| slot[row] = key);
+        }
+        Ok(by_slot)
+    }
+
+    /// Those of a set of `rows` that go right at an inner node, given their keys by slot.
+    #[inline(always)]
+    pub fn going_right<V: Simd>(
+        &self,
+        simd: V,
+        tree: &StoredTree,
+        node: usize,
+        keys: &[[u64; BLOCK]],
+        rows: u64,
+    ) -> Result<u64> {
+        let step = self.step(tree, node)?;
+        let (keys, mut right) = (&keys[step.slot as usize], 0);
+        if step.least == Step::LISTED {
+            let is_right = |&row: &usize| is_listed_right(tree, node, keys[row] as i32);
+            return Ok(ones(rows).filter(is_right).fold(0, |right, row| right | 1 << row));
+        }
+        for (vector, keys) in keys.as_chunks().0.iter().enumerate() {
+            let bits = u64x8::load_array_ref(simd, keys) & step.mask;
+            right |= bits.simd_ge(step.least).to_bitmask() << (vector * keys.len());
+        }
+        Ok(right & rows)
+    }
+
     /// The places of a training column's keys.
     pub fn places(&self, column: usize) -> Option<[u32; 2]> {
         Some(self.slots.get(column)?.as_ref()?.places)
     }
 
     /// Makes a tree ready for about this many rows.
-    pub fn route(&'a self, tree: StoredTree<'a>, rows: usize) -> Result<Route<'a>> {
+    pub(super) fn route(&'a self, tree: StoredTree<'a>, rows: usize) -> Result<Route<'a>> {
         tree.check_lengths()?;
         let mut steps = Vec::new();
         if rows >= tree.size() / NODES_PER_ROW + PASSES {
@@ -150,6 +188,15 @@ impl<'a> Router<'a> {
     }
 }
 
+fn is_listed_right(tree: &StoredTree, node: usize, code: i32) -> bool {
+    let place = tree.values[node] as i32;
+    if code == 0 {
+        return tree.columns[node] < 0;
+    }
+    let listed = tree.list(place.abs()).expect("its step was made");
+    listed.binary_search(&code).is_ok() == (place < 0)
+}
+
 impl Route<'_> {
     /// The memory that it may take.
     pub fn bytes(tree: &StoredTree) -> usize {
@@ -160,20 +207,11 @@ impl Route<'_> {
     #[inline(always)]
     fn follow<const LISTS: bool>(&self, node: u32, step: &Step, key: u64) -> u32 {
         let goes_right = if LISTS && step.least == Step::LISTED {
-            self.is_listed_right(node as usize, key as i32)
+            is_listed_right(&self.tree, node as usize, key as i32)
         } else {
             key & step.mask >= step.least
         };
         select_unpredictable(goes_right, step.right, node + 1)
-    }
-
-    fn is_listed_right(&self, node: usize, code: i32) -> bool {
-        let place = self.tree.values[node] as i32;
-        if code == 0 {
-            return self.tree.columns[node] < 0;
-        }
-        let listed = self.tree.list(place.abs()).expect("its step was made");
-        listed.binary_search(&code).is_ok() == (place < 0)
     }
 
     /// Writes the leaves of `rows`, whose keys lie row by row.
