@@ -22,7 +22,7 @@ forest_settings <- function(given, training, call) {
   settings <- as.list(formals(randomForest.default))[forest_setting_names()]
   settings[c("sampsize", "strata", "cutoff")] <- list(NULL)
   settings[c("mtry", "nodesize")] <- switch(type,
-    regression = list(max(n_columns %/% 3L, 1L), 5),
+    regression = list(max(n_columns %/% 3L, floor(sqrt(n_columns)), 1L), 5),
     survival = list(ceiling(sqrt(n_columns)), 15),
     list(floor(sqrt(n_columns)), 1)
   )

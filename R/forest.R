@@ -29,8 +29,9 @@
 #' @param xtest,ytest Predictors, and optionally the response, of a test set.
 #' @param ntree The number of trees, at most a million.
 #' @param mtry The number of predictors that each node draws. By default it is the square root of
-#'   their number for classification and a third of it for regression, rounded down. For survival
-#'   it is the square root, rounded up.
+#'   their number, rounded down (for survival, up); or for regression a third of it, if that is
+#'   more. If none of them can split a node, it draws others until one gains clearly more than
+#'   chance. A factor of over 16 levels that differ mostly by chance does not count.
 #' @param weights Each row's relative chance of being drawn. A row of weight 0 is predicted out of
 #'   bag, but counts in no error.
 #' @param replace Draw rows with replacement?

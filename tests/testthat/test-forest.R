@@ -114,7 +114,17 @@ test_that("many levels do not win by chance, and are used if they tell something
   expect_lt(mse(x, y), 1.15 * mse(x[1:4], y))
   y <- y + 3 * rnorm(200)[x$f]
   expect_lt(mse(x, y), 0.4 * mse(x[1:4], y))
-  expect_identical(treesize(randomForest(data.frame(id = gl(40, 1)), 1:40, ntree = 3)), rep(1L, 3))
+  x$f <- factor(1:1000)
+  expect_lt(varUsed(randomForest(x, y, ntree = 20, maxdepth = 3))[5], 3)
+})
+
+test_that("a node whose columns cannot split it draws more, but only for a clear gain", {
+  withr::local_seed(1)
+  x <- data.frame(u = runif(200), matrix(0, 200, 20))
+  sizes <- function(y) treesize(randomForest(x, y, ntree = 40, mtry = 1, maxdepth = 1))
+  expect_setequal(sizes(x$u), 2L)
+  x$u <- round(x$u)
+  expect_lt(mean(sizes(rnorm(200)) == 2L), 0.3)
 })
 
 test_that("maxdepth limits the depth, and ranger's names get a hint", {

@@ -25,7 +25,7 @@ for (name in names(fitters)) {
     upper <- halves > 0
     predictors <- list(
       as.Date("2024-01-01") + 1:40, as.POSIXct("2024-01-01", "UTC") + 1:40,
-      as.difftime(1:40, units = "mins"), as_integer64_bits(1:40), ordered(1:40), gl(20, 2),
+      as.difftime(1:40, units = "mins"), as_integer64_bits(1:40), ordered(1:40), factor(1:40),
       addNA(factor(ifelse(upper, NA, "a"))), ifelse(upper, "", "a"), upper, cbind(1:40),
       1 + upper * 2^-52, ifelse(upper, 1.7e308, 1.6e308), ifelse(upper, Inf, -Inf), 20240131 + upper
     )

@@ -126,7 +126,8 @@ impl BruteForce<'_> {
             levels.iter().map(|&l| self.score(holding(l).into_iter())).sum::<f64>() - whole;
         let excess =
             levels.iter().map(|&l| repeats(&holding(l))).sum::<f64>() - repeats(self.draws);
-        1.0 - total * excess / (self.draws.len() as f64 - repeats(self.draws)) / between
+        let charged = (levels.len() as f64 - 2.5) / (levels.len() as f64 - 1.0);
+        1.0 - charged * total * excess / (self.draws.len() as f64 - repeats(self.draws)) / between
     }
 
     /// The best discounted gain of the divisions that `allows` accepts.

@@ -21,6 +21,8 @@ pub(super) struct Contest {
     pub limits: Option<Limits>,
     /// The factor by which the present column's gains are multiplied.
     pub discount: f64,
+    /// Whether chance would give over half of what the present column's levels differ by.
+    pub is_mostly_chance: bool,
     /// The discounted gain to beat.
     pub bar: f64,
     /// The present column's cut that raised the bar last, as the highest rank that goes left, and
@@ -31,6 +33,19 @@ pub(super) struct Contest {
 impl Contest {
     /// Gains within this share of a node's risk differ only by rounding. The first found wins.
     const TIE: f64 = 1e-12;
+
+    /// A split that gains nothing is taken too, since the next may gain.
+    #[inline(always)]
+    pub fn new(whole: Whole) -> Contest {
+        Contest {
+            whole,
+            limits: None,
+            discount: 1.0,
+            is_mostly_chance: false,
+            bar: -1e-100,
+            winner: None,
+        }
+    }
 
     /// Tries the cuts that leave these weights and squares on the left. `cut` names a lane's.
     #[inline(always)]

@@ -14,6 +14,9 @@ use super::scan::Scan;
 use super::sums::{Level, Sums, Whole, room};
 use crate::data::bitmask::ones;
 
+/// A cut in a number gains by chance too, so this many degrees of freedom are left out of E.
+const FREE_CHOICES: f64 = 1.5;
+
 /// Sums over a factor's levels.
 #[derive(Debug, Default)]
 struct Spread {
@@ -28,14 +31,15 @@ struct Spread {
 impl Spread {
     /// The factor's discount, unless no division's discounted gain can beat the bar.
     #[inline(always)]
-    fn discount(&self, contest: &Contest) -> Option<f64> {
+    fn discount(&self, contest: &mut Contest) -> Option<f64> {
         if self.levels == 2 {
-            // There is no choice to be lucky in.
             return Some(1.0);
         }
-        let Whole { weight, risk, .. } = contest.whole;
-        let chance = risk * (self.repeats * weight - self.weight_squares)
-            / (weight * weight - self.weight_squares);
+        let (Whole { weight, risk, .. }, freedom) = (contest.whole, self.levels as f64 - 1.0);
+        let expected =
+            risk * (self.repeats * weight - self.weight_squares) * (freedom - FREE_CHOICES);
+        let chance = expected / ((weight * weight - self.weight_squares) * freedom);
+        contest.is_mostly_chance = 2.0 * chance > self.between;
         (self.between - chance > contest.bar.max(1e-9 * risk)).then(|| 1.0 - chance / self.between)
     }
 }
@@ -119,7 +123,7 @@ impl LevelOrder {
         _simd: V,
         sums: &mut impl Sums,
         scan: &mut Scan,
-        contest: &Contest,
+        contest: &mut Contest,
     ) -> Option<f64> {
         let count = self.renumber(scan);
         let (levels, mut spread) =

@@ -155,7 +155,7 @@ impl<'a> Planter<'a> {
 
     fn plant_by<S: Sums>(&self, bags: &Bags) -> Result<Vec<NewTree>> {
         let (job, rows) = (self.job, self.rows.len());
-        require_memory(job.threads() * rows * (128 + 4 * self.shape.columns_per_node))?;
+        require_memory(job.threads() * rows * (128 + 4 * self.ranks.columns.len()))?;
         job.plan(bags.trees().saturating_mul(rows));
         // A builder's room is kept from one tree to the next.
         let idle = Mutex::new(Vec::new());

@@ -17,6 +17,12 @@ use crate::tree::ValueRange;
 /// A node with this many cases looks out for an interrupt at each column.
 const WATCHED_CASES: usize = 1024;
 
+/// A factor with more levels than this does not use up a draw if they differ mostly by chance.
+const MANY_LEVELS: u32 = 16;
+/// If no drawn column can split a node, others are drawn. But stopping there guards against noise,
+/// so their split must gain this many cases' share of the node's risk.
+const CLEAR_GAIN: usize = 8;
+
 /// One column's ranks at a node.
 #[derive(Debug, Default)]
 pub(super) struct Candidate {
@@ -69,72 +75,77 @@ impl<S: Sums> Search<S> {
         random: &mut Random,
     ) -> Result<Option<Found>> {
         let ((cases, summary), Planter { shape, ranks, job, .. }) = (node, planter);
-        // All ranks are fetched first, so that the loads overlap.
-        self.draw(planter, random);
-        for candidate in self.candidates.iter_mut().step_by(2) {
-            if cases.len() >= WATCHED_CASES {
-                job.check()?;
-            }
-            candidate.scan.gather(ranks.reader(candidate.column, cases.len()), cases);
-        }
-        let whole = self.sums.enter(cases, summary);
+        let check = || if cases.len() >= WATCHED_CASES { job.check() } else { Ok(()) };
+        let (all, whole) = (ranks.columns.len(), self.sums.enter(cases, summary));
         let [least_mean, greatest_mean] =
             [bounds.low, bounds.high].map(|bound| (bound - summary.mean) * whole.scale);
         let limits = |column: usize| {
             shape.monotone.map(|trends| Limits { least_mean, greatest_mean, trend: trends[column] })
         };
-        // A split that gains nothing is taken too, since the next may gain.
-        let mut contest =
-            Contest { whole, limits: None, discount: 1.0, bar: -1e-100, winner: None };
-        let mut position = 0;
-        while position < self.candidates.len() && contest.bar < whole.risk {
-            if cases.len() >= WATCHED_CASES {
-                job.check()?;
+        let mut contest = Contest::new(whole);
+        let (mut wanted, mut position) = (shape.columns_per_node, 0);
+        self.columns.extend(self.columns.len() as u32..all as u32);
+        while self.swaps.len() < wanted.min(all) && contest.bar < whole.risk {
+            // All ranks are fetched first, so that the loads overlap.
+            while self.swaps.len() < wanted.min(all) {
+                check()?;
+                let Candidate { column, scan, .. } = self.draw(random);
+                scan.gather(ranks.reader(*column, cases.len()), cases);
             }
-            let candidate = &mut self.candidates[position];
-            (contest.limits, contest.discount) = (limits(candidate.column), 1.0);
-            if position % 2 == 1 {
-                candidate.scan.gather(ranks.reader(candidate.column, cases.len()), cases);
-            }
-            let is_nominal = ranks.columns[candidate.column].levels.is_some_and(|count| count > 2);
-            let has_twin = self.survey(simd, position, is_nominal, &mut contest);
-            self.note_winner(position, &mut contest);
-            position = if has_twin { position + 1 } else { (position | 1) + 1 };
-        }
-        // The likeliest goes first, so that it rules out most of the others.
-        let ceiling = |position: &usize| self.candidates[*position].ceiling;
-        self.unfinished.sort_by(|a, b| ceiling(a).total_cmp(&ceiling(b)));
-        while let Some(position) = self.unfinished.pop() {
-            let candidate = &mut self.candidates[position];
-            if candidate.ceiling > contest.bar {
-                job.check()?;
-                (contest.limits, contest.discount) = (limits(candidate.column), candidate.discount);
-                self.cuts.refine(simd, &mut self.sums, &mut candidate.scan, &mut contest);
+            while position < 2 * self.swaps.len() && contest.bar < whole.risk {
+                check()?;
+                let Candidate { column, scan, .. } = &mut self.candidates[position];
+                if position % 2 == 1 {
+                    scan.gather(ranks.reader(*column, cases.len()), cases);
+                }
+                (contest.limits, contest.discount) = (limits(*column), 1.0);
+                let levels = ranks.columns[*column].levels.unwrap_or(0);
+                let has_twin = self.survey(simd, position, levels > 2, &mut contest);
                 self.note_winner(position, &mut contest);
+                wanted += usize::from(
+                    std::mem::take(&mut contest.is_mostly_chance) & (levels > MANY_LEVELS),
+                );
+                position = if has_twin { position + 1 } else { (position | 1) + 1 };
             }
+            // The likeliest goes first, so that it rules out most of the others.
+            let ceiling = |position: &usize| self.candidates[*position].ceiling;
+            self.unfinished.sort_by(|a, b| ceiling(a).total_cmp(&ceiling(b)));
+            while let Some(position) = self.unfinished.pop() {
+                let candidate = &mut self.candidates[position];
+                if candidate.ceiling > contest.bar {
+                    job.check()?;
+                    (contest.limits, contest.discount) =
+                        (limits(candidate.column), candidate.discount);
+                    self.cuts.refine(simd, &mut self.sums, &mut candidate.scan, &mut contest);
+                    self.note_winner(position, &mut contest);
+                }
+            }
+            if self.leader.is_none() && self.swaps.len() == wanted {
+                contest.bar = whole.risk * CLEAR_GAIN as f64 / cases.len() as f64;
+                wanted += 1;
+            }
+        }
+        while let Some(swap) = self.swaps.pop() {
+            self.columns.swap(self.swaps.len(), swap as usize);
         }
         let unscaled =
             |found: Found| Found { gain: found.gain / whole.scale / whole.scale, ..found };
         Ok(self.leader.take().map(unscaled))
     }
 
+    /// Draws one more column, and gives the first of its candidates.
     #[inline(always)]
-    fn draw(&mut self, planter: &Planter, random: &mut Random) {
-        let all = planter.ranks.columns.len() as u32;
-        if self.columns.is_empty() {
-            self.columns.extend(0..all);
-            self.swaps.resize(planter.shape.columns_per_node, 0);
-            self.candidates.resize_with(2 * self.swaps.len(), Candidate::default);
+    fn draw(&mut self, random: &mut Random) -> &mut Candidate {
+        let drawn = self.swaps.len();
+        let swap = random.random_range(drawn as u32..self.columns.len() as u32);
+        self.columns.swap(drawn, swap as usize);
+        self.swaps.push(swap);
+        if self.candidates.len() == 2 * drawn {
+            self.candidates.resize_with(2 * drawn + 2, Candidate::default);
         }
-        let pairs = self.candidates.as_chunks_mut::<2>().0.iter_mut();
-        for (drawn, (swap, pair)) in self.swaps.iter_mut().zip(pairs).enumerate() {
-            *swap = random.random_range(drawn as u32..all);
-            self.columns.swap(drawn, *swap as usize);
-            pair.iter_mut().for_each(|candidate| candidate.column = self.columns[drawn] as usize);
-        }
-        for (drawn, &swap) in self.swaps.iter().enumerate().rev() {
-            self.columns.swap(drawn, swap as usize);
-        }
+        let pair = &mut self.candidates[2 * drawn..][..2];
+        pair.iter_mut().for_each(|candidate| candidate.column = self.columns[drawn] as usize);
+        &mut pair[0]
     }
 
     #[inline(always)]
