@@ -57,3 +57,6 @@ set.seed(1)
 fit <- randomForest(Ozone ~ ., airquality, ntree = 100)
 partialPlot(fit, airquality, Temp)
 }
+\seealso{
+\code{\link[=partial_dependence]{partial_dependence()}}, for probabilities, two predictors and single trees.
+}

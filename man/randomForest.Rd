@@ -93,8 +93,9 @@ only if it lacks the response or every predictor.}
 \item{ntree}{The number of trees, at most a million.}
 
 \item{mtry}{The number of predictors that each node draws. By default it is the square root of
-their number for classification and a third of it for regression, rounded down. For survival
-it is the square root, rounded up.}
+their number, rounded down (for survival, up); or for regression a third of it, if that is
+more. If none of them can split a node, it draws others until one gains clearly more than
+chance. A factor of over 16 levels that differ mostly by chance does not count.}
 
 \item{replace}{Draw rows with replacement?}
 

@@ -18,7 +18,7 @@ rfcv(
 \arguments{
 \item{trainx}{A data frame or matrix of predictors.}
 
-\item{trainy}{The response.}
+\item{trainy}{The response: classes or numbers.}
 
 \item{cv.fold}{The number of folds.}
 
