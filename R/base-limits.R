@@ -1,4 +1,4 @@
-# Limits that the three front ends share. `docs/limits.md` lists them all.
+# Limits that the three front ends share. `vignette("limits")` lists them all.
 
 # Deeper nodes would have numbers beyond R's integers.
 max_tree_depth <- 30L

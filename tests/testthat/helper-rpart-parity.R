@@ -1,6 +1,6 @@
 # Holds a fit to the original's. The two must be equal, unless a walk down both trees finds a
-# reason that it can verify from the data: an exact tie, or a case in docs/differences.md. A reason
-# excuses no part of our fit, which is then recomputed by helper-rpart-by-hand.R.
+# reason that it can verify from the data: an exact tie, or a case in vignette("differences"). A
+# reason excuses no part of our fit, which is then recomputed by helper-rpart-by-hand.R.
 
 # Fits with both packages from one state of the generator. The attribute `whole` fits either again,
 # pruning nothing.
