@@ -5,7 +5,11 @@
 #' | Do so as the tree package does | [tree()], [cv.tree()] | `vignette("tree")` |
 #' | Grow a forest | [randomForest()] | `vignette("forests")` |
 #' | Tune and report a tree | [tune_cp()], [report_rtree()] | `vignette("workflows")` |
-#' | Take a model out of R | [tree_rules()], [tree_sql()] | |
+#' | Explain a model | [tree_shap()], [partial_dependence()] | `vignette("credit")` |
+#' | Take a model out of R | [tree_rules()], [tree_sql()] | `vignette("credit")` |
+#'
+#' `vignette("migration")` says what to change in a script for rpart, tree, randomForest or ranger.
+#' For look-up, there are `vignette("differences")`, `vignette("limits")` and `vignette("errors")`.
 #' @section Options:
 #' The number of threads comes from the first of these that is set. Small jobs
 #' use one thread, and results never depend on the number.
