@@ -1,8 +1,8 @@
 #' Partial dependence of a forest on one predictor
 #'
 #' Sets the predictor to each of a grid of values in all rows, and averages the predictions. For
-#' classification, the average is of the log of one class's share of the votes, less the mean log
-#' share of the classes.
+#' classification, the average is of the log of one class's probability, less the mean log
+#' probability of the classes.
 #'
 #' @param x A forest with its trees.
 #' @param pred.data A data frame or matrix: the rows to average over, often the training data.
