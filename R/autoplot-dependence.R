@@ -97,7 +97,7 @@ colours_by_code <- function(name, labels) {
   )
 }
 
-number_axis <- function(x, scale) {
+number_scale <- function(x, scale) {
   if (is.double(x) && !is.object(x)) scale(labels = axis_numbers)
 }
 
@@ -116,7 +116,7 @@ plot_mean_lines <- function(view, across) {
         list(colours_by_code(view$titles[3L - across], levels(levels)), class_panels(view$classes))
       }
     ) +
-    number_axis(x, ggplot2::scale_x_continuous) +
+    number_scale(x, ggplot2::scale_x_continuous) +
     ggplot2::scale_y_continuous(labels = axis_numbers) +
     ggplot2::labs(x = view$titles[across], y = view$label)
 }
@@ -146,7 +146,7 @@ plot_mean_map <- function(view, order) {
   )
   scale <- function(x, scale, ...) {
     if (!is.factor(x)) {
-      return(number_axis(x, scale))
+      return(number_scale(x, scale))
     }
     scale(breaks = seq_len(nlevels(x)), labels = levels(x), ...)
   }

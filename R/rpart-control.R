@@ -59,8 +59,8 @@
 rpart.control <- function(minsplit = 20L, # nolint: object_name_linter.
                           minbucket = round(minsplit / 3), cp = 0.01, maxcompete = 4L,
                           maxsurrogate = 5L, usesurrogate = 2L, xval = 10L, surrogatestyle = 0L,
-                          maxdepth = 30L, maxleaves = NULL, lookahead = FALSE, monotone = NULL,
-                          ...) {
+                          maxdepth = 30L, ..., maxleaves = NULL, lookahead = FALSE,
+                          monotone = NULL) {
   given <- rpart_setting_names
   given <- given[given %in% names(match.call())]
   given <- given[!vapply(given, is_missing_in, logical(1), environment())]

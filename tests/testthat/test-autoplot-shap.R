@@ -15,9 +15,9 @@ test_that("a waterfall leads from the baseline to the prediction", {
 
 test_that("a swarm has a dot for each row, and the strongest predictor on top", {
   shap <- tree_shap(rpart(Species ~ ., iris), iris)
-  plot <- ggplot2::autoplot(shap, class = "setosa", top = 2)
-  expect_identical(y_labels(plot), c("Petal.Width", "Petal.Length"))
-  expect_equal(plot$data$x[round(plot$data$y) == 2], unname(shap$setosa[, "Petal.Length"]))
+  plot <- ggplot2::autoplot(shap, class = "versicolor", top = 2)
+  expect_identical(y_labels(plot), c("Petal.Length", "Petal.Width"))
+  expect_equal(plot$data$x[round(plot$data$y) == 2], unname(shap$versicolor[, "Petal.Width"]))
   expect_identical(nlevels(ggplot2::layer_data(ggplot2::autoplot(shap), 2)$PANEL), 3L)
   expect_match(ggplot2::autoplot(shap, 101)$labels$x, "virginica")
 })

@@ -19,11 +19,13 @@ test_that("the object is the original's, whatever it is asked to keep", {
 test_that("the call is matched, and the signatures are the original's", {
   both <- fit_with_both(mpg ~ wt, mtcars, cp = 0.1)
   expect_identical(both$ours$call, both$theirs$call)
-  for (name in c("rpart", "rpart.control", "snip.rpart")) {
+  for (name in c("rpart", "snip.rpart")) {
     expect_identical(formals(get(name)), formals(getExportedValue("rpart", name)))
   }
   expect_identical(as.list(formals(xpred.rpart)), c(formals(rpart::xpred.rpart), list(data = NULL)))
-  # `leaves` comes after the dots, where no call written for the original can match it.
+  # Our own come after the dots, where no call written for the original can match them.
+  own <- list(maxleaves = NULL, lookahead = FALSE, monotone = NULL)
+  expect_identical(as.list(formals(rpart.control)), c(formals(rpart::rpart.control), own))
   extended <- c(formals(rpart::prune.rpart), list(leaves = NULL))
   expect_identical(as.list(formals(prune.rpart)), extended)
 })
