@@ -39,6 +39,22 @@ similar_predictions <- function(peer, ours) {
   if (is.factor(ours)) mean(peer == ours) > 0.95 else stats::cor(peer, ours) > 0.99
 }
 
+#' Two forests' predictions for one row
+#' @param peer,ours Numbers or classes.
+#' @param y The training response.
+similar_row <- function(peer, ours, y) {
+  if (is.factor(y)) peer == ours else abs(peer - ours) < 0.25 * stats::sd(y)
+}
+
+#' Our out-of-bag concordance is at most 0.01 below grf's
+#' @param peer,ours Survival forests.
+#' @param time,status Numeric: the training response.
+similar_concordance <- function(peer, ours, time, status) {
+  concordance <- function(life) survival::concordance(survival::Surv(time, status) ~ life)
+  concordance(-ours$predicted)$concordance >=
+    concordance(rowSums(predict(peer)$predictions))$concordance - 0.01
+}
+
 #' Equal errors over a grid
 #' @param peer,ours Results of `caret::train()` and `tune_cp()`.
 same_tuning <- function(peer, ours) same_values(peer$results$RMSE, ours$results$RMSE)

@@ -36,6 +36,12 @@ flights <- function() {
   with_changed(data[kept, c(numbers, factors)], factor, factors)
 }
 
+#' Days to death in a study of serum free light chains, without the column of its cause
+flchain <- function() {
+  data <- survival::flchain
+  data.frame(y = data$futime, data[c("death", setdiff(names(data), c("futime", "death", "chapter")))])
+}
+
 #' Tables with factors and rounded values, as calls that read them
 real_tables <- alist(
   diamonds = public_data("diamonds", "ggplot2", "price"),
@@ -62,6 +68,10 @@ with_changed <- function(data, change, columns = setdiff(names(data), "y")) {
   data[columns] <- lapply(data[columns], change)
   data
 }
+
+#' Drop the rows that lack the response
+#' @param data Data frame.
+with_response <- function(data) data[!is.na(data$y), ]
 
 #' Cut the response into classes
 #' @param data Data frame.

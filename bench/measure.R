@@ -38,6 +38,23 @@ measure_on <- function(threads, call, env, least, budget) {
   measure(call, env, least, budget)
 }
 
+#' Run a Python peer, which times itself
+#'
+#' @param script String: a file in this folder.
+#' @param data Data frame. The script gets it as numbers, with the response first.
+#' @param arguments Vector: what the script takes after the data and the clock.
+#' @param threads Number.
+#' @return The numbers that it prints.
+run_python <- function(script, data, arguments, threads) {
+  path <- withr::local_tempfile(fileext = ".csv")
+  table <- data.matrix(data[order(names(data) != "y")])
+  utils::write.table(table, path, sep = ",", row.names = FALSE, col.names = FALSE)
+  clock <- if (getOption("bench.cpu")) "process_time" else "perf_counter"
+  arguments <- shQuote(c(file.path(getOption("bench.home"), script), path, clock, arguments))
+  output <- system2("python3", arguments, TRUE, env = paste0("OMP_NUM_THREADS=", threads))
+  scan(text = output, quiet = TRUE)
+}
+
 #' The process's memory, by Linux's account. `getrusage()` would count the parent's peak, too.
 #'
 #' @param field String: `"VmRSS"` for the present, or `"VmHWM"` for the peak.

@@ -18,18 +18,7 @@ report_cases("Partial dependence", peer_budget = 3, threads = 2:1, chosen("expla
   )
 )))
 
-# scikit-learn's forest gets our number of leaves, and the codes of factors as numbers.
-python_shap <- function(data, leaves, n_rows) {
-  path <- withr::local_tempfile(fileext = ".csv")
-  table <- data.matrix(data[order(names(data) != "y")])
-  utils::write.table(table, path, sep = ",", row.names = FALSE, col.names = FALSE)
-  script <- file.path(getOption("bench.home"), "python-shap.py")
-  clock <- if (getOption("bench.cpu")) "process_time" else "perf_counter"
-  arguments <- c(shQuote(c(script, path)), round(leaves), n_rows, clock)
-  figures <- scan(text = system2("python3", arguments, TRUE, env = "OMP_NUM_THREADS=1"), quiet = TRUE)
-  list(seconds = figures[1L], runs = 1L, leaves = figures[2L])
-}
-
+# scikit-learn's forest gets our number of leaves.
 shap_cases <- chosen("explain", list(
   case("tree_shap(): ames", public_data("ames", "modeldata", "Sale_Price"), NULL, 25),
   case("tree_shap(): Friedman 20,000", friedman(2e4), NULL, 25)
@@ -44,7 +33,8 @@ for (each in shap_cases) {
   side <- new_sides(eval(each$data), c(forests, alist(some = rows[1:100, ])))$ours
   leaves <- mean(treesize(side$forest))
   ours <- measure_on(1, quote(tree_shap(forest, some)), side, least = 3, budget = 0.5)
-  peer <- python_shap(rows, leaves, 100)
+  figures <- run_python("python-shap.py", rows, c(round(leaves), 100), threads = 1)
+  peer <- list(seconds = figures[1L], runs = 1L, leaves = figures[2L])
   totals <- rowSums(ours$value) + attr(ours$value, "baseline")
   ratio <- time_ratio(peer, ours)
   table_row(

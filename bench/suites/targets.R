@@ -1,12 +1,10 @@
-# The speeds that ironbark promises, as ratios to a peer on two threads.
+# The speeds that ironbark promises for single trees, as ratios to a peer on two threads.
 
 fits <- alist(
   fit = rpart(y ~ ., friedman(1e5), xval = 0),
   own_fit = rpart(y ~ ., rows, xval = 0),
   deep = rpart(y ~ ., rows, cp = 0, xval = 0, maxsurrogate = 0, maxcompete = 0),
   tree_fit = tree(y ~ ., rows),
-  forest = randomForest(y ~ ., rows, ntree = 100),
-  ranger_fit = ranger_forest(rows),
   one_row = rows[1L, ],
   case_weights = stats::runif(nrow(rows), 0.5, 2),
   grid = seq(0.001, 0.05, length.out = 50),
@@ -16,20 +14,6 @@ fits <- alist(
 
 rpart_case <- function(name, data, target) {
   do.call(case, list(paste("rpart():", name), substitute(data), quote(rpart(y ~ ., rows)), target))
-}
-
-forest_cases <- function(name, data, target) {
-  data <- substitute(data)
-  list(
-    do.call(case, list(
-      paste("randomForest():", name), data, quote(randomForest(y ~ ., rows, ntree = 100)), target,
-      quote(ranger_forest(rows)), similar_error
-    )),
-    do.call(case, list(
-      paste("forest predict():", name), data, quote(predict(forest, rows)), 5,
-      quote(predict(ranger_fit, rows)$predictions), similar_predictions, fits
-    ))
-  )
 }
 
 trees <- list(
@@ -89,26 +73,4 @@ trees <- c(trees, lapply(names(real_tables), function(name) {
   target <- if (name %in% names(smaller)) smaller[[name]] else 15
   do.call(rpart_case, list(name, real_tables[[name]], target))
 }))
-forests <- c(
-  forest_cases("Friedman 20,000, two classes", with_classes(friedman(2e4)), 6),
-  forest_cases("Friedman 20,000", friedman(2e4), 12),
-  forest_cases("LetterRecognition", public_data("LetterRecognition", "mlbench", "lettr"), 2)
-)
-report_cases("Targets", chosen("targets", c(trees, forests)), peer_budget = 1.5, threads = 2:1)
-
-saved <- chosen("targets", list(
-  case("saved forest: Friedman 20,000, two classes", with_classes(friedman(2e4)), NULL),
-  case("saved forest: Friedman 20,000", friedman(2e4), NULL)
-))
-if (length(saved) > 0L) {
-  start_table("Saved forests, in MB", "Case", "ranger", "ironbark", "No larger")
-}
-for (each in saved) {
-  sides <- new_sides(eval(each$data), fits)
-  megabytes <- vapply(list(sides$peer$ranger_fit, sides$ours$forest), function(forest) {
-    path <- withr::local_tempfile()
-    saveRDS(forest, path)
-    file.size(path) / 1e6
-  }, 0)
-  table_row(each$name, format_number(megabytes), format_verdict(megabytes[2L] <= megabytes[1L]))
-}
+report_cases("Targets", chosen("targets", trees), peer_budget = 1.5, threads = 2:1)
