@@ -1,9 +1,7 @@
 # Checks of settings. Each returns the value, or stops with an error that names the argument.
 
 abort_argument <- function(x, name, expected, call) {
-  abort("argument", "`", name, "` must be ", expected, ", not ", describe_value(x), ".",
-    call = call
-  )
+  refuse_argument(name, "must be ", expected, ", not ", describe_value(x), ".", call = call)
 }
 
 describe_value <- function(x) {
@@ -87,7 +85,7 @@ check_known <- function(names, known, call, others = NULL) {
   unknown <- names[!names %in% known]
   if (length(unknown) == 0L) return(names)
   if (unknown[1L] %in% c("", NA)) abort("argument", "Every setting must have a name.", call = call)
-  abort("argument", "`", unknown[1L], "` is not a known argument.",
+  refuse_argument(unknown[1L], "is not a known argument.",
     suggest_name(unknown[1L], c(known, others)),
     call = call
   )
@@ -103,7 +101,7 @@ merge_settings <- function(loose, control, known, call, names = base::names(loos
   check_known(names[is.na(full)], known, call, others)
   if (length(full) < length(loose)) check_known("", known, call)
   if (anyDuplicated.default(full) > 0L) {
-    abort("argument", "`", full[anyDuplicated(full)], "` is given more than once.", call = call)
+    refuse_argument(full[anyDuplicated(full)], "is given more than once.", call = call)
   }
   settings <- `names<-`(loose, full)
   if (length(control) == 0L) return(settings)
@@ -121,7 +119,7 @@ match_classes <- function(labels, classes, name, call) {
   if (any(nzchar(labels)) && !identical(labels, as.character(seq_along(classes)))) {
     abort("argument", "The names in `", name, "` must be the classes: ", enumerate(classes),
       ". It has ", enumerate(labels), ".",
-      call = call
+      argument = name, levels = classes, call = call
     )
   }
   seq_along(classes)

@@ -72,7 +72,7 @@ read_column <- function(x, name, call) {
   x <- decode_column(x, call)
   if (!typeof(x) %in% c("double", "integer", "logical", "character") || length(dim(x)) > 2L) {
     kind <- if (is.array(x) && is.atomic(x)) "array" else mode(x)
-    abort("data", "`", name, "` is of type ", kind, ". ",
+    refuse_column(name, "is of type ", kind, ". ",
       "A variable must hold numbers, logical values, text, dates or a factor.",
       call = call
     )
@@ -83,7 +83,7 @@ read_column <- function(x, name, call) {
   refuse <- function(condition) {
     abort("data", "Can't read `", name, "`, of class \"", class(x)[1L], "\": ",
       conditionMessage(condition),
-      call = call
+      column = name, call = call
     )
   }
   tryCatch(class_values_of(x), error = refuse, warning = refuse)
@@ -150,8 +150,8 @@ check_row_counts <- function(variables, n_rows, call) {
   }
   for (j in seq_along(variables)[lengths(variables, use.names = FALSE) != n_rows]) {
     if (NROW(variables[[j]]) != n_rows) {
-      abort("data", "`", names(variables)[j], "` has ", NROW(variables[[j]]), " values for ",
-        n_rows, " rows.",
+      refuse_column(names(variables)[j], "has ", NROW(variables[[j]]), " values for ", n_rows,
+        " rows.",
         call = call
       )
     }

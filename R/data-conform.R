@@ -1,13 +1,13 @@
 # New values, put in the codes and units that the same column had in training.
 
 conform_columns <- function(columns, positions, levels, layout, call) {
-  unseen <- character()
+  unseen <- list()
   for (j in positions) {
     name <- layout$name[j]
     x <- columns[[j]]
     if (!is.character(x) || is.object(x)) x <- read_column(x, name, call)
     if (!is.null(dim(x)) && NCOL(x) != 1L) {
-      abort("data", "`", name, "` had one column in training, but has ", NCOL(x), " in `newdata`.",
+      refuse_column(name, "had one column in training, but has ", NCOL(x), " in `newdata`.",
         call = call
       )
     }
@@ -19,14 +19,15 @@ conform_columns <- function(columns, positions, levels, layout, call) {
     if (anyNA(codes)) {
       if (layout$missing_level[j]) codes[is.na(x)] <- match("NA", levels[[j]])
       labels <- unseen_labels(x, codes)
-      unseen <- c(unseen, if (length(labels)) paste0(enumerate(labels, "\""), " in `", name, "`"))
+      if (length(labels) > 0L) unseen[[name]] <- labels
     }
     columns[[j]] <- codes
   }
   if (length(unseen) > 0L) {
     warn("levels", "Levels not seen in training are treated as missing: ",
-      paste(unseen, collapse = "; "), ".",
-      call = call
+      paste0(vapply(unseen, enumerate, "", "\""), " in `", names(unseen), "`", collapse = "; "),
+      ".",
+      column = names(unseen), levels = unseen, call = call
     )
   }
   columns
@@ -64,9 +65,7 @@ conform_numbers <- function(x, name, kind, unit, call) {
     return(switch(if (identical(described[["unit"]], unit)) "same" else kind,
       duration = as.double(x, units = unit),
       quantity = tryCatch(units::set_units(x, unit, mode = "standard"), error = function(error) {
-        abort("data", "`", name, "` was in ", unit, " in training: ", conditionMessage(error),
-          call = call
-        )
+        refuse_column(name, "was in ", unit, " in training: ", conditionMessage(error), call = call)
       }),
       x
     ))
@@ -76,7 +75,7 @@ conform_numbers <- function(x, name, kind, unit, call) {
   if (identical(unit, "unknown") && given %in% c("duration", "quantity")) return(x)
   cells <- if (column_kinds[[given]] == "text") readable_text(as.character(x[!is.na(x)]))
   cell <- cells[which.max(is.na(suppressWarnings(as.double(cells))))]
-  abort("data", "`", name, "` held ", column_kinds[[kind]], " in training, but holds ",
+  refuse_column(name, "held ", column_kinds[[kind]], " in training, but holds ",
     column_kinds[[given]], " in `newdata`", if (!is.null(cell)) ", such as ",
     if (!is.null(cell)) describe_value(cell), ".",
     call = call

@@ -8,10 +8,10 @@ as_folds <- function(labels, n_rows, name, call, dropped = NULL) {
   if (!is.atomic(labels) || length(labels) != n_rows) {
     abort_argument(labels, name, paste("one fold label for each of the", n_rows, "rows"), call)
   }
-  if (anyNA(labels)) abort("argument", "`", name, "` has missing fold labels.", call = call)
+  if (anyNA(labels)) refuse_argument(name, "has missing fold labels.", call = call)
   distinct <- sort(unique(as.vector(labels)), method = "radix")
   if (length(distinct) < 2L) {
-    abort("argument", "`", name, "` must label at least two folds.", call = call)
+    refuse_argument(name, "must label at least two folds.", call = call)
   }
   match(as.vector(labels), distinct)
 }
@@ -38,7 +38,7 @@ rsample_labels <- function(splits, name, call) {
     }
   }
   if (max(0L, unlist(repeats)) < length(splits)) {
-    abort("argument", "`", name, "` must hold each row out once in each repeat and train on all ",
+    refuse_argument(name, "must hold each row out once in each repeat and train on all ",
       "the others, as `rsample::vfold_cv()` does.",
       call = call
     )

@@ -92,9 +92,10 @@ apply_na_action <- function(frame, action, call) {
     used <- .subset(frame, !seq_along(frame) %in% hidden)
     rows <- engine_incomplete_rows(used, .row_names_info(frame, 2L), call)
     if (name == "na.fail" && length(rows) > 0L) {
-      abort("data", "`na.action` is `na.fail`, and there are missing values in ",
-        enumerate(names(Filter(has_missing, used))), ".",
-        call = call
+      gappy <- names(Filter(has_missing, used))
+      abort("data", "`na.action` is `na.fail`, and there are missing values in ", enumerate(gappy),
+        ".",
+        column = gappy, call = call
       )
     }
     return(omit_rows(frame, rows, substring(name, 4L)))
@@ -102,7 +103,7 @@ apply_na_action <- function(frame, action, call) {
   # Row numbers stand in for the hidden variables, and tell afterwards which rows are left.
   result <- action(replace_columns(frame, hidden, list(seq_len(nrow(frame)))))
   if (!is.data.frame(result) || !identical(names(result), names(frame))) {
-    abort("argument", "`na.action` must return a data frame with the same columns.", call = call)
+    refuse_argument("na.action", "must return a data frame with the same columns.", call = call)
   }
   attr(result, "terms") <- terms
   if (length(hidden) == 0L) return(result)

@@ -125,7 +125,7 @@ subset_rows <- function(frame, subset, call) {
     is.character(subset) && all(subset %in% row.names(frame))
   }
   if (!is_valid) {
-    abort("argument", "`subset` must pick among the ", n_rows,
+    refuse_argument("subset", "must pick among the ", n_rows,
       " rows, by a logical value for each, by number or by name.",
       call = call
     )

@@ -11,7 +11,7 @@ check_monotone <- function(monotone, training, n_classes, call) {
     expected <- "a vector of 1 (rising), -1 (falling) or 0, named by distinct predictors"
     abort_argument(monotone, "monotone", expected, call)
   }
-  refuse <- function(...) abort("argument", "`monotone` ", ..., call = call)
+  refuse <- function(...) refuse_argument("monotone", ..., call = call)
   predictors <- training$predictors
   known <- as.character(names(predictors$columns))
   unknown <- setdiff(given, known)

@@ -5,7 +5,7 @@ total_offset <- function(offsets, call) {
   for (name in names(offsets)) {
     offset <- read_column(offsets[[name]], name, call)
     if (is.character(offset) || is.factor(offset) || NCOL(offset) != 1L) {
-      abort("data", "`", name, "` must be one number for each row.", call = call)
+      refuse_column(name, "must be one number for each row.", call = call)
     }
     total <- if (is.null(total)) as.double(offset) else total + as.double(offset)
   }

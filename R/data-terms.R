@@ -16,7 +16,7 @@ as_formula <- function(x, env, call) {
 as_model_formula <- function(formula, env, call) {
   formula <- as_formula(formula, env, call)
   if (length(formula) != 3L) {
-    abort("argument", "`formula` must have a response, as in `y ~ x`.", call = call)
+    refuse_argument("formula", "must have a response, as in `y ~ x`.", call = call)
   }
   if (is.null(environment(formula))) {
     environment(formula) <- env
@@ -66,16 +66,16 @@ formula_terms <- function(formula, data, call, crosses = FALSE) {
 dot_terms <- function(data, response, env, call) {
   columns <- if (is.list(data)) names(data)
   if (is.null(columns)) {
-    abort("argument", "`.` in `formula` needs a data frame as `data`.", call = call)
+    refuse_argument("formula", "has a `.`, which needs a data frame as `data`.", call = call)
   }
   if (anyNA(columns) || !all(nzchar(columns))) {
     unnamed <- which(is.na(columns) | !nzchar(columns))
     abort("data", "Column ", unnamed[1L], " of the data has no name.", call = call)
   }
   if (anyDuplicated.default(columns) > 0L) {
-    abort("data", "The data has more than one column called ",
-      enumerate(unique(columns[duplicated(columns)])), ".",
-      call = call
+    repeated <- unique(columns[duplicated(columns)])
+    abort("data", "The data has more than one column called ", enumerate(repeated), ".",
+      column = repeated, call = call
     )
   }
   taken <- match_text(all.vars(response), columns)
@@ -160,7 +160,7 @@ operand_terms <- function(expr, dot, call) {
   } else if (is_number(expr, 0, 1)) {
     list(intercept = expr == 1)
   } else if (!is.null(expr)) {
-    abort("argument", "`formula` has the term ", describe_value(expr), ", which is no variable.",
+    refuse_argument("formula", "has the term ", describe_value(expr), ", which is no variable.",
       call = call
     )
   }
@@ -171,7 +171,7 @@ operand_terms <- function(expr, dot, call) {
 crossed_terms <- function(expr, dot, call) {
   if (length(dot$labels) > 0L) expr <- spell_out_dot(expr, dot$variables)
   terms <- tryCatch(stats::terms.formula(call("~", expr)), error = function(error) {
-    abort("argument", "`formula` can't be read: ", conditionMessage(error), call = call)
+    refuse_argument("formula", "can't be read: ", conditionMessage(error), call = call)
   })
   variables <- variable_exprs(terms)
   labels <- vapply(variables, variable_label, "")
@@ -187,7 +187,7 @@ without_interactions <- function(terms, labels, crosses, call) {
   if (!any(is_crossed)) return(terms)
   members <- lapply(strsplit(terms[is_crossed], "\n", fixed = TRUE), intersect, x = labels)
   if (!crosses) {
-    abort("argument", "`formula` has the interaction `", paste(members[[1L]], collapse = ":"),
+    refuse_argument("formula", "has the interaction `", paste(members[[1L]], collapse = ":"),
       "`. Trees find interactions themselves: join predictors with `+`, and put arithmetic in ",
       "`I()`.",
       call = call

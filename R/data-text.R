@@ -48,7 +48,7 @@ training_factor <- function(x, name, call) {
     spoiling_cell(attr(x, "levels"), length(x), whole = is_text)
   }
   if (!is.null(cell)) {
-    abort("data", "`", name, "` holds numbers as text, such as ", describe_value(cell), " in row ",
+    refuse_column(name, "holds numbers as text, such as ", describe_value(cell), " in row ",
       match(match(cell, levels(x)), unclass(x)), ". Read it with the right `dec` and ",
       "`na.strings`, or convert it.", if (is_text) " If these are labels, make it a factor.",
       call = call
@@ -86,7 +86,7 @@ warn_if_identifier <- function(x, name, call) {
   if (n_values >= many_labels && n_values >= 0.9 * sum(!is.na(x))) {
     warn("identifier", "`", name, "` looks like an identifier: it has ", n_values,
       " different values in ", length(x), " rows. Splits on it will not carry over to new data.",
-      call = call
+      column = name, call = call
     )
   }
 }

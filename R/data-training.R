@@ -137,7 +137,7 @@ training_response <- function(response, name, call) {
     return(training_factor(response, name, call))
   }
   if (is.double(response) && has_infinite(response)) {
-    abort("data", "The response `", name, "` has infinite values.", call = call)
+    abort("data", "The response `", name, "` has infinite values.", column = name, call = call)
   }
   response
 }

@@ -17,7 +17,7 @@ check_weights <- function(weights, call) {
   } else if (most == 0) {
     "is zero in every row"
   }
-  if (!is.null(fault)) abort("data", "`weights` ", fault, ".", call = call)
+  if (!is.null(fault)) abort("data", "`weights` ", fault, ".", argument = "weights", call = call)
   # The engine squares sums of weights.
   if (most > 1e100 || (least < 1e-100 && min(weights[weights > 0]) < 1e-100)) {
     abort("limit", "Positive `weights` must lie between 1e-100 and 1e100.", call = call)

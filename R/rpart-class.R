@@ -40,7 +40,7 @@ check_prior <- function(prior, classes, last_used, call) {
     abort_argument(prior, "prior", expected, call)
   }
   if (abs(sum(prior) - 1) > sqrt(.Machine$double.eps)) {
-    abort("argument", "`prior` must sum to 1, not ", sum(prior), ".", call = call)
+    refuse_argument("prior", "must sum to 1, not ", sum(prior), ".", call = call)
   }
   prior <- prior[match_classes(names(prior), classes[seq_along(prior)], "prior", call)]
   if (length(prior) == n_classes) prior else c(unname(prior), numeric(n_classes - length(prior)))
@@ -59,7 +59,7 @@ check_loss <- function(loss, classes, last_used, call) {
   columns <- match_classes(colnames(loss), classes[given], "loss", call)
   loss <- matrix(loss, size)[rows, columns, drop = FALSE]
   if (any(diag(loss) != 0) || (size > 1 && any(rowSums(loss) == 0))) {
-    abort("argument", "`loss` must have zeros on its diagonal, and no row of zeros.", call = call)
+    refuse_argument("loss", "must have zeros on its diagonal, and no row of zeros.", call = call)
   }
   if (size == n_classes) loss else pad_loss(loss, n_classes)
 }

@@ -141,7 +141,9 @@ check_rpart_code <- function(value, name, highest, call) {
     check_flag(value, name, call)
   } else if (check_count(value, name, call = call) > highest) {
     value <- rpart_defaults[[name]]
-    warn("argument", "`", name, "` is above ", highest, ", so ", value, " is used.", call = call)
+    warn("argument", "`", name, "` is above ", highest, ", so ", value, " is used.",
+      argument = name, call = call
+    )
   }
   value
 }
@@ -173,7 +175,7 @@ check_lookahead <- function(control, cost, method, call) {
   } else if (method$method == "user") {
     "cannot use a method of your own"
   }
-  if (!is.null(fault)) abort("argument", "`lookahead` ", fault, ".", call = call)
+  if (!is.null(fault)) refuse_argument("lookahead", fault, ".", call = call)
 }
 
 # What the engine does with a row that lacks a split's predictor.

@@ -54,7 +54,7 @@ predict.ironbark_rpart <- function(object, newdata,
   }
   newdata <- prediction_data(newdata, list(...), c("newdata", "type", "na.action", "times"), call)
   if (!is.null(times) && type != "survival") {
-    abort("argument", "`times` needs `type = \"survival\"`.", call = call)
+    refuse_argument("times", "needs `type = \"survival\"`.", call = call)
   }
   if (is.null(newdata)) {
     nodes <- training_nodes(object, call)
@@ -98,7 +98,7 @@ treat_missing_predictors <- function(predictors, na_action, call) {
     frame[rowSums(!is.na(frame)) > 0, , drop = FALSE]
   }
   if (!is.data.frame(treated) || !identical(lapply(treated, levels), lapply(frame, levels))) {
-    abort("argument", "`na.action` must return the same columns and levels.", call = call)
+    refuse_argument("na.action", "must return the same columns and levels.", call = call)
   }
   kept <- as.integer(attr(treated, "row.names"))
   predictors$columns[] <- treated

@@ -3,7 +3,7 @@
 user_method <- function(callbacks, training, parms, call) {
   for (name in c("init", "eval", "split")) {
     if (!is.function(callbacks[[name]])) {
-      abort("argument", "`method` must hold a function called `", name, "`.", call = call)
+      refuse_argument("method", "must hold a function called `", name, "`.", call = call)
     }
   }
   n_rows <- training$predictors$n_rows

@@ -47,7 +47,7 @@ tree_limits <- function(given, control, call) {
     switch(paste(sizes, collapse = " "),
       mincut = chosen$minsize <- 2 * chosen$mincut,
       minsize = chosen$mincut <- trunc(chosen$minsize / 2),
-      abort("argument", "`mincut` cannot be more than half of `minsize`.", call = call)
+      refuse_argument("mincut", "cannot be more than half of `minsize`.", call = call)
     )
   }
   list(mincut = max(1, chosen$mincut), minsize = max(2, chosen$minsize), mindev = chosen$mindev)

@@ -47,7 +47,7 @@ cv.tree <- function(object, rand, FUN = prune.tree, K = 10, ..., # nolint: objec
     sequence <- pruner(object, ...)
   }
   if (!inherits(sequence, "tree.sequence")) {
-    abort("argument", "`FUN` must give a sequence of subtrees, which `best` or a single `k` ",
+    refuse_argument("FUN", "must give a sequence of subtrees, which `best` or a single `k` ",
       "prevents. The number of folds is `K`.",
       call = call
     )

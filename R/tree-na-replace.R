@@ -24,7 +24,7 @@ na.tree.replace <- function(frame) { # nolint: object_name.
     values <- .subset2(frame, j)
     if (is.character(values)) values <- text_to_factor(values)
     if (!is.factor(values)) {
-      abort("data", "`", names(frame)[j], "` has missing values, and is not a factor.", call = call)
+      refuse_column(names(frame)[j], "has missing values, and is not a factor.", call = call)
     }
     levels <- unique.default(c(levels(values), "NA"))
     codes <- replace(unclass(values), is.na(values), match("NA", levels))

@@ -44,7 +44,7 @@ k_fold <- function(df, model_formula, k = 10, strata = NULL, groups = NULL) {
   check_count(k, "k", min = 2, call = call)
   strata <- row_labels(strata, "strata", df, call)
   groups <- row_labels(groups, "groups", df, call)
-  if (anyNA(groups)) abort("argument", "`groups` has missing values.", call = call)
+  if (anyNA(groups)) refuse_argument("groups", "has missing values.", call = call)
   index <- draw_folds(nrow(df), k, strata, groups, "k", call)
 
   # A data.table would read a bare vector of names as a join.
@@ -81,7 +81,7 @@ formula_columns <- function(formula, columns, env, call) {
   if (length(unknown) > 0L) {
     abort("data", "`df` has no column ", enumerate(unknown), ".",
       suggest_name(unknown[1L], columns),
-      call = call
+      column = unknown, call = call
     )
   }
   intersect(c(free_names(formula[[2L]]), if ("." %in% names) columns, names), columns)
@@ -100,7 +100,7 @@ row_labels <- function(x, name, df, call) {
 draw_folds <- function(n_rows, k, strata, groups, name, call) {
   n_units <- if (is.null(groups)) n_rows else length(unique(groups))
   if (k > n_units) {
-    abort("argument", "`", name, "` asks for ", k, " folds of ", n_units,
+    refuse_argument(name, "asks for ", k, " folds of ", n_units,
       if (is.null(groups)) " rows." else " groups.",
       call = call
     )
