@@ -18,7 +18,8 @@ as_folds <- function(labels, n_rows, name, call, dropped = NULL) {
 
 fold_labels <- function(folds, name, call) {
   if (inherits(folds, "rset")) return(rsample_labels(folds$splits, name, call))
-  if (inherits(folds, "ironbark_folds")) folds$index else folds
+  if (inherits(folds, "ironbark_folds")) return(folds$index)
+  if (is.list(folds) && !is.object(folds)) lapply(folds, fold_labels, name, call) else folds
 }
 
 # The labels of rsample's folds; for several repeats, a list of them.

@@ -166,7 +166,7 @@ used_columns <- function(data, terms, arguments) {
   row_names <- .row_names_info(data, 0L)
   attributes(columns) <- list(
     names = names(columns), row.names = row_names, class = if (!is.null(row_names)) "data.frame",
-    terms = if (!is.null(ready)) `environment<-`(attr(data, "terms"), globalenv())
+    terms = if (!is.null(ready)) structure(attr(data, "terms"), .Environment = globalenv())
   )
   columns
 }
@@ -202,23 +202,30 @@ is_look_up <- function(expr) {
 }
 
 # A call that is fit to be stored. `do.call()` puts objects in a call: the function itself, whole
-# tables, and a formula that holds the frame of its maker. The formula gets the fit's own scope
-# instead, so that `update()` still finds its variables.
+# tables, folds that hold them, and a formula or function that holds the frame of its maker. The
+# formula gets the fit's own scope instead, so that `update()` still finds its variables.
 portable_call <- function(call, name, terms) {
   if (is.function(call[[1L]])) call[[1L]] <- as.name(name)
   for (position in seq_along(call)[-1L]) {
     is_code <- is.language(call[[position]]) && !is.object(call[[position]])
     if (is_code || is.null(call[[position]])) next
-    value <- call[[position]]
-    if (inherits(value, "formula")) {
-      environment(value) <- attr(terms, ".Environment")
-    } else if (is.atomic(value) || is.data.frame(value)) {
-      is_table <- names(call)[position] %in% c("data", "xtest") && !is.null(call[["formula"]]) &&
-        !is.null(colnames(value))
-      if (is_table) value <- used_columns(as_column_list(value, "data", call), terms, as.list(call))
-      value <- own_copy(value)
-    }
-    call[[position]] <- value
+    call[[position]] <- portable_value(call[[position]], names(call)[position], call, terms)
   }
   call
+}
+
+portable_value <- function(value, argument, call, terms) {
+  if (inherits(value, "formula")) environment(value) <- attr(terms, ".Environment")
+  if (is.function(value) && !is.primitive(value)) {
+    return(detach_function(value, local_frames(environment(value)), topenv(environment(value))))
+  }
+  if (is_model_frame(value)) environment(attr(value, "terms")) <- attr(terms, ".Environment")
+  is_table <- argument %in% "newdata" ||
+    argument %in% c("data", "xtest") && !is.null(call[["formula"]])
+  if (is_table && !is.null(if (is.null(dim(value))) names(value) else colnames(value))) {
+    value <- used_columns(as_column_list(value, "data", call), terms, as.list(call))
+  } else if (argument %in% c("xval", "folds")) {
+    value <- fold_labels(value, argument, call)
+  }
+  if (is.atomic(value) || is.list(value)) own_copy(value) else value
 }

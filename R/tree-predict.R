@@ -134,7 +134,7 @@ rescore_tree <- function(fit, newdata, weights, eps, call) {
   fit$frame$n <- rows
   fit$frame$dev <- replace(dev, is.na(dev) | (anyNA(observed$y) && all(is.na(observed$y))), NA)
   fit$where <- stats::setNames(where, new$row_names)
-  fit <- replace_tree_call(fit, call)
+  fit <- replace_tree_call(fit, portable_call(call, "predict", fit$terms))
   classes <- attr(fit, "ylevels")
   y <- if (is.null(classes)) observed$y else factor(observed$y, seq_along(classes), classes)
   fit$y <- stats::setNames(y, new$row_names)

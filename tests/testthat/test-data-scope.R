@@ -128,3 +128,39 @@ test_that("sorting or editing a table in place changes no fit", {
   data.table::set(d, 1L, "y", 99)
   expect_identical(Map(identical, lapply(fits, serialize, NULL), before), as.list(!logical(8)))
 })
+
+test_that("no other column comes in with an object that do.call() puts in the call", {
+  skip_if_not_installed("rsample")
+  makers <- alist(
+    do.call(rpart, list(y ~ x, as.list(d))), do.call(tree, list(y ~ x, list2env(d))),
+    do.call(rpart, list(y ~ x, d, xval = k_fold(d, y ~ ., 3))),
+    do.call(tune_cp, list(y ~ x, d, folds = rsample::vfold_cv(d, 3, repeats = 2)))$fit,
+    do.call(rpart, list(y ~ x, d, na.action = function(frame) frame)),
+    do.call(rpart, list(model = model.frame(y ~ x, d))), do.call(tree, list(model.frame(y ~ x, d))),
+    rpart(y ~ x, d, subset = sapply(as.character(id), nzchar))
+  )
+  make <- function(maker, d) eval(maker)
+  environment(make) <- topenv()
+  d <- secret_cases()
+  for (maker in makers) {
+    fit <- make(maker, d)
+    expect_false(holds_text(fit, "CASE-17"), label = deparse1(maker))
+    expect_identical(model.frame(fit)[[1L]], d$y)
+  }
+  tuned <- make(quote(do.call(tune_cp, list(y ~ x, d, folds = list(k_fold(d, y ~ ., 3))))), d)
+  expect_false(holds_text(tuned, "CASE-17"))
+  expect_identical(update(tuned)$results, tuned$results)
+  rescored <- make(quote(do.call(predict, list(tree(y ~ x, d), d, "tree"))), d)
+  expect_false(holds_text(rescored, "CASE-17"))
+})
+
+test_that("fitting leaves the caller's formula and model frame as they were", {
+  formula <- mpg ~ log(wt)
+  frame <- model.frame(formula, mtcars)
+  for (fitter in c(rpart, tree, randomForest)) {
+    fitter(formula, frame)
+    do.call(fitter, list(formula, frame))
+    expect_identical(environment(formula), environment())
+    expect_identical(environment(attr(frame, "terms")), environment())
+  }
+})
