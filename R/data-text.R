@@ -39,13 +39,15 @@ text_to_factor <- function(x) {
 many_labels <- 20L
 
 # A column of text or a factor as a factor, unless its labels are numbers gone wrong.
-training_factor <- function(x, name, call) {
+training_factor <- function(x, name, call, is_response = FALSE) {
   is_text <- is.character(x)
   if (is_text) x <- text_to_factor(x)
   # A factor may be meant as one, so it is doubted only where its levels hardly repeat.
   n_levels <- length(attr(x, "levels"))
-  cell <- if (is_text || (n_levels >= many_labels && 2 * n_levels > length(x) && !is.ordered(x))) {
-    spoiling_cell(attr(x, "levels"), length(x), whole = is_text)
+  hardly_repeat <- n_levels >= many_labels && 2 * n_levels > length(x)
+  cell <- if (is_text || (hardly_repeat && !is.ordered(x))) {
+    # Classes of one row each are of no use, so there it is enough that they look like numbers.
+    spoiling_cell(attr(x, "levels"), length(x), is_text, is_text && is_response && hardly_repeat)
   }
   if (!is.null(cell)) {
     refuse_column(name, "holds numbers as text, such as ", describe_value(cell), " in row ",
@@ -58,28 +60,38 @@ training_factor <- function(x, name, call) {
 }
 
 # A label that kept a column of measurements from being read as numbers, or `NULL` if the labels
-# may be codes: those are few, or padded with zeros, or of one width, or begin with letters.
-# `whole`: whether whole numbers count as measurements.
-spoiling_cell <- function(labels, n_rows, whole) {
+# may be codes: those are few, or padded with zeros, or repeat and are of one width, or have letters
+# joined to them. `whole`: whether whole numbers count as measurements. `strict`: whether all do.
+spoiling_cell <- function(labels, n_rows, whole, strict) {
   is_like <- function(pattern, x) grepl(pattern, x, perl = TRUE, useBytes = TRUE)
   if (length(labels) < 3L || mean(is_like("^\\W*\\d", labels)) < 0.5) return(NULL)
   is_plain <- is_like("^ *[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)? *$", labels)
-  is_number <- is_plain |
-    is_like("^ *[-+]?\\$?(\\d+|\\d{1,3}([., ']\\d{3})+)([.,]\\d+)?([eE][-+]?\\d+)? ?%? *$", labels)
+  is_number <- is_plain | is_like(printed_number, enc2utf8(labels))
   numbers <- labels[is_number]
   words <- labels[!is_number]
   are_measured <- if (any(is_like("[.,]", numbers))) {
     length(numbers) >= min(10, max(3, n_rows / 2))
-  } else {
-    widths <- range(nchar(numbers, "bytes"), if (length(numbers) == 0L) 0L)
-    whole && length(numbers) >= many_labels && (widths[1L] < 4L || widths[1L] < widths[2L])
+  } else if (whole && length(numbers) >= many_labels) {
+    widths <- range(nchar(numbers, "bytes"))
+    widths[1L] < 4L || widths[1L] < widths[2L] || length(numbers) >= 0.9 * n_rows
   }
-  are_codes <- length(words) > 5L || any(is_like("^0\\d", numbers), is_like("^[A-Za-z]+\\d", words))
-  if (are_measured && !are_codes && !all(is_plain)) {
+  are_codes <- length(words) > 5L ||
+    any(is_like("^0\\d", numbers), is_like("^[A-Za-z]+\\d|^\\d+[A-Za-z]$", words))
+  if (strict && mean(is_number) > 0.5 || isTRUE(are_measured) && !are_codes && !all(is_plain)) {
     spoilers <- c(labels[is_number & !is_plain], words)
-    spoilers[order(!nzchar(spoilers))[1L]]
+    c(spoilers[order(!nzchar(spoilers))], labels)[1L]
   }
 }
+
+# A number as reports print it, in the bytes of UTF-8: with any bound, minus sign, currency, marks
+# between thousands, decimal comma or percent sign.
+printed_number <- local({
+  currency <- "(\\$|\\xe2\\x82\\xac|\\xc2[\\xa3\\xa5])"
+  paste0(
+    "^ *([<>]=? ?)?([-+]|\\xe2\\x88\\x92)?(", currency, " ?)?(\\d+|\\d{1,3}([., ']\\d{3})+)",
+    "([.,]\\d+)?([eE][-+]?\\d+)?( |\\xc2\\xa0)?(%|", currency, ")? *$"
+  )
+})
 
 warn_if_identifier <- function(x, name, call) {
   n_values <- nlevels(x)

@@ -78,8 +78,8 @@ with_source <- function(training, rows, aliases, env) {
     na_action = name %||% detach_function(rows$na_action, local_frames(env), topenv(env))
   )
   is_whole <- identical(rows$weights, training$weights)
-  weights <- if (is_whole) training$weights else own_copy(rows$weights)
-  training$rows <- list(weights = weights, subset = own_copy(rows$subset))
+  weights <- if (is_whole) training$weights else own_copy(unname(rows$weights))
+  training$rows <- list(weights = weights, subset = own_copy(unname(rows$subset)))
   if (identical(name, "na.tree.replace")) {
     has_level <- vapply(training$predictors$levels, is.element, NA, el = "NA", USE.NAMES = FALSE)
     training$reading$predictors$missing_level <- has_level
@@ -134,7 +134,7 @@ training_predictors <- function(columns, layout, n_rows, call) {
 training_response <- function(response, name, call) {
   if (is.array(response) && NCOL(response) == 1L) dim(response) <- NULL
   if (is.factor(response) || (is.character(response) && !is.matrix(response))) {
-    return(training_factor(response, name, call))
+    return(training_factor(response, name, call, is_response = TRUE))
   }
   if (is.double(response) && has_infinite(response)) {
     abort("data", "The response `", name, "` has infinite values.", column = name, call = call)

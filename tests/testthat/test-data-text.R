@@ -7,6 +7,7 @@ test_that("numbers that a file turned into text are refused, with the cell that 
     `?` = replace(sprintf("%d", as.integer(x / 10)), 7, "?"),
     `<0.5` = replace(sprintf("%.1f", x), 9, "<0.5"),
     `1,234.5` = replace(sprintf("%.1f", x), 2, "1,234.5"),
+    `NULL` = replace(sprintf("%d", 50000L + 7L * 1:200), 7, "NULL"),
     `#DIV/0!` = factor(replace(sprintf("%.2f", x), 7, "#DIV/0!"))
   )
   for (cell in names(spoilt)) {
@@ -22,11 +23,33 @@ test_that("numbers that a file turned into text are refused, with the cell that 
   }
 })
 
+test_that("prices, bounds and typeset signs are numbers as text too", {
+  x <- sprintf("%.2f", 1:40 * 1.5)
+  printed <- list(
+    paste(chartr(".", ",", x), "\u20ac"), paste0("\u00a3", x), paste0(c("", "\u2212"), x),
+    c(paste0("<0.", 1:9), x)
+  )
+  for (text in printed) {
+    d <- data.frame(y = 1:200, text = rep_len(text, 200))
+    expect_refused(rpart(y ~ text, d), "data", "`text` holds numbers as text")
+  }
+})
+
+test_that("numbers as text never become a class for each row", {
+  d <- data.frame(x = c(NA, 2:60), price = c("n/a", sprintf("%.2f", 2:60 * 1.5)))
+  for (fitter in fitters) {
+    expect_refused(fitter(price ~ x, d[-1, ]), "data", "`price` holds numbers as text")
+  }
+  d$price <- rep(c("1.5", "2.5"), each = 30)
+  expect_identical(attr(rpart(price ~ x, d), "ylevels"), c("1.5", "2.5"))
+})
+
 test_that("codes remain labels", {
   codes <- list(
     postcodes = c(sprintf("%d", 90001:90060), "unknown"), padded = c(sprintf("%03d", 1:60), "n/a"),
     diagnoses = c(sprintf("%d.%d", 250:279, 1), "V45.81"), versions = paste0("1.", 1:30, ".2"),
     rooms = c(1:4, "5+"), doses = c("0,5", "1,5", "2,5"), digits = as.character(1:60),
+    departments = c(1:30, "2A", "2B"), floors = paste0(1:30, "\u697c"),
     ranges = paste0(1:30, "-", 2:31), days = format(as.Date("2020-01-01") + 0:40, "%d.%m.%Y")
   )
   for (labels in codes) {
