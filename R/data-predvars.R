@@ -51,7 +51,7 @@ describe_transformations <- function(terms, variables, data) {
     }
     if (j > 1L && is_bound) batch_bound <- c(batch_bound, j)
   }
-  left <- unlist(lapply(exprs[computed[computed > 1L]], free_names))
+  left <- unlist(lapply(exprs[setdiff(computed, c(1L, batch_bound))], free_names))
   inputs <- known[is_input | names(known) %in% intersect(left, names(context$constants))]
   list(
     predvars = as.call(c(quote(list), exprs)), batch_bound = batch_bound,
@@ -105,11 +105,23 @@ freeze_call <- function(expr, value, context, is_inner) {
     # Its rows come from some object outside the data, which the fit must not swallow.
     return(with_values(expr, context$constants[lengths(context$constants) == 1L]))
   }
+  if (call_name(expr) %in% c("-", "difftime")) expr <- with_time_unit(expr, context)
   if (!is.null(value)) expr <- with_learnt_arguments(expr, value, context, is_inner)
   for (i in seq_along(expr)[-1L]) {
     if (length(free_names(expr[[i]])) > 0L) expr[i] <- list(freeze_argument(expr[[i]], context))
   }
   expr
+}
+
+# R chooses the unit of a difference of times by the least one in the batch.
+with_time_unit <- function(expr, context) {
+  inputs <- context$inputs[intersect(free_names(expr), names(context$inputs))]
+  if (length(expr) != 3L || all(vapply(inputs, is.numeric, NA))) return(expr)
+  value <- function(expr) try_value(expr, inputs, context$env)
+  is_gap <- call_name(expr) == "difftime" || inherits(value(expr[[2L]]), "POSIXt")
+  gap <- if (is_gap) value(expr)
+  if (!inherits(gap, "difftime")) return(expr)
+  as.call(c(quote(difftime), as.list(expr)[-1L], units = units(gap)))
 }
 
 # Spell out what a function worked out from the whole column: a centre, knots, levels or breaks.

@@ -78,7 +78,9 @@ dot_terms <- function(data, response, env, call) {
       column = repeated, call = call
     )
   }
-  taken <- match_text(all.vars(response), columns)
+  # A model frame holds `log(y)` ready made.
+  names <- c(all.vars(response), if (is.call(response)) variable_label(response))
+  taken <- match_text(names, columns)
   if (!is.name(response) || is.na(taken)) {
     taken <- c(taken[!is.na(taken)], response_copies(response, data, env))
   }

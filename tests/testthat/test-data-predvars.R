@@ -64,3 +64,22 @@ test_that("missing values keep the level that na.tree.replace() gave them", {
     )
   }
 })
+
+test_that("a difference of times keeps the unit that it had in training", {
+  start <- as.POSIXct("2024-01-01", tz = "UTC")
+  d <- data.frame(end = start + 3600 * 2:81, y = rep(c(0, 10), each = 40))
+  formulas <- c(
+    y ~ as.numeric(end - start), y ~ I(end - start > 41), y ~ I(end - start),
+    y ~ as.numeric(difftime(end, start)), y ~ as.numeric(end - min(end))
+  )
+  for (formula in formulas) {
+    for (fitter in fitters) {
+      expect_equal(unname(predict(fitter(formula, d), d[c(30, 70), ])), c(0, 10))
+    }
+  }
+})
+
+test_that("a term that reads other rows is blamed, and not its constants", {
+  k <- 2
+  expect_refused(predict(rpart(dist ~ rank(speed / k), cars), cars), "data", "the other rows")
+})

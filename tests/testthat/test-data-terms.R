@@ -113,3 +113,8 @@ test_that("a random formula that an original fits gives the original's fit", {
   }
   expect_gt(min(compared), 10)
 })
+
+test_that("the dot leaves out a response that the data hold ready made", {
+  frame <- model.frame(log(mpg) ~ wt + hp, mtcars)
+  for (fitter in fitters) expect_identical(labels(fitter(log(mpg) ~ ., frame)$terms), c("wt", "hp"))
+})
