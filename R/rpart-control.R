@@ -43,7 +43,8 @@
 #'   have the split's predictor (0), or of those that have both predictors (1).
 #' @param maxdepth Count from 1 to 30: the greatest depth of a node, the root's being 0.
 #' @param maxleaves Count: the most leaves. The tree is the pruning of the greedy tree that has the
-#'   least risk at that size. Unless `cp` is given too, it is then 0.
+#'   least risk at that size. `cp` is then 0, unless it is given too. A list from `rpart.control()`
+#'   always gives one, so put `maxleaves` inside that call.
 #' @param lookahead Flag: choose each split by the subtree that it leads to, and not by its own
 #'   gain? It needs `maxleaves`. See Small trees.
 #' @param monotone Numeric, named by predictors: 1 if predictions must never fall as that predictor
@@ -78,9 +79,7 @@ rpart_setting_names <- c(names(rpart_defaults), "maxleaves", "lookahead", "monot
 rpart_settings <- function(loose, control, call, names = base::names(loose)) {
   settings <- rpart_defaults
   given <- merge_settings(loose, control, rpart_setting_names, call, names, names(formals(rpart)))
-  if (length(given) == 0L) {
-    return(settings)
-  }
+  if (length(given) == 0L) return(settings)
   names <- base::names(given)
   for (name in names) {
     settings[[name]] <- check_rpart_setting(given[[name]], name, call)
@@ -101,9 +100,7 @@ rpart_settings <- function(loose, control, call, names = base::names(loose)) {
 derived_size <- function(control, loose) {
   sizes <- c("minsplit", "minbucket")
   is_loose <- sizes %in% loose
-  if (sum(is_loose) != 1L || !all(names(rpart_defaults) %in% names(control))) {
-    return(NULL)
-  }
+  if (sum(is_loose) != 1L || !all(names(rpart_defaults) %in% names(control))) return(NULL)
   minsplit <- control[["minsplit"]]
   minbucket <- control[["minbucket"]]
   is_derived <- if (is_loose[1L]) {
@@ -184,9 +181,7 @@ rpart_routing <- function(usesurrogate) {
 }
 
 check_rpart_cost <- function(cost, n_columns, call) {
-  if (is.null(cost)) {
-    return(NULL)
-  }
+  if (is.null(cost)) return(NULL)
   if (!is.numeric(cost) || length(cost) != n_columns || !all(is.finite(cost) & cost > 0)) {
     expected <- paste("one positive number for each of the", n_columns, "predictors")
     abort_argument(cost, "cost", expected, call)
@@ -197,12 +192,8 @@ check_rpart_cost <- function(cost, n_columns, call) {
 # Each row's fold. A count draws the folds exactly as rpart does, so one seed gives one table in
 # both packages.
 rpart_folds <- function(xval, n_rows, dropped, call) {
-  if (length(xval) > 1L) {
-    return(as_folds(xval, n_rows, "xval", call, dropped))
-  }
-  if (xval == 0) {
-    return(NULL)
-  }
+  if (length(xval) > 1L) return(as_folds(xval, n_rows, "xval", call, dropped))
+  if (xval == 0) return(NULL)
   folds <- engine_deal_folds(n_rows, min(xval, n_rows), call)
   if (xval > 1) folds
 }

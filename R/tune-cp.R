@@ -3,7 +3,8 @@
 #' Choose `cp` from a grid by cross-validation
 #'
 #' Grows one tree without each fold, scores it on that fold at every value of `cp`, and fits all the
-#' data at the best value. A long grid costs no more than its smallest value does.
+#' data at the best value. A long grid costs no more than its smallest value does, except under
+#' `maxleaves`: which leaves are kept then depends on `cp`, so each value has its own trees.
 #'
 #' Each fold's tree is the one that [rpart()] would grow on the other rows alone. Held-out rows
 #' count by their `weights`, and under a `prior` each class counts by that. Without either, the
@@ -110,18 +111,14 @@ tunable_method <- function(method, training, parms, call) {
 
 # The first is the default.
 tuning_measures <- function(method) {
-  if (method$method != "class") {
-    return(number_measures)
-  }
+  if (method$method != "class") return(number_measures)
   loss <- method$parms$loss
   c(if (any(loss != 1 - diag(nrow(loss)))) "Loss", class_measures, probability_measures)
 }
 
 held_out_weights <- function(method, weights) {
   prior <- if (method$method == "class") method$parms$prior
-  if (is.null(prior)) {
-    return(weights)
-  }
+  if (is.null(prior)) return(weights)
   weights <- weights_or_ones(weights, length(method$y))
   totals <- tapply(weights, factor(method$y, seq_along(prior)), sum, default = 0)
   weights * prior_per_weight(prior, as.vector(totals))[method$y]
@@ -155,6 +152,11 @@ summarise_scores <- function(scores, grid) {
   ascending <- rev(seq_along(grid))
   by_fold <- lapply(measures, function(measure) matrix(all[measure, ascending, ], length(grid)))
   means <- lapply(by_fold, rowMeans, na.rm = TRUE)
+  if ("Kappa" %in% measures) {
+    # It is a difference, and is 0 for every root.
+    by_fold$Kappa <- without_residue(by_fold$Kappa, 1)
+    means$Kappa <- without_residue(means$Kappa, 1)
+  }
   spreads <- stats::setNames(Map(row_spreads, by_fold, means), paste0(measures, "SD"))
   resamples <- list(
     cp = rep.int(rev(grid), sum(n_folds)),
@@ -173,7 +175,12 @@ row_spreads <- function(x, means) {
   unit <- max(abs(x), .Machine$double.xmin, na.rm = TRUE)
   freedom <- rowSums(!is.na(x)) - 1
   freedom[freedom < 1] <- NA
-  unit * sqrt(rowSums(((x - means) / unit)^2, na.rm = TRUE) / freedom)
+  without_residue(unit * sqrt(rowSums(((x - means) / unit)^2, na.rm = TRUE) / freedom), means)
+}
+
+# Make 0 of what rounding leaves of a difference between equal numbers of some `size`.
+without_residue <- function(x, size) {
+  replace(x, which(abs(x) < 1e-13 * abs(size)), 0)
 }
 
 standard_errors <- function(tuning, metric) {

@@ -201,3 +201,28 @@ test_that("bad arguments are named", {
   expect_refused(tune_cp(mpg ~ ., mtcars, minsplt = 5), "argument", "`minsplit`")
   expect_refused(tune_cp(carb ~ ., mtcars, method = "poisson"), "argument", "prune_cv")
 })
+
+test_that("a root's Kappa, and the spread of equal scores, are exactly 0", {
+  d <- data.frame(x = 1:90, y = rep(c("a", "b", "c"), c(63, 18, 9)), w = 0.1)
+  tuned <- tune_cp(y ~ x, d, c(0.01, 2), rep_len(1:9, 90), weights = w)
+  expect_identical(unlist(tuned$results[2, -(1:2)]), c(Kappa = 0, AccuracySD = 0, KappaSD = 0))
+  for (tuned in list(tuned, withr::with_seed(1, tune_cp(Kyphosis ~ ., kyphosis)))) {
+    expect_no_match(capture.output(print(tuned)), "e-[0-9]")
+  }
+})
+
+test_that("under a budget of leaves, each `cp` is scored by the trees that it would grow", {
+  folds <- rep_len(1:3, 1000)
+  grid <- c(0.001, 0.012, 0.02)
+  for (lookahead in c(FALSE, TRUE)) {
+    by_hand <- function(cp, fold) {
+      fit <- rpart(depth ~ ., quakes[folds != fold, ],
+        cp = cp, xval = 0, maxleaves = 9, lookahead = lookahead
+      )
+      sqrt(mean((predict(fit, quakes) - quakes$depth)[folds == fold]^2))
+    }
+    tuned <- tune_cp(depth ~ ., quakes, grid, folds, maxleaves = 9, lookahead = lookahead)
+    scores <- tuned$resamples
+    expect_equal(scores$RMSE, mapply(by_hand, scores$cp, scores$fold))
+  }
+})
