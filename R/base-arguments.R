@@ -125,6 +125,13 @@ match_classes <- function(labels, classes, name, call) {
   seq_along(classes)
 }
 
+# A loss matrix in the order of the classes. A side without names is in the order of the other.
+match_loss <- function(loss, classes, call) {
+  rows <- match_classes(rownames(loss) %||% colnames(loss), classes, "loss", call)
+  columns <- match_classes(colnames(loss) %||% rownames(loss), classes, "loss", call)
+  matrix(loss, length(classes))[rows, columns, drop = FALSE]
+}
+
 # Whether an argument was left out, perhaps by a caller that passed its own on.
 is_missing_in <- function(name, frame) {
   eval(call("missing", as.name(name)), frame)

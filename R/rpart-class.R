@@ -54,10 +54,7 @@ check_loss <- function(loss, classes, last_used, call) {
     expected <- paste("a", n_classes, "by", n_classes, "matrix of numbers of at least 0")
     abort_argument(loss, "loss", expected, call)
   }
-  given <- seq_len(size)
-  rows <- match_classes(rownames(loss), classes[given], "loss", call)
-  columns <- match_classes(colnames(loss), classes[given], "loss", call)
-  loss <- matrix(loss, size)[rows, columns, drop = FALSE]
+  loss <- match_loss(loss, classes[seq_len(size)], call)
   if (any(diag(loss) != 0) || (size > 1 && any(rowSums(loss) == 0))) {
     refuse_argument("loss", "must have zeros on its diagonal, and no row of zeros.", call = call)
   }

@@ -18,7 +18,7 @@ rpart_method <- function(method, training, parms, call) {
     )
   }
   switch(method,
-    anova = anova_method(training, call),
+    anova = anova_method(training, parms, call),
     class = class_method(training, parms, call),
     poisson = poisson_method(training, parms, call),
     exp = survival_method(training, parms, call)
@@ -37,7 +37,12 @@ default_rpart_method <- function(y) {
   }
 }
 
-anova_method <- function(training, call) {
+anova_method <- function(training, parms, call) {
+  if (!is.null(parms) && any(c("prior", "loss") %in% names(parms))) {
+    warn("argument", "`parms` is ignored in regression. For classes, give `method = \"class\"`.",
+      argument = "parms", call = call
+    )
+  }
   if (attr(training$terms, "dataClasses")[[1L]] == "character") {
     abort("data", "Method \"anova\" needs a numeric response, not text.", call = call)
   }

@@ -56,14 +56,12 @@ tree_charge <- function(fit, method = "deviance", loss = NULL, eps = 1e-3, call)
   if (method == "misclass" && n_classes == 0L) {
     abort("argument", "Only a classification tree can misclassify.", call = call)
   }
-  is_loss <- is.numeric(loss) && identical(dim(loss), c(n_classes, n_classes))
-  if (method == "misclass" && !is.null(loss) && !(is_loss && all(is.finite(loss)))) {
-    expected <- "a matrix of finite numbers with a row and a column for each class"
-    abort_argument(loss, "loss", expected, call)
-  }
   if (method == "misclass" && !is.null(loss)) {
-    in_order <- function(labels) match_classes(labels, attr(fit, "ylevels"), "loss", call)
-    loss <- loss[in_order(rownames(loss)), in_order(colnames(loss)), drop = FALSE]
+    if (!has_numbers(loss, c(n_classes, n_classes)) || !all(is.finite(loss))) {
+      expected <- "a matrix of finite numbers with a row and a column for each class"
+      abort_argument(loss, "loss", expected, call)
+    }
+    loss <- match_loss(loss, attr(fit, "ylevels"), call)
   }
   list(method = method, loss = loss, eps = check_number(eps, "eps", 0, 1, call))
 }

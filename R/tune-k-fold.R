@@ -109,9 +109,7 @@ draw_folds <- function(n_rows, k, strata, groups, name, call) {
     strata <- if (is.null(strata)) rep.int(1L, n_rows) else stratum_codes(strata)
     return(fill_folds(match(groups, unique(groups)), strata, k))
   }
-  if (is.null(strata)) {
-    return(sample(cut(seq_len(n_rows), k, labels = FALSE)))
-  }
+  if (is.null(strata)) return(sample(cut(seq_len(n_rows), k, labels = FALSE)))
   # Rows are dealt out like cards, stratum after stratum.
   folds <- integer(n_rows)
   folds[order(stratum_codes(strata), sample.int(n_rows))] <- rep_len(sample.int(k), n_rows)

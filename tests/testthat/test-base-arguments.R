@@ -64,3 +64,21 @@ test_that("names that are not the classes are refused wherever classes are named
   in_order <- unname(loss[2:1, 2:1])
   expect_identical(prune.misclass(grown, loss = loss), prune.misclass(grown, loss = in_order))
 })
+
+test_that("a loss matrix with names on one side has the other in the same order", {
+  grown <- tree(Kyphosis ~ ., kyphosis)
+  in_order <- rbind(c(0, 1), c(5, 0))
+  by_row <- rbind(present = c(0, 5), absent = c(1, 0))
+  for (loss in list(by_row, cbind(present = c(0, 1), absent = c(5, 0)))) {
+    expect_identical(rpart(Kyphosis ~ ., kyphosis, parms = list(loss = loss))$parms$loss, in_order)
+    expect_identical(prune.misclass(grown, loss = loss), prune.misclass(grown, loss = in_order))
+  }
+})
+
+test_that("a regression says that it ignores a prior or a loss", {
+  expect_warning(
+    rpart(am == 1 ~ wt, mtcars, parms = list(prior = c(0.2, 0.8))), "method = \"class\"",
+    class = "ironbark_warning_argument"
+  )
+  expect_no_warning(rpart(am ~ wt, mtcars, parms = list(split = "gini")))
+})
