@@ -14,7 +14,8 @@ partial_means <- function(fit, model, data, axes, weights, centred_logs, call) {
   owners <- owners[fit$ironbark$predictors$variable]
   n_points <- prod(lengths(axes))
   engine_require_memory(8 * n_points * (length(axes) + 3) * max(length(model$classes), 1), call)
-  average <- list(weights = weights, class_weights = model$class_weights, centred_logs = centred_logs)
+  average <- list(weights = weights, centred_logs = centred_logs)
+  average$class_weights <- model$class_weights
   if (!anyNA(owners[model$needed]) && all(offsets %in% 0L)) {
     return(grid_means(fit, model, data, axes, owners, average, call))
   }
@@ -31,7 +32,7 @@ grid_means <- function(fit, model, data, axes, owners, average, call) {
   read <- function(columns, owner) {
     is_own <- model$needed & owners %in% owner
     attr(columns, "terms") <- attr(data, "terms")
-    new <- new_predictors(fit, columns, is_own, call, with_offset = model$with_offset && owner == 0L)
+    new <- new_predictors(fit, columns, is_own, call, model$with_offset && owner == 0L)
     new$columns[model$needed & !is_own] <- list(rep(NA_integer_, new$n_rows))
     new
   }

@@ -11,7 +11,8 @@
 #'
 #' @param fit A fit from [rpart()], [tree()] or [randomForest()].
 #' @param variables The names of one or two columns of `data`.
-#' @param data The rows to average over. By default, the model frame of the training rows.
+#' @param data The rows to average over. By default, the model frame of the training rows, which
+#'   has `log(x)` but not `x`.
 #' @param grid A named list with the values of some of the variables. The others take all their
 #'   levels; or all their distinct numbers, if there are at most `n_points` or the formula makes a
 #'   factor of them; or else `n_points` evenly spaced from the least to the greatest.
@@ -35,7 +36,8 @@ partial_dependence <- function(fit, variables, data, grid = NULL, n_points = 51,
   fit <- open_fit(fit, call)
   model <- explained_model(fit, call)
   check_count(n_points, "n_points", 1, max_axis_points, call)
-  if (missing(data)) data <- fitted_rows(fit, call, NULL, given_as = "data")$frame
+  if (missing(variables)) variables <- NULL
+  if (missing(data)) data <- training_frame(fit, variables, call)
   data <- averaged_columns(fit, data, "data", call)
   check_variables(variables, fit, data, call)
   if (!is.null(grid) && (!is.list(grid) || sum(variables %in% names(grid)) != length(grid))) {
@@ -65,6 +67,18 @@ partial_dependence <- function(fit, variables, data, grid = NULL, n_points = 51,
 }
 
 max_axis_points <- 1e4
+
+training_frame <- function(fit, variables, call) {
+  frame <- fitted_rows(fit, call, NULL, given_as = "data")$frame
+  hidden <- setdiff(intersect(fit_inputs(fit), variables), names(frame))
+  if (length(hidden) > 0L) {
+    abort("argument", "Give `data` with a column `", hidden[1L], "`. The fit's model frame has ",
+      "only what the formula makes of it.",
+      call = call
+    )
+  }
+  frame
+}
 
 # The data as a list of columns, which is still a model frame if they were one.
 averaged_columns <- function(fit, data, name, call) {
@@ -121,7 +135,8 @@ even_grid <- function(values, n_points) {
 
 check_axis <- function(values, name, call) {
   values <- decode_column(values, call)
-  if (!is.atomic(values) || !is.null(dim(values)) || !is_number(length(values), 1, max_axis_points)) {
+  is_vector <- is.atomic(values) && is.null(dim(values))
+  if (!is_vector || !is_number(length(values), 1, max_axis_points)) {
     expected <- paste("a vector of 1 to", format_amounts(max_axis_points), "values")
     abort_argument(values, paste0("grid$", name), expected, call)
   }

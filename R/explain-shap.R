@@ -107,8 +107,10 @@ reweighted_shap <- function(parts, weights) {
 # `newdata`, or unreadable, and are then `NA`.
 predictor_values <- function(fit, newdata, rows, call) {
   read <- function(needed) {
-    new <- function() new_predictors(fit, newdata, needed, call, with_offset = FALSE)$columns[needed]
-    tryCatch(suppressWarnings(new()), ironbark_error = function(error) NULL)
+    tryCatch(
+      suppressWarnings(new_predictors(fit, newdata, needed, call, FALSE)$columns[needed]),
+      ironbark_error = function(error) NULL
+    )
   }
   columns <- rows$columns
   unused <- which(vapply(columns, is.null, NA))

@@ -30,8 +30,8 @@ partialPlot <- function(x, pred.data, x.var, which.class = NULL, w = NULL, # nol
   call <- sys.call()
   x <- open_fit(x, call, "forest", "x")
   model <- explained_model(x, call)
-  data <- averaged_columns(x, pred.data, "pred.data", call)
-  written <- substitute(x.var)
+  data <- averaged_columns(x, if (!missing(pred.data)) pred.data, "pred.data", call)
+  written <- if (!missing(x.var)) substitute(x.var)
   is_column <- is.name(written) && as.character(written) %in% names(data)
   name <- if (is_column) as.character(written) else tryCatch(x.var, error = function(e) NULL)
   if (is_number(name, 1, length(data))) name <- names(data)[name]
@@ -60,20 +60,21 @@ original_grid <- function(fit, values, name, n_points, call) {
   if (is.factor(values) || is.logical(values) || is_made_a_factor(fit, name)) {
     return(values)
   }
-  even_grid(values, check_count(n_points %||% min(length(values), 51L), "n.pt", 1, max_axis_points, call))
+  n_points <- n_points %||% min(length(values), 51L)
+  even_grid(values, check_count(n_points, "n.pt", 1, max_axis_points, call))
 }
 
-draw_partial <- function(result, deciles, add, xlab, ylab, main, ...) {
+draw_partial <- function(result, deciles, add, xlab, ylab, main, ...,
+                         type = if (is_levels) "h" else "l") {
   is_levels <- is.character(result$x)
   if (add) {
-    type <- if (is_levels) "h" else "l"
     graphics::lines(if (is_levels) seq_along(result$x) * 1.2 - 0.5 else result$x, result$y,
       type = type, ...
     )
   } else if (is_levels) {
     graphics::barplot(result$y, names.arg = result$x, xlab = xlab, ylab = ylab, main = main, ...)
   } else {
-    graphics::plot(result$x, result$y, type = "l", xlab = xlab, ylab = ylab, main = main, ...)
+    graphics::plot(result$x, result$y, type = type, xlab = xlab, ylab = ylab, main = main, ...)
   }
   if (!is.null(deciles)) graphics::rug(deciles[is.finite(deciles)], quiet = TRUE)
 }

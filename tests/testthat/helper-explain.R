@@ -41,6 +41,37 @@ single_nodes <- function(fit, rows, value) {
   )
 }
 
+# The same of a forest's tree, for its training `rows`. It takes a fit with `keep.inbag`. A leaf's
+# value is `leaf_value()` of how often it holds each row, or else that of `getTree()`.
+forest_nodes <- function(k, fit, rows, predictors, leaf_value = NULL) {
+  tree <- getTree(fit, k)
+  child <- function(node, row) {
+    x <- rows[[predictors[tree[node, "split var"]]]][row]
+    point <- tree[node, "split point"]
+    is_left <- if (is.na(x)) {
+      attr(tree, "missing.left")[node]
+    } else if (is.na(point)) {
+      x %in% attr(tree, "left.levels")[[node]]
+    } else if (is.factor(x) && !is.ordered(x)) {
+      point %/% 2^(as.integer(x) - 1) %% 2 == 1
+    } else {
+      as.double(x) <= point
+    }
+    tree[node, 2L - is_left]
+  }
+  draws <- matrix(0, nrow(rows), nrow(tree))
+  for (row in seq_len(nrow(rows))) {
+    path <- 1L
+    while (tree[path[1L], "status"] != -1) path <- c(child(path[1L], row), path)
+    draws[row, path] <- fit$inbag[row, k]
+  }
+  list(
+    variable = match(tree[, "split var"], seq_along(predictors)), child = child,
+    left = tree[, 1L], right = tree[, 2L], weight = colSums(draws),
+    value = if (is.null(leaf_value)) tree[, "prediction"] else apply(draws, 2L, leaf_value)
+  )
+}
+
 # A row's mean prediction if only the `known` predictors are.
 mean_given <- function(nodes, row, known, node = 1L) {
   if (is.na(nodes$variable[node])) {

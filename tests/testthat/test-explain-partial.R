@@ -34,6 +34,16 @@ test_that("it is the mean prediction of a forest", {
   }
 })
 
+test_that("it is the mean rate of a survival fit, and follows a forest's offset", {
+  fit <- seeded_forest(y ~ a + f + offset(z), d, weights = d$w, ntree = 5)
+  expect_mean_predictions(fit, c("a", "f"), weights = d$w)
+  expect_mean_predictions(fit, c("z", "a"))
+  skip_if_not_installed("survival")
+  formula <- survival::Surv(1 / y^2, z > 0.2) ~ a + b + f + o
+  expect_mean_predictions(seeded_forest(formula, d, ntree = 5), c("f", "a"), weights = d$w)
+  expect_mean_predictions(rpart(formula, d), c("f", "a"), weights = d$w)
+})
+
 test_that("every term and offset that reads a variable follows it", {
   d <- explain_data(missing = 0)
   fit <- rpart(y ~ log(b) + I(b > 2) + poly(a, 2) + I(a / z) + f + offset(w), d, cp = 0)
@@ -47,7 +57,8 @@ test_that("results do not depend on the threads", {
   set.seed(1)
   fit <- randomForest(y ~ a + b + f, d, ntree = 10)
   on_threads <- function(n) {
-    withr::with_options(list(ironbark.threads = n), partial_dependence(fit, "a", d[rep(1:150, 9), ]))
+    withr::local_options(ironbark.threads = n)
+    partial_dependence(fit, "a", d[rep(1:150, 9), ])
   }
   expect_identical(on_threads(1), on_threads(2))
 })
@@ -83,4 +94,7 @@ test_that("bad arguments are named", {
   refuses("held numbers", "a", d, grid = list(a = "x"))
   refuses("`n_points`", "a", d, n_points = 1e6)
   refuses("`weights`", "a", d, weights = 1)
+  refuses("`variables`")
+  fit <- rpart(y ~ log(b), d)
+  refuses("Give `data` with a column `b`", "b")
 })

@@ -29,23 +29,70 @@ test_that("so are those of each class, with priors and losses", {
   for (class in 1:2) expect_enumerated(fit, fit$frame$yprob[, class], class)
 })
 
-test_that("a forest's values are those of all subsets", {
-  x <- explain_data(40, missing = 0)[c("a", "b", "z", "y")]
-  set.seed(1)
-  fit <- randomForest(y ~ ., x, ntree = 3, nodesize = 2, keep.inbag = TRUE)
-  leaves <- attr(predict(fit, x, nodes = TRUE), "nodes")
-  trees <- lapply(1:3, function(k) {
-    tree <- unname(getTree(fit, k))
-    weight <- tabulate(rep(leaves[, k], fit$inbag[, k]), nrow(tree))
-    for (node in rev(which(tree[, 1] > 0))) weight[node] <- sum(weight[tree[node, 1:2]])
-    list(
-      variable = match(tree[, 3], 1:3), left = tree[, 1], right = tree[, 2], weight = weight,
-      value = tree[, 6], child = function(at, row) tree[at, 1 + (x[row, tree[at, 3]] > tree[at, 4])]
-    )
-  })
-  worth <- function(row) function(known) mean(vapply(trees, mean_given, 0, row, known))
-  expected <- t(sapply(1:4, function(row) shapley_values(worth(row), 3)))
-  expect_equal(unname(tree_shap(fit, x)[1:4, ]), expected, tolerance = 1e-12)
+test_that("so are those of a survival tree, and of a tree with an offset", {
+  fit <- rpart(y ~ a + b + f + o + offset(z), d, cp = 0.005)
+  expect_enumerated(fit)
+  skip_if_not_installed("survival")
+  expect_enumerated(rpart(survival::Surv(1 / y^2, z > 0.2) ~ a + b + f + o, d, w))
+})
+
+# Four predictors with holes, of which one has more levels than a mask holds.
+wide <- transform(d, b = factor(round(40 * (y + z))))
+shown <- c(1:2, which(is.na(d$a))[1L], which(is.na(d$f))[1L], which(is.na(d$o))[1L])
+
+# The baseline and the values of the `shown` rows, a column for each.
+enumerated_forest <- function(fit, leaf_value = NULL) {
+  trees <- lapply(seq_len(fit$ntree), forest_nodes, fit, wide, predictors, leaf_value)
+  vapply(shown, function(row) {
+    worth <- function(known) mean(vapply(trees, mean_given, 0, row, known))
+    c(worth(logical(4)), shapley_values(worth, 4))
+  }, numeric(5))
+}
+
+with_baseline <- function(shap) {
+  unname(rbind(attr(shap, "baseline"), t(shap[shown, predictors])))
+}
+
+wide_forest <- function(response, ...) {
+  formula <- reformulate(predictors, response)
+  seeded_forest(formula, wide, weights = wide$w, ntree = 3, keep.inbag = TRUE, ...)
+}
+
+test_that("a forest's values are those of all subsets, with factors, holes and weights", {
+  expect_gt(nlevels(wide$b), 53)
+  fit <- wide_forest("y")
+  expect_true(all(varUsed(fit) > 0))
+  expected <- enumerated_forest(fit, function(draws) weighted.mean(wide$y, draws))
+  expect_equal(with_baseline(tree_shap(fit, wide)), expected, tolerance = 1e-12)
+
+  fit <- seeded_forest(y ~ a + b + f + o + offset(z), wide, ntree = 3, keep.inbag = TRUE)
+  expected <- enumerated_forest(fit, function(draws) weighted.mean(wide$y - wide$z, draws))
+  expect_equal(with_baseline(tree_shap(fit, wide)), expected, tolerance = 1e-12)
+
+  skip_if_not_installed("survival")
+  fit <- wide_forest("survival::Surv(1 / y^2, z > 0.2)")
+  expect_equal(with_baseline(tree_shap(fit, wide)), enumerated_forest(fit), tolerance = 1e-12)
+})
+
+test_that("so are those of each class's share, which `classwt` reweights as documented", {
+  for (response in c("two", "class")) {
+    y <- wide[[response]]
+    fit <- wide_forest(response, nodesize = 8)
+    shares <- lapply(levels(y), function(class) {
+      enumerated_forest(fit, function(draws) weighted.mean(y == class, draws))
+    })
+    expect_equal(unname(lapply(tree_shap(fit, wide), with_baseline)), shares, tolerance = 1e-12)
+
+    priors <- seq_along(shares)
+    weighted <- Map(`*`, shares, priors / tapply(wide$w, y, sum))
+    total <- Reduce(`+`, weighted)
+    expected <- lapply(weighted, function(own) {
+      baseline <- own[1, 1] / total[1, 1]
+      unname(rbind(baseline, sweep((own - baseline * total)[-1, ], 2, colSums(total), "/")))
+    })
+    shap <- tree_shap(wide_forest(response, nodesize = 8, classwt = priors), wide)
+    expect_equal(unname(lapply(shap, with_baseline)), expected, tolerance = 1e-12)
+  }
 })
 
 test_that("every kind of forest adds up to its predictions", {
@@ -78,7 +125,9 @@ test_that("a very deep tree on very many predictors adds up", {
 test_that("a row's values depend on neither the threads nor the other rows", {
   set.seed(1)
   fit <- randomForest(y ~ a + b + f + o, d, ntree = 20)
-  on_threads <- function(n) withr::with_options(list(ironbark.threads = n), tree_shap(fit, d[1:99, ]))
+  on_threads <- function(n) {
+    withr::with_options(list(ironbark.threads = n), tree_shap(fit, d[1:99, ]))
+  }
   expect_identical(on_threads(1), on_threads(2))
   expect_identical(tree_shap(fit, d[77, ])[1, ], on_threads(1)[77, ])
 })

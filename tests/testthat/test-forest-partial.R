@@ -9,6 +9,8 @@ test_that("partial dependence is the mean prediction at each point", {
   expect_identical(partialPlot(fit, d$x, name, w = weights, plot = FALSE), found)
   expect_error(partialPlot(fit, d$x, absent), "`x.var`")
   expect_error(partialPlot(fit, d$x, k, w = 1), "`w`")
+  expect_refused(partialPlot(fit, d$x), "argument", "x.var")
+  expect_refused(partialPlot(fit), "argument", "pred.data")
 })
 
 test_that("for a class it is the centred log of its share", {
@@ -25,7 +27,7 @@ test_that("numbers, dates and levels are drawn", {
   withr::local_pdf(NULL)
   data <- transform(iris, day = as.Date("2020-01-01") + 1:150)
   fit <- randomForest(Sepal.Width ~ log(Petal.Width) + Species + day, data, ntree = 5)
-  expect_length(partialPlot(fit, data, Petal.Width, n.pt = 4, col = "red")$y, 4)
+  expect_length(partialPlot(fit, data, Petal.Width, n.pt = 4, col = "red", type = "b")$y, 4)
   expect_s3_class(partialPlot(fit, data, day, n.pt = 3)$x, "Date")
   expect_silent(partialPlot(fit, data, Species))
   expect_silent(partialPlot(fit, data, Species, add = TRUE))
