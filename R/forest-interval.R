@@ -13,10 +13,17 @@ quantile_predictions <- function(ensemble, rows, probs, call) {
 }
 
 # A forest's quantiles are too wide, so those are used that cover `level` of the training rows out
-# of bag. With too few trees even their extremes do not, and the out-of-bag errors serve instead.
+# of bag, once they are stretched to hold the prediction. With too few trees even their extremes do
+# not, and the out-of-bag errors serve instead.
 interval_predictions <- function(fit, ensemble, rows, level, call) {
   if (!is_number(level, 0, 1) || level %in% 0:1) {
     abort_argument(level, "level", "a number between 0 and 1", call)
+  }
+  if (is.null(fit$oob.times) && !is.null(ensemble[["responses"]])) {
+    abort("fit", "Intervals are calibrated out of bag, which a combination of forests with ",
+      "different rows does not allow.",
+      call = call
+    )
   }
   if (is.null(fit$oob.times) || is.null(ensemble[["ranks"]])) abort_refit("intervals", call)
   check_forest_figures(fit, call)
@@ -29,26 +36,29 @@ interval_predictions <- function(fit, ensemble, rows, level, call) {
   n_seen <- mean(times)
   n_trees <- if (is.null(rows$recipe)) fit$ntree else n_seen
   centre <- tally_predictions(fit, ensemble, rows, "response", call)
-  tail <- calibrated_tail(ensemble$ranks[counted, , drop = FALSE], times, n_trees, level)
+  misses <- bare(fit$y - fit$predicted)[counted]
+  tail <- calibrated_tail(ensemble$ranks[counted, , drop = FALSE], times, misses, n_trees, level)
   if (tail * (n_seen + 1) >= 1 && n_seen >= least_examples) {
     # Ranks among n examples are noisy, and show only this share of their departure from uniform.
     clarity <- function(n) n * (n - 1) / (n + 1)^2
     tail <- tail + (tail - (1 - level) / 2) * (clarity(n_trees) / clarity(n_seen) - 1)
-    lower <- min(max((tail * (n_trees + 1) - 1) / (n_trees - 1), 0), 0.5)
+    lower <- min(max((tail * (n_trees + 1) - 1) / (n_trees - 1), 0), 1)
     ends <- quantile_predictions(ensemble, rows, c(lower, 1 - lower), call)
   } else {
-    reach <- stats::quantile(abs(fit$y - fit$predicted)[counted], level, names = FALSE, type = 6L)
+    reach <- stats::quantile(abs(misses), level, names = FALSE, type = 6L)
     reach <- reach * error_ratio(fit$mse, mean(1 / times), if (is.null(rows$recipe)) 1 / n_trees)
     ends <- cbind(centre - reach, centre + reach)
   }
-  cbind(fit = centre, lower = ends[, 1L], upper = ends[, 2L])
+  cbind(fit = centre, lower = pmin(ends[, 1L], centre), upper = pmax(ends[, 2L], centre))
 }
 
 # The share of a row's examples to leave out at each end. Among n examples, a response takes one of
-# n + 1 places, and the rows are spread evenly within theirs.
-calibrated_tail <- function(ranks, times, n_trees, level) {
+# n + 1 places, and the rows are spread evenly within theirs. It can pass only the end that is on
+# its own side of the prediction.
+calibrated_tail <- function(ranks, times, misses, n_trees, level) {
   within <- (seq_along(times) * (sqrt(5) - 1) / 2) %% 1
-  depths <- (times - pmax(ranks[, 1L], ranks[, 2L]) + within) / (times + 1)
+  passed <- ranks[, 1L] * (misses > 0) + ranks[, 2L] * (misses < 0)
+  depths <- (times - passed + within) / (times + 1)
   # A response that equals an example is outside as soon as a quantile leaves that example.
   depths <- depths - (rowSums(ranks) < times) / (2 * n_trees + 2)
   stats::quantile(depths, 1 - level, names = FALSE, type = 6L, na.rm = TRUE)

@@ -58,14 +58,31 @@ test_that("intervals cover their level on new rows and out of bag, with many tre
   expect_error(predict(fit, new, type = "interval", level = 90), "`level`")
 })
 
+test_that("an interval holds the prediction, and covers a skewed or whole response", {
+  withr::local_seed(1)
+  x <- data.frame(matrix(runif(3 * 6000), 6000))
+  old <- 1:3000
+  for (y in list(exp(x$X1 + rnorm(6000, sd = 2)), rbinom(6000, 1, x$X1) * rpois(6000, 9))) {
+    fit <- randomForest(x[old, ], y[old], ntree = 100)
+    for (level in c(0.5, 0.9)) {
+      ends <- as.data.frame(predict(fit, x[-old, ], type = "interval", level = level))
+      expect_true(all(ends$lower <= ends$fit & ends$fit <= ends$upper))
+      expect_lt(abs(mean(ends$lower <= y[-old] & y[-old] <= ends$upper) - level), 0.03)
+    }
+  }
+})
+
 test_that("intervals follow offsets and dropped rows, and survive combine()", {
   cars$dist[3] <- NA
   fit <- function(seed) {
-    withr::with_seed(seed, randomForest(dist ~ speed + offset(1000 * speed), cars, na.action = na.exclude))
+    withr::local_seed(seed)
+    randomForest(dist ~ speed + offset(1000 * speed), cars, na.action = na.exclude)
   }
   ends <- predict(combine(fit(1), fit(2)), type = "interval", level = 0.8)
   expect_identical(which(is.na(ends[, "lower"])), c(`3` = 3L))
   expect_gt(mean(cars$dist >= ends[, "lower"] & cars$dist <= ends[, "upper"], na.rm = TRUE), 0.7)
+  apart <- lapply(split(cars, 1:2), function(half) randomForest(dist ~ speed, half, ntree = 5))
+  expect_refused(predict(do.call(combine, apart), cars, type = "interval"), "fit", "different rows")
   everything <- randomForest(speed ~ dist, cars, ntree = 5, replace = FALSE, sampsize = 49)
   expect_error(predict(everything, cars, type = "interval"), "out of bag")
 })
