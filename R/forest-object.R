@@ -106,6 +106,8 @@ with_bias_corrected <- function(fit) {
   x <- fit$predicted[known]
   y <- fit$y[known]
   slope <- stats::cov(x, y) / stats::var(x)
+  # A falling line would turn the directions round.
+  if (!is.null(fit$ensemble$recipes[[1L]]$monotone)) slope <- max(slope, 0)
   coefs <- if (is.finite(slope)) c(mean(y) - slope * mean(x), slope) else c(0, 1)
   correct <- function(figures, set) {
     figures$predicted <- bias_corrected(figures$predicted, coefs)

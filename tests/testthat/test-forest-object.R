@@ -112,5 +112,12 @@ test_that("rows of weight 0 are predicted, but count in no error and no importan
     expect_identical(unclass(fit(spoilt))[figures], unclass(fit(y))[figures])
     expect_false(anyNA(fit(y)$predicted[weights == 0]))
   }
-  expect_identical(combine(fit(spoilt), fit(spoilt, 2))$err.rate, combine(fit(y), fit(y, 2))$err.rate)
+  combined_errors <- function(y) combine(fit(y), fit(y, 2))$err.rate
+  expect_identical(combined_errors(spoilt), combined_errors(y))
+})
+
+test_that("`corr.bias` does not turn a monotone forest round", {
+  fit <- function(...) seeded_forest(mpg ~ wt, mtcars, ntree = 50, monotone = c(wt = 1), ...)
+  expect_lt(cor(fit()$predicted, mtcars$mpg), 0)
+  expect_equal(fit(corr.bias = TRUE)$coefs, c(mean(mtcars$mpg), 0))
 })
