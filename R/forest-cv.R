@@ -32,10 +32,14 @@ rfcv <- function(trainx, trainy, cv.fold = 5, scale = "log", step = 0.5, # nolin
   is_recursive <- check_flag(recursive, "recursive", call)
   sizes <- predictor_counts(ncol(trainx), identical(scale, "log"), step, call)
   x <- as_plain_frame(trainx, call)
-  trainy <- read_column(trainy, "trainy", call)
-  y <- if (is.factor(y) || is.character(y) || is.logical(y)) as.factor(y) else as.double(y)
-  settings <- list(...)
-  is_per_row <- !is.na(pmatch(names(settings), c("weights", "strata", "groups")))
+  # So that no fold meets a level that is new to it.
+  x[] <- lapply(x, function(column) if (is.character(column)) text_to_factor(column) else column)
+  y <- if (is.character(y)) text_to_factor(y) else if (is.factor(y)) y else as.double(y)
+  settings <- merge_settings(list(...), NULL, c("weights", forest_setting_names()), call)
+  is_per_row <- names(settings) %in% c("weights", "strata", "groups") & lengths(settings) > 0L
+  for (name in names(settings)[is_per_row & lengths(settings) != length(y)]) {
+    abort_argument(settings[[name]], name, "one value for each row", call)
+  }
   folds <- stratified_folds(y, settings[["groups"]], cv.fold)
   predicted <- stats::setNames(rep(list(unname(y)), length(sizes)), sizes)
   for (held_out in split(seq_along(y), folds)) {
@@ -45,6 +49,8 @@ rfcv <- function(trainx, trainy, cv.fold = 5, scale = "log", step = 0.5, # nolin
       kept <- ranked[seq_len(sizes[i])]
       is_ranking <- i < length(sizes) && (i == 1L || is_recursive)
       given[c("mtry", "importance", "keep.forest")] <- list(mtry(sizes[i]), is_ranking, TRUE)
+      dropped <- names(settings[["monotone"]]) %in% names(x)[-kept]
+      if (any(dropped)) given$monotone <- settings$monotone[!dropped]
       training <- alist(x[-held_out, kept, drop = FALSE], y[-held_out])
       fit <- do.call("randomForest", c(training, given))
       predicted[[i]][held_out] <- predict(fit, x[held_out, kept, drop = FALSE])

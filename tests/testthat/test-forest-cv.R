@@ -30,6 +30,15 @@ test_that("weights follow their rows, and count in the error", {
   expect_lt(max(result$error.cv), 1)
 })
 
+test_that("text needs no fold to hold every value, and `monotone` follows its predictors", {
+  withr::local_seed(1)
+  x <- data.frame(wt = mtcars$wt, carb = as.character(mtcars$carb), noise = runif(32))
+  expect_silent(rfcv(x, mtcars$mpg, ntree = 5))
+  result <- rfcv(x, -mtcars$wt, ntree = 30, monotone = c(wt = -1, noise = 1))
+  expect_lt(result$error.cv[["1"]], var(mtcars$wt) / 5)
+  expect_type(rfcv(x, mtcars$am > 0, ntree = 2)$predicted[[1]], "double")
+})
+
 test_that("folds are balanced by class, or keep groups whole", {
   withr::local_seed(1)
   expect_true(all(table(stratified_folds(iris$Species, NULL, 5), iris$Species) == 10))
@@ -43,4 +52,5 @@ test_that("bad settings are refused", {
   expect_refused(rfcv(iris[-5], iris$Species, step = 1), "argument", "step")
   expect_refused(rfcv(iris[-5], iris$Species, mtry = 2), "argument", "mtry")
   expect_refused(rfcv(iris[-5], iris$Species, ntrees = 2), "argument", "ntrees")
+  expect_refused(rfcv(iris[-5], iris$Species, groups = 1:3), "argument", "groups")
 })
