@@ -19,8 +19,10 @@ plant_forest <- function(problem, ensemble, recipe, settings, call) {
     ensemble$trees <- join_trees(list(ensemble[["trees"]], trees))
     shown <- intersect(traced, burst)
     if (length(shown) > 0L) {
-      so_far <- some_trees(recipe, seq_len(count_trees(ensemble)))
-      print_trace(problem, ensemble, so_far, shown, shown[1L] == traced[1L], call)
+      is_first <- shown[1L] == traced[1L]
+      # Concordance is known only for all the trees so far.
+      if (problem$type == "survival") shown <- max(burst)
+      print_trace(problem, ensemble, some_trees(recipe, seq_len(max(burst))), shown, is_first, call)
     }
   }
   ensemble
@@ -34,7 +36,12 @@ equal_shares <- function(x, most) {
 # Print the out-of-bag and test errors after some trees.
 print_trace <- function(problem, ensemble, recipe, shown, with_header, call) {
   columns <- function(label, predictors, recipe, set) {
-    errors <- judge_trees(ensemble, predictors, recipe, set, call)$errors[shown, , drop = FALSE]
+    tally <- judge_trees(ensemble, predictors, recipe, set, call)
+    if (problem$type == "survival") {
+      concordance <- survival_concordance(set, tally_means(tally, set), call)
+      return(c(paste(label, "C"), sprintf("%.4f", concordance)))
+    }
+    errors <- tally$errors[shown, , drop = FALSE]
     if (problem$type == "regression") {
       text <- sprintf("%.4g", c(errors, 100 * errors / spread(set)))
       rbind(c(paste(label, "MSE"), "%Var(y)"), matrix(text, length(shown)))
@@ -46,8 +53,8 @@ print_trace <- function(problem, ensemble, recipe, shown, with_header, call) {
   test <- problem$test
   table <- cbind(
     c("ntree", paste0(shown, ":")),
-    if (!is.null(problem$truth)) columns("OOB", problem$learnt, recipe, problem),
-    if (!is.null(test$truth)) columns("Test", test$predictors, NULL, test)
+    columns("OOB", problem$learnt, recipe, problem),
+    if (!is.null(test[["y"]])) columns("Test", test$predictors, NULL, test)
   )
   table[] <- formatC(table, width = 8L)
   lines <- paste_rows(table)

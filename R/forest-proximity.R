@@ -19,8 +19,8 @@ outlier <- function(x, cls = NULL, ...) {
   call <- sys.call()
   check_known(names(list(...)), "cls", call)
   if (inherits(x, "randomForest") && is.null(cls)) {
-    if (identical(x[["type"]], "regression")) {
-      abort("fit", "A regression forest has no classes. Give groups as `cls`.", call = call)
+    if (is.null(x[["classes"]])) {
+      abort("fit", "A ", x[["type"]], " forest has no classes. Give groups as `cls`.", call = call)
     }
     cls <- x[["y"]]
   }

@@ -62,7 +62,8 @@
 #' @param oob.prox Count only the trees that drew neither row?
 #' @param norm.votes Give votes as shares, not as counts?
 #' @param do.trace `TRUE` to print the error after each tree, or the number of trees between lines.
-#'   Lines appear in up to ten bursts as the forest grows.
+#'   Lines appear in up to ten bursts as the forest grows. A survival forest prints its concordance
+#'   at the end of such a burst.
 #' @param keep.forest Keep the trees? By default they are kept unless there is a test set or no
 #'   response.
 #' @param corr.bias For regression, correct predictions by the least-squares line of the response on

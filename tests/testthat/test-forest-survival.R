@@ -21,7 +21,7 @@ test_that("a curve is that of the training rows, weighted by their shares of the
   }
 })
 
-test_that("concordance is Harrell's, out of bag and on a test set, and importance finds the cause", {
+test_that("concordance is Harrell's, out of bag and on a test set; importance finds the cause", {
   weights <- rep(c(1, 1, 0), length.out = 137)
   fit <- seeded_forest(x, y, x[1:60, ], y[1:60], weights = weights, ntree = 100, importance = TRUE)
   harrell <- function(y, risk) survival::concordancefit(y, risk, reverse = TRUE)$concordance
@@ -40,8 +40,16 @@ test_that("a survival forest grows and combines, and takes times of 0 and missin
   }
   expect_identical(forest_results(grow(fit(5), 5)), forest_results(fit(10)))
   both <- combine(fit(20), fit(20, seed = 2))
-  expect_equal(predict(both, veteran), (predict(fit(20), veteran) + predict(fit(20, 2), veteran)) / 2)
+  apart <- cbind(predict(fit(20), veteran), predict(fit(20, 2), veteran))
+  expect_equal(predict(both, veteran), rowMeans(apart))
   expect_gt(both$concordance, 0.6)
+})
+
+test_that("a trace prints the concordance, and what needs classes is refused", {
+  lines <- capture.output(fit <- seeded_forest(x, y, x, y, 20, do.trace = 10, proximity = TRUE))
+  expect_length(lines, 3)
+  expect_match(lines[3], sprintf("20: +%.4f +%.4f", fit$concordance, fit$test$concordance))
+  expect_refused(outlier(fit), "fit", "survival forest has no classes")
 })
 
 test_that("what is not right-censored, or has no events, is refused", {
