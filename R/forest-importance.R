@@ -46,8 +46,11 @@ varImpPlot <- function(x, sort = TRUE, n.var = min(30, nrow(x$importance)), # no
   is_sorted <- check_flag(sort, "sort", call)
   is_double <- ncol(measures) > 1L
   if (is_double) {
-    old <- graphics::par(mfrow = c(1L, 2L), mar = c(4, 5, 4, 1), oma = c(0, 0, 2, 0))
+    old <- graphics::par("mfrow", "cex", "mar", "oma")
     on.exit(graphics::par(old))
+    # `dotchart()` reads the margins in inches before it applies `cex`, and leaves them changed.
+    graphics::par(mfrow = c(1L, 2L), cex = list(...)[["cex"]] %||% 1)
+    graphics::par(mar = c(4, 5, 4, 1), oma = c(0, 0, 2, 0))
   }
   for (measure in colnames(measures)) {
     values <- stats::setNames(measures[, measure], rownames(measures))

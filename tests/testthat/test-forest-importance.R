@@ -40,6 +40,17 @@ test_that("a measure that is not there is an error", {
   expect_error(importance(lm(mpg ~ wt, mtcars)), "a forest")
 })
 
+test_that("varImpPlot() gives both panels one size, whatever the size of their labels", {
+  withr::local_pdf(NULL)
+  fit <- seeded_forest(setNames(iris[2:4], strrep(2:4, 20)), iris[[1]], ntree = 5, localImp = TRUE)
+  sizes <- NULL
+  local_mocked_bindings(box = function() sizes <<- rbind(sizes, par("pin")), .package = "graphics")
+  before <- par("cex", "mar", "mai", "oma")
+  varImpPlot(fit, cex = 0.7)
+  expect_equal(sizes[1, ], sizes[2, ])
+  expect_identical(par(names(before)), before)
+})
+
 test_that("varImpPlot() draws the overall measures, and restores the device", {
   withr::local_pdf(NULL)
   fit <- seeded_forest(Species ~ ., iris, ntree = 20, importance = TRUE)
