@@ -79,9 +79,10 @@ fitted_row_labels <- function(labels, name, problem, call) {
   if (length(labels) > n_rows && length(labels) == n_rows + length(problem$na_action)) {
     labels <- labels[-problem$na_action]
   }
-  if (!is.atomic(labels) || length(labels) != n_rows || anyNA(labels)) {
+  if (!is.atomic(labels) || length(labels) != n_rows) {
     abort_argument(labels, name, paste("a label for each of the", n_rows, "rows"), call)
   }
+  if (anyNA(labels)) abort("argument", "`", name, "` has missing values.", call = call)
   if (is.character(labels)) {
     text_to_factor(labels)
   } else if (name == "groups") {

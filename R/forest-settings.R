@@ -80,13 +80,19 @@ ranger_hints <- c(
   local.importance = "Use `localImp`", verbose = "Use `do.trace`", seed = "Call `set.seed()`",
   num.threads = "Set `options(ironbark.threads = )`", inbag = "See `groups` and `strata`",
   dependent.variable.name = "Give a formula, or `x` and `y`",
-  status.variable.name = "Give a `Surv()` response", classification = "Give a factor as the response",
+  status.variable.name = "Give a `Surv()` response", classification = "Give a factor response",
+  time.interest = "Use `predict(type = \"survival\", times = )`", node.stats = "See `getTree()`",
+  holdout = "Rows of weight 0 are predicted out of bag; or give `xtest` and `ytest`",
   importance = "Impurity is always measured, and `importance = TRUE` adds permutations",
   scale.permutation.importance = "Use `importance(fit, scale = )`",
   probability = "Any classification forest has `predict(type = \"prob\")`",
   quantreg = "Any regression forest has `predict(type = \"quantile\")`", quantiles = "Use `probs`",
   respect.unordered.factors = "Leave it out: each node finds its own sets of levels",
-  splitrule = "Leave it out: the response decides", oob.error = "Leave it out: it is always known"
+  splitrule = "Leave it out: the response decides", oob.error = "Leave it out: it is always known",
+  stats::setNames(rep("ironbark has no such setting", 9L), c(
+    "num.random.splits", "alpha", "minprop", "poisson.tau", "split.select.weights",
+    "always.split.variables", "regularization.factor", "regularization.usedepth", "save.memory"
+  ))
 )
 
 check_not_ranger <- function(names, call) {

@@ -20,5 +20,5 @@ test_that("groups work with sampsize, strata and weights that they share", {
   expect_error(fit(weights = 1:40), "same weight")
   expect_error(fit(sampsize = 11, replace = FALSE), "11 groups")
   expect_error(randomForest(x, y, groups = rep(1, 40)), "two groups")
-  expect_error(randomForest(x, y, groups = c(NA, 2:40)), "`groups`")
+  expect_error(randomForest(x, y, groups = c(NA, 2:40)), "`groups` has missing values")
 })

@@ -22,7 +22,7 @@ test_that("weights are chances of being drawn", {
   expect_identical(shares(few)[1], 0)
 })
 
-test_that("mtry has the original's defaults, but at least the square root, and is brought into range", {
+test_that("mtry has the original's defaults, at least the square root, and is kept in range", {
   expect_equal(randomForest(mpg ~ ., mtcars, ntree = 1)$mtry, 3)
   expect_equal(randomForest(Species ~ ., iris, ntree = 1)$mtry, 2)
   expect_equal(randomForest(mag ~ ., quakes, ntree = 1)$mtry, 2)

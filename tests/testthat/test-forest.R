@@ -131,6 +131,7 @@ test_that("maxdepth limits the depth, and ranger's names get a hint", {
   expect_identical(treesize(seeded_forest(mag ~ ., quakes, ntree = 3, maxdepth = 2)), rep(4L, 3))
   expect_error(randomForest(mag ~ ., quakes, maxdepth = 0), "`maxdepth`")
   expect_error(randomForest(mag ~ ., quakes, num.trees = 5), "`ntree`")
+  expect_error(randomForest(mag ~ ., quakes, save.memory = TRUE), "ranger.*no such setting")
   expect_error(randomForest(quakes[1:3], quakes$mag, max.depth = 5), "`maxdepth`")
   expect_error(randomForest(mag ~ ., quakes, importance = "permutation"), "importance = TRUE")
 })
