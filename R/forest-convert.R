@@ -38,8 +38,12 @@ as_randomForest <- function(fit, votes = FALSE) { # nolint: object_name_linter.
   structure(original, class = c(if (is_formula) "randomForest.formula", "randomForest"))
 }
 
+abort_layout <- function(..., call) {
+  abort("limit", "randomForest's layout cannot hold ", ..., call = call)
+}
+
 check_convertible <- function(fit, ensemble, call) {
-  refuse <- function(...) abort("limit", "randomForest's layout cannot hold ", ..., ".", call = call)
+  refuse <- function(...) abort_layout(..., ".", call = call)
   layout <- fit$ironbark$predictors
   too_long <- layout$name[which(ensemble$n_levels > mask_levels)]
   if (fit$type == "survival") refuse("a survival forest")
@@ -60,7 +64,7 @@ check_votes_suffice <- function(ensemble, is_accepted, call) {
   }
   is_stopped <- is_mixed && any(vapply(ensemble$recipes, stops_early, NA))
   if (is_stopped || !is.null(ensemble[["class_weights"]])) {
-    abort("limit", "randomForest's layout cannot hold ",
+    abort_layout(
       if (is_stopped) "the shares of the classes in a leaf" else "`classwt`",
       ", so its predictions would differ from this forest's. With `votes = TRUE` it counts votes.",
       call = call
@@ -82,7 +86,8 @@ original_forest <- function(fit, ensemble, call) {
   # A column per tree. The original hands these to C, which takes only finite numbers.
   by_tree <- function(name, mode = "integer") {
     values <- unlist(lapply(tables, `[[`, name))
-    values <- pmin(pmax(replace(values, is.na(values), 0), -.Machine$double.xmax), .Machine$double.xmax)
+    values[is.na(values)] <- 0
+    values <- pmin(pmax(values, -.Machine$double.xmax), .Machine$double.xmax)
     table <- matrix(vector(mode, 1L), max(sizes), length(sizes))
     table[cbind(sequence(sizes), rep(seq_along(sizes), sizes))] <- as.vector(values, mode)
     table
@@ -95,7 +100,7 @@ original_forest <- function(fit, ensemble, call) {
     nodepred = by_tree("prediction", if (n_classes == 0L) "double" else "integer"),
     ntree = fit$ntree, xlevels = replace(fit_levels(fit), is_number, list(0))
   )
-  daughters <- list(leftDaughter = by_tree("left daughter"), rightDaughter = by_tree("right daughter"))
+  daughters <- lapply(c(leftDaughter = "left daughter", rightDaughter = "right daughter"), by_tree)
   c(forest, if (n_classes == 0L) daughters else list(
     treemap = array(do.call(rbind, daughters), c(max(sizes), 2L, length(sizes))),
     pid = rep(1, n_classes), cutoff = ensemble$cutoff, maxcat = max(ncat), nclass = n_classes

@@ -9,8 +9,8 @@
 #' `combine()` needs no data, so it knows the error only along the first forest and at the end of
 #' each other one. The other entries of `err.rate`, `mse` and `rsq` are `NA`. The forests must have
 #' the same predictors, levels and classes, and no `corr.bias`. If their training rows differ, the
-#' result predicts but has no figures per row. It keeps what all the forests kept, and picks classes by
-#' the `cutoff` and `classwt` of the first. Survival forests must have the same rows.
+#' result predicts but has no figures per row. It keeps what all the forests kept, and picks
+#' classes by the `cutoff` and `classwt` of the first. Survival forests must have the same rows.
 #'
 #' @param x A forest.
 #' @param how.many The number of trees to add.
@@ -35,7 +35,8 @@ grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   check_cluster(given[["cluster"]], call)
   trace <- if (is.null(given[["do.trace"]])) 0 else check_trace(given[["do.trace"]], call)
 
-  recipe <- joint_recipe(ensemble$recipes, c(sampling_fields, growth_fields), "cannot be grown", call)
+  fields <- c(sampling_fields, growth_fields)
+  recipe <- joint_recipe(ensemble$recipes, fields, "cannot be grown", call)
   if (isTRUE(recipe$is_obsolete)) abort_refit("more trees", call)
   problem <- with_synthetic_rows(recovered_problem(x, given, parent.frame(), call), recipe, call)
   recipe$seeds <- c(recipe$seeds, max(recipe$seeds) + seq_len(how.many))
@@ -44,7 +45,9 @@ grow <- function(x, how.many, ...) { # nolint: object_name_linter.
   # Trees that were not kept are grown again from their seeds.
   ensemble <- plant_forest(problem, ensemble, recipe, settings, call)
   grown <- as_forest(problem, ensemble, recipe, call)
-  if (!has_same_history(x, grown)) abort_changed_data(call)
+  if (!has_same_history(x, grown)) {
+    abort("data", "The training data have changed since the forest was fitted.", call = call)
+  }
   grown$model <- x[["model"]]
   grown$call <- x$call
   grown$call$ntree <- grown$ntree
@@ -72,8 +75,4 @@ has_same_history <- function(old, grown) {
   is_final <- !is.null(old$coefs) || old$type == "survival"
   known <- setdiff(which(!is.na(errors)), if (is_final) old$ntree)
   is_equal(errors[known], forest_errors(grown)[known])
-}
-
-abort_changed_data <- function(call) {
-  abort("data", "The training data have changed since the forest was fitted.", call = call)
 }

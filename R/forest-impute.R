@@ -78,12 +78,12 @@ imputed <- function(x, y, settings, call) {
   filled <- na.roughfix(x)
   for (round in seq_len(n_rounds)) {
     training <- xy_data(filled, y, weights, call)
-    leaves <- forest_leaves(new_forest(training, settings, call)$ensemble, training$predictors, call)
-    values <- engine_impute(leaves, holed, call)
+    ensemble <- new_forest(training, settings, call)$ensemble
+    values <- engine_impute(forest_leaves(ensemble, training$predictors, call), holed, call)
     for (i in seq_along(gappy)) {
-      filled[[gappy[i]]] <- with_values_at(
-        filled[[gappy[i]]], which(is.na(holed$columns[[gappy[i]]])), values[[i]], holed$levels[[gappy[i]]]
-      )
+      j <- gappy[i]
+      rows <- which(is.na(holed$columns[[j]]))
+      filled[[j]] <- with_values_at(filled[[j]], rows, values[[i]], holed$levels[[j]])
     }
   }
   filled

@@ -55,7 +55,8 @@ print_error_rate <- function(figures, label) {
 #' @param main The title.
 #' @export
 plot.ironbark_forest <- function(x, type = "l", main = deparse1(substitute(x)), ...) {
-  check_forest_figures(x, method_call())
+  call <- method_call()
+  check_forest_figures(x, call)
   errors <- if (x$type == "regression") {
     cbind(OOB = x$mse, Test = x$test$mse)
   } else {
@@ -64,7 +65,7 @@ plot.ironbark_forest <- function(x, type = "l", main = deparse1(substitute(x)), 
   # A combined forest knows its error at only some sizes.
   trees <- if (!is.null(errors)) which(rowSums(!is.na(errors)) > 0L)
   if (length(trees) == 0L) {
-    abort("fit", "This forest has no out-of-bag or test error, tree by tree, to draw.", call = method_call())
+    abort("fit", "This forest has no out-of-bag or test error, tree by tree, to draw.", call = call)
   }
   draw <- function(xlab = "trees", ylab = "Error", ...) {
     graphics::matplot(trees, errors[trees, , drop = FALSE],

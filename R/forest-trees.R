@@ -39,7 +39,8 @@ getTree <- function(rfobj, k = 1, labelVar = FALSE) { # nolint: object_name_lint
   table <- node_table(tree, ensemble$n_levels, is.null(rfobj$classes))
   left_levels <- if (anyNA(table$`split point`)) {
     labels <- c(list(NULL), fit_levels(rfobj))[table$`split var` + 1L]
-    unname(Map(function(own, codes) if (length(codes)) own[codes], labels, left_codes(tree, ensemble)))
+    pick <- function(own, codes) if (length(codes) > 0L) own[codes]
+    unname(Map(pick, labels, left_codes(tree, ensemble)))
   }
   missing_left <- if (isTRUE(ensemble$has_missing)) c(FALSE, NA, TRUE)[sign(tree$column) + 2L]
   row_names <- as.character(seq_along(tree$column))

@@ -67,7 +67,8 @@ walked_shares <- function(fit, x, new = x, counts = matrix(TRUE, nrow(new), fit$
   training <- walked_leaves(fit, x)
   leaves <- walked_leaves(fit, new)
   shares <- lapply(seq_len(fit$ntree), function(b) {
-    draws <- outer(leaves[, b], training[, b], "==") %*% (fit$inbag[, b] * diag(nlevels(fit$y))[fit$y, ])
+    by_class <- fit$inbag[, b] * diag(nlevels(fit$y))[fit$y, ]
+    draws <- outer(leaves[, b], training[, b], "==") %*% by_class
     counts[, b] * draws / rowSums(draws)
   })
   Reduce(`+`, shares) / rowSums(counts)
@@ -79,7 +80,9 @@ counted_votes <- function(values, y) {
 
 # The most votes for the cutoff, then the rarest class, then the first.
 elected <- function(votes, y, cutoff = 1) {
-  winner <- function(counts) if (isTRUE(any(counts > 0))) order(-round(counts / cutoff, 8), table(y))[1L]
+  winner <- function(counts) {
+    if (isTRUE(any(counts > 0))) order(-round(counts / cutoff, 8), table(y))[1L]
+  }
   codes <- vapply(seq_len(nrow(votes)), function(row) c(winner(votes[row, ]), NA)[1L], 0)
   factor(levels(y)[codes], levels(y))
 }

@@ -5,7 +5,9 @@ test_that("the original's predict() and getTree() agree with ours", {
   new <- forest_data(80, seed = 2)$x
   for (y in d[c("number", "class")]) {
     data <- cbind(d$x, y = y)
-    fits <- list(seeded_forest(d$x, y, ntree = 15), randomForest(y ~ log(u) + f + o, data, ntree = 15))
+    fits <- list(
+      seeded_forest(d$x, y, ntree = 15), randomForest(y ~ log(u) + f + o, data, ntree = 15)
+    )
     for (fit in fits) {
       original <- suppressWarnings(as_randomForest(fit), classes = "ironbark_warning_votes")
       expect_false(inherits(original, "ironbark_forest"))
@@ -22,9 +24,11 @@ test_that("the layout has the original's parts", {
   data <- transform(mtcars, cyl = factor(cyl), am = factor(am))
   for (formula in c(mpg ~ wt + cyl, am ~ wt + cyl)) {
     ours <- suppressWarnings(as_randomForest(randomForest(formula, data, ntree = 2)))
-    theirs <- do.call(randomForest::randomForest, list(formula, data, ntree = 2), envir = globalenv())
+    arguments <- list(formula, data, ntree = 2)
+    theirs <- do.call(randomForest::randomForest, arguments, envir = globalenv())
     expect_identical(class(ours), class(theirs))
-    expect_identical(lapply(ours$forest, typeof)[names(theirs$forest)], lapply(theirs$forest, typeof))
+    types <- lapply(theirs$forest, typeof)
+    expect_identical(lapply(ours$forest, typeof)[names(types)], types)
     expect_identical(ours$forest[c("ncat", "xlevels")], theirs$forest[c("ncat", "xlevels")])
   }
 })

@@ -7,7 +7,8 @@ for (format in seq_len(forest_format)) {
     for (name in names(saved$fits)) {
       fit <- saved$fits[[name]]
       for (type in names(saved$predictions[[name]])) {
-        expect_identical(predict(fit, saved$new, type, nodes = TRUE), saved$predictions[[name]][[type]])
+        predicted <- predict(fit, saved$new, type, nodes = TRUE)
+        expect_identical(predicted, saved$predictions[[name]][[type]])
       }
       expect_identical(predict(fit), fit$predicted)
       expect_identical(nrow(getTree(fit, 2)), treesize(fit, terminal = FALSE)[2])
