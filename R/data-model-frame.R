@@ -117,6 +117,7 @@ frame_row_names <- function(data, response, n_rows) {
 
 subset_rows <- function(frame, subset, call) {
   n_rows <- nrow(frame)
+  subset <- decode_column(subset, call)
   is_valid <- if (is.logical(subset)) {
     length(subset) == n_rows || isTRUE(n_rows %% length(subset) == 0L)
   } else if (is.numeric(subset)) {

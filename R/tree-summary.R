@@ -45,7 +45,9 @@ summary.ironbark_tree <- function(object, ...) {
       list(misclass = c(sum(node_errors(object, table, call)$staying), frame$n[1L]))
     } else {
       residuals <- tree_residuals(object, "usual", call)
-      list(residuals = residuals[!seq_along(residuals) %in% which(object[["weights"]] == 0)])
+      weights <- object[["weights"]] %||%
+        if (0 %in% object$ironbark$rows$weights) fitted_rows(object, call)$weights
+      list(residuals = residuals[!seq_along(residuals) %in% which(weights == 0)])
     }
   )
   class(parts) <- c("ironbark_tree_summary", "summary.tree")

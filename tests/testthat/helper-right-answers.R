@@ -14,7 +14,7 @@ expect_halves <- function(fit, data, expected = halves) {
   testthat::expect_equal(unname(predict(fit, data)), expected)
 }
 
-# test-base-limits.R covers the figures that an extreme response leaves out, and the warning about them.
+# test-base-limits.R covers the figures that an extreme response leaves out, and its warning.
 at_any_scale <- function(code) {
   suppressWarnings(code, classes = "ironbark_warning_scale")
 }

@@ -22,6 +22,8 @@ test_that("time differences are converted, and other mismatches refused", {
   expect_identical(conform_numbers(hours, "t", "duration", "mins", NULL), 120)
   expect_identical(conform_numbers(NA_character_, "t", "date", NA, NULL), NA)
   expect_refused(conform_numbers(Sys.time(), "t", "date", NA, NULL), "data", "dates .* date-times")
-  expect_refused(conform_numbers(1, "t", "duration", "mins", NULL), "data", "differences .* numbers")
+  expect_refused(
+    conform_numbers(1, "t", "duration", "mins", NULL), "data", "differences .* numbers"
+  )
   expect_refused(conform_numbers(factor(1), "t", "number", NA, NULL), "data", "holds text")
 })

@@ -95,3 +95,8 @@ test_that("a model frame in place of the formula keeps its weights", {
   expect_identical(model.weights(model.frame(rpart(frame))), mtcars$carb)
   expect_identical(rpart(frame, weights = rep(2, 32))$frame$wt[1], 64)
 })
+
+test_that("row numbers from a database pick their rows", {
+  fit <- rpart(mpg ~ wt, mtcars, subset = as_integer64_bits(3:9))
+  expect_named(fit$where, row.names(mtcars)[3:9])
+})

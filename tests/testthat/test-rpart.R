@@ -75,7 +75,7 @@ test_that("bad arguments are named, in the user's call", {
 })
 
 test_that("text is no response for regression", {
-  expect_error(rpart(as.character(mpg) ~ wt, mtcars, method = "anova"), "not text")
+  expect_error(rpart(as.character(cyl) ~ wt, mtcars, method = "anova"), "not text")
 })
 
 test_that("degenerate data gives a root that prints and predicts", {

@@ -48,3 +48,8 @@ test_that("rows of weight 0 count in no figure of a summary", {
     expect_equal(figures(rescored(1:150)), figures(rescored(w > 0)))
   }
 })
+
+test_that("rows of weight 0 are left out of a summary, even if the weights were not kept", {
+  fit <- tree(mpg ~ wt, mtcars, weights = rep(0:1, 16), wts = FALSE)
+  expect_named(summary(fit)$residuals, row.names(mtcars)[c(FALSE, TRUE)])
+})
