@@ -95,36 +95,10 @@ autoplot.ironbark_forest <- function(object, type = c("importance", "error"), ..
   plot_importance(leading$values, leading$measure, top)
 }
 
-# A forest's importance by permutation if it has that, else by impurity: the `values` and the name
-# of their `measure`.
-leading_importance <- function(fit) {
-  measures <- c(
-    MeanDecreaseAccuracy = "Fall in accuracy when permuted",
-    `%IncMSE` = "Rise in mean squared error when permuted",
-    IncDeviance = "Rise in deviance when permuted",
-    MeanDecreaseGini = "Fall in Gini impurity",
-    IncNodePurity = if (fit$type == "survival") "Fall in deviance" else "Fall in the sum of squares"
-  )
-  measure <- intersect(names(measures), colnames(fit$importance))[1]
-  values <- stats::setNames(fit$importance[, measure], rownames(fit$importance))
-  list(values = values, measure = measures[[measure]])
-}
-
 autoplot_call <- function(call, dots, known) {
   if (sum(nzchar(names(dots))) < length(dots)) {
     abort("argument", "Arguments after `type` must be named.", call = call)
   }
   check_known(names(dots), known, call)
   call
-}
-
-# `variable.importance`, or for `tree()` the fall in impurity that each predictor brings about.
-tree_importance <- function(fit, tree, call) {
-  if (inherits(fit, "rpart")) {
-    return(c(numeric(), fit$variable.importance))
-  }
-  table <- tree$routing$tree
-  scale <- if (is.null(tree$classes)) table$risk else 1
-  importance <- engine_importance(table, scale, nrow(tree$predictors), call)
-  stats::setNames(importance, tree$predictors$name)[!is.na(importance)]
 }
