@@ -32,7 +32,10 @@ autoplot.ironbark_dependence <- function(object, ..., class = NULL) {
     # Levels are easier to read down the side.
     plot_mean_map(view, order(is_levels * sizes))
   }
-  plot + plot_caption(view$notes) + plot_theme()
+  # The names of many levels must not overlap on a device of the usual height.
+  size <- min(8.8, 220 / max(1L, sizes[is_levels]))
+  plot + plot_caption(view$notes) + plot_theme() +
+    ggplot2::theme(axis.text.y = ggplot2::element_text(size = size))
 }
 
 max_plotted_levels <- 40L
@@ -46,8 +49,9 @@ dependence_view <- function(object, class, call) {
     abort("argument", "`object` must have the columns of `partial_dependence()`.", call = call)
   }
   prediction <- object[[length(object)]]
-  classes <- if (n_others == 2L) levels(object[[length(object) - 1L]])
-  panel <- if (is.null(classes)) rep(1L, nrow(object)) else as.integer(object[[length(object) - 1L]])
+  of_class <- if (n_others == 2L) object[[length(object) - 1L]]
+  classes <- levels(of_class)
+  panel <- as.integer(of_class %||% rep(1L, nrow(object)))
   spread <- tapply(prediction, panel, function(x) diff(range(x)))
   kept <- sort(as.integer(utils::head(names(sort(-spread)), max_panels)))
   notes <- fewer_panels_note(length(kept), length(spread))
@@ -69,8 +73,8 @@ dependence_view <- function(object, class, call) {
     }
     is_shown <- is_shown & !is.na(axes[[i]])
   }
-  quantity <- if (is.null(classes)) attr(object, "quantity") else "probability"
-  if (length(kept) == 1L) quantity <- predicted_quantity(list(classes = classes, quantity = quantity), kept)
+  model <- list(classes = classes, quantity = attr(object, "quantity"))
+  quantity <- if (length(kept) == 1L) predicted_quantity(model, kept) else "probability"
   list(
     axes = lapply(axes, function(x) if (is.factor(x)) droplevels(x[is_shown]) else x[is_shown]),
     titles = shorten(show_names(variables), 50), prediction = prediction[is_shown],
@@ -97,8 +101,18 @@ colours_by_code <- function(name, labels) {
   )
 }
 
-number_scale <- function(x, scale) {
-  if (is.double(x) && !is.object(x)) scale(labels = axis_numbers)
+# The scale of the `axis` "x" or "y". Levels stand at their codes, with names of up to some `width`.
+axis_scale <- function(x, axis, width = NULL, ...) {
+  scale <- function(kind) getExportedValue("ggplot2", paste0("scale_", axis, "_", kind))
+  if (is.factor(x)) {
+    scale("continuous")(breaks = seq_len(nlevels(x)), labels = shorten(levels(x), width), ...)
+  } else if (inherits(x, "POSIXct")) {
+    scale("datetime")(timezone = attr(x, "tzone")[1L])
+  } else if (inherits(x, "Date")) {
+    scale("date")()
+  } else {
+    scale("continuous")(labels = axis_numbers)
+  }
 }
 
 plot_mean_lines <- function(view, across) {
@@ -116,7 +130,7 @@ plot_mean_lines <- function(view, across) {
         list(colours_by_code(view$titles[3L - across], levels(levels)), class_panels(view$classes))
       }
     ) +
-    number_scale(x, ggplot2::scale_x_continuous) +
+    axis_scale(x, "x") +
     ggplot2::scale_y_continuous(labels = axis_numbers) +
     ggplot2::labs(x = view$titles[across], y = view$label)
 }
@@ -144,19 +158,14 @@ plot_mean_map <- function(view, order) {
     cell_edges(axes[[1L]], "x"), cell_edges(axes[[2L]], "y"),
     fill = view$prediction, panel = view$panel
   )
-  scale <- function(x, scale, ...) {
-    if (!is.factor(x)) {
-      return(number_scale(x, scale))
-    }
-    scale(breaks = seq_len(nlevels(x)), labels = levels(x), ...)
-  }
   is_crowded <- sum(nchar(levels(axes[[1L]])) + 2L) * min(max(view$panel), 3L) > 60L
+  across <- ggplot2::guide_axis(angle = if (is_crowded) 45 else 0)
   ggplot2::ggplot(cells, map_columns("xmin", "xmax", "ymin", "ymax", "fill")) +
     ggplot2::geom_rect() +
     class_panels(view$classes) +
     prediction_scale(NULL, view$label) +
-    scale(axes[[1L]], ggplot2::scale_x_continuous, guide = ggplot2::guide_axis(angle = 90 * is_crowded)) +
-    scale(axes[[2L]], ggplot2::scale_y_continuous) +
+    axis_scale(axes[[1L]], "x", 18, guide = across) +
+    axis_scale(axes[[2L]], "y", 24) +
     ggplot2::coord_cartesian(expand = FALSE) +
     ggplot2::labs(x = view$titles[order[1L]], y = view$titles[order[2L]])
 }

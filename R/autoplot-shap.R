@@ -13,9 +13,9 @@
 #' @param row The row to explain, by number or name. By default, all of them.
 #' @param ... Not used.
 #' @param class For classes, the one whose probability is explained. By default it is the second of
-#'   two; of more, it is the most probable for one row, and each class has a panel for many rows (the
-#'   nine that vary most, if there are more).
-#' @param top The most predictors to show. In a waterfall, the others share a bar.
+#'   two; of more, it is the most probable for one row, and each class has a panel for many rows
+#'   (the nine that vary most, if there are more).
+#' @param top The most predictors to show. In a waterfall, one more bar holds the rest.
 #' @return A ggplot.
 #' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
 #' set.seed(1)
@@ -60,7 +60,9 @@ shap_row <- function(row, shap, call) {
 
 plot_waterfall <- function(shap, row, top) {
   values <- shap[row, ]
-  shown <- utils::head(order(-abs(values)), max(1, min(top, sum(values != 0))))
+  n_shown <- max(1, min(top, sum(values != 0)))
+  # A bar for one other predictor might as well name it.
+  shown <- utils::head(order(-abs(values)), n_shown + (length(values) == n_shown + 1))
   given <- vapply(attr(shap, "data")[shown], function(x) value_words(x[row]), "")
   labels <- paste(shorten(show_names(colnames(shap))[shown], 28), "=", shorten(given, 24))
   n_others <- length(values) - length(shown)
@@ -77,6 +79,8 @@ plot_waterfall <- function(shap, row, top) {
   links <- data.frame(x = levels, xend = levels, y = 0:n, yend = 0:n + 1)
   ends <- data.frame(x = levels[c(1L, n + 1L)], y = c(0, n + 1))
   ends$label <- paste0("  ", format_values(levels)[c(1L, n + 1L)])
+  # The room for the labels gets no breaks, which might be probabilities above 1.
+  breaks <- pretty(levels, 4)
   ggplot2::ggplot(bars, map_columns("x", "y")) +
     ggplot2::geom_segment(map_columns(names(links)), links, colour = plot_ink[["line"]]) +
     ggplot2::geom_rect(map_columns("xmin", "xmax", "ymin", "ymax", "fill")) +
@@ -84,27 +88,29 @@ plot_waterfall <- function(shap, row, top) {
     ggplot2::geom_point(data = ends, size = 2.2, colour = plot_ink[["text"]]) +
     ggplot2::geom_text(map_columns("label"), ends, hjust = 0, size = 3.4, fontface = "bold") +
     ggplot2::scale_fill_manual(values = plot_ink, guide = "none") +
-    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0.04, 0.18)), labels = axis_numbers) +
+    ggplot2::scale_x_continuous(
+      expand = ggplot2::expansion(c(0.04, 0.18)), breaks = breaks, labels = axis_numbers
+    ) +
     ggplot2::scale_y_continuous(breaks = 0:(n + 1), labels = c("Baseline", labels, "Prediction")) +
     ggplot2::labs(
       x = shorten(paste("Predicted", attr(shap, "quantity")), 60), y = NULL,
       subtitle = shorten(paste("Row", show_levels(rownames(shap)[row])), 60)
     ) +
     plot_theme() +
-    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
+    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank(), plot.title.position = "plot")
 }
 
 value_words <- function(x) {
   if (is.na(x)) {
     "missing"
   } else if (is.numeric(x) && !is.object(x)) {
-    format_amounts(x, 4)
+    axis_numbers(x, 4)
+  } else if (inherits(x, "POSIXct")) {
+    format(x, usetz = TRUE)
   } else {
     show_levels(format(x))
   }
 }
-
-max_panels <- 9L
 
 plot_swarms <- function(panels, rows, top) {
   strength <- do.call(cbind, lapply(panels, function(x) colMeans(abs(x[rows, , drop = FALSE]))))
@@ -151,14 +157,4 @@ swarm_offsets <- function(x, width) {
   bin <- if (width > 0) round(x / width) else numeric(length(x))
   place <- stats::ave(bin, bin, FUN = seq_along)
   0.4 * (place %/% 2) * (-1)^place / max(place %/% 2, 5)
-}
-
-# A panel for each class, by its code in the column `panel`; or nothing without `classes`.
-class_panels <- function(classes) {
-  labels <- stats::setNames(shorten(show_levels(as.character(classes)), 24), seq_along(classes))
-  if (!is.null(classes)) ggplot2::facet_wrap("panel", labeller = ggplot2::as_labeller(labels))
-}
-
-fewer_panels_note <- function(n_shown, n_classes) {
-  if (n_shown < n_classes) sprintf("The %d of %d classes that vary most.", n_shown, n_classes)
 }

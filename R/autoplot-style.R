@@ -15,6 +15,7 @@ plot_theme <- function() {
       legend.title = ggplot2::element_text(size = 10),
       panel.grid.major = ggplot2::element_line(colour = plot_ink[["track"]]),
       panel.grid.minor = ggplot2::element_blank(),
+      panel.spacing = grid::unit(16, "pt"),
       plot.background = ggplot2::element_rect(fill = "white", colour = NA),
       plot.caption = ggplot2::element_text(colour = plot_ink[["muted"]], hjust = 0),
       plot.caption.position = "plot",
@@ -49,8 +50,10 @@ prediction_scale <- function(classes, name, ...) {
   )
 }
 
-axis_numbers <- function(breaks) {
-  format_apart(zapsmall(breaks, 12), 3, big_mark())
+# Four digits go without a mark, as they may be years.
+axis_numbers <- function(breaks, digits = 3) {
+  mark <- if (any(abs(breaks) >= 1e4, na.rm = TRUE)) big_mark() else ""
+  format_apart(zapsmall(breaks, 12), digits, mark)
 }
 
 # As many rows as a scatter plot can show, evenly spaced.
@@ -61,6 +64,18 @@ thin_points <- function(points) {
 # Notes under a picture, each on lines of its own.
 plot_caption <- function(notes) {
   ggplot2::labs(caption = if (length(notes) > 0) paste(strwrap(notes, 95), collapse = "\n"))
+}
+
+max_panels <- 9L
+
+# A panel for each class, by its code in the column `panel`; or nothing without `classes`.
+class_panels <- function(classes) {
+  labels <- stats::setNames(shorten(show_levels(as.character(classes)), 24), seq_along(classes))
+  if (!is.null(classes)) ggplot2::facet_wrap("panel", labeller = ggplot2::as_labeller(labels))
+}
+
+fewer_panels_note <- function(n_shown, n_classes) {
+  if (n_shown < n_classes) sprintf("The %d of %d classes that vary most.", n_shown, n_classes)
 }
 
 shorten <- function(text, width) {

@@ -19,15 +19,21 @@ plot_survival <- function(fit, tree, call) {
   order <- order(tree$nodes$value[leaves])
   curves$colour <- factor(leaf, order)
   labels <- paste0(tree$nodes$number[leaves], " (", count_of(tree$nodes$size[leaves], "row"), ")")
+  # Too many hues can't be told apart, but their order can be seen.
+  n <- length(leaves)
+  colours <- if (n <= 6) class_colours(n) else grDevices::hcl.colors(n + n %/% 7)[seq_len(n)]
   ggplot2::ggplot(curves, map_columns("x", "y", "colour")) +
     ggplot2::geom_step(linewidth = 0.7) +
     ggplot2::scale_colour_manual(
-      name = "Leaf", values = class_colours(length(leaves)), labels = labels[order],
-      guide = if (length(leaves) > 32) "none" else "legend"
+      name = "Leaf", values = colours, labels = labels[order],
+      guide = if (n > 32) "none" else ggplot2::guide_legend(ncol = ceiling(n / 16))
     ) +
     ggplot2::scale_x_continuous(labels = axis_numbers) +
     ggplot2::scale_y_continuous(limits = c(0, 1), labels = function(y) paste0(100 * y, "%")) +
     ggplot2::labs(x = "Time", y = "Chance of survival") +
-    plot_caption("Kaplan-Meier curves of the training rows in each leaf.") +
+    plot_caption(c(
+      "Kaplan-Meier curves of the training rows in each leaf.",
+      if (n > 6) "The lighter the curve, the higher the leaf's rate of events."
+    )) +
     plot_theme()
 }

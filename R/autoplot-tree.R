@@ -194,7 +194,8 @@ tree_legend <- function(tree) {
   if (is.null(tree$classes)) {
     guide <- ggplot2::guide_colourbar(barwidth = 10, barheight = 0.5, title.vjust = 1)
     if (nrow(tree$nodes) == 1) guide <- "none"
-    return(prediction_scale(NULL, tree$response, guide = guide, n.breaks = 4))
+    name <- if (tree$value_name == "Rate") "Rate" else tree$response
+    return(prediction_scale(NULL, name, guide = guide, n.breaks = 4))
   }
   many <- length(tree$classes) > 8
   longest <- min(24, max(nchar(show_levels(tree$classes))))

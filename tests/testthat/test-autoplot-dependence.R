@@ -26,3 +26,13 @@ test_that("every pair of kinds is drawn quietly, with the values of the class th
   expect_error(ggplot2::autoplot(found, class = "none"), "`class`", class = "ironbark_error")
   expect_error(ggplot2::autoplot(found[1:2]), "`object`", class = "ironbark_error")
 })
+
+test_that("a map marks dates as dates, and times in their zone", {
+  d <- data.frame(
+    day = as.Date("2020-01-01") + 365 * 0:5, y = 1:6,
+    time = as.POSIXct("2020-01-01 09:00", tz = "Asia/Tokyo") + 3600 * 0:5
+  )
+  plot <- ggplot2::autoplot(partial_dependence(rpart(y ~ day + time, d), c("day", "time"), d))
+  expect_contains(ggplot2::get_guide_data(plot, "x")$.label, "2022")
+  expect_contains(ggplot2::get_guide_data(plot, "y")$.label, "12:00")
+})

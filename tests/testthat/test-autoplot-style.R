@@ -15,3 +15,8 @@ test_that("different numbers never read the same", {
 test_that("every class has a colour of its own", {
   for (n in c(1, 8, 9, 24, 100)) expect_length(unique(class_colours(n)), n)
 })
+
+test_that("years have no mark between thousands, and larger numbers do", {
+  expect_identical(axis_numbers(c(1990, 2000, NA))[1:2], c("1990", "2000"))
+  expect_identical(axis_numbers(c(5000, 10000)), c("5,000", "10,000"))
+})

@@ -14,3 +14,12 @@ test_that("each leaf has the curve that predict() gives, up to its last row", {
   }
   expect_refused(ggplot2::autoplot(tree(mpg ~ wt, mtcars), "survival"), "argument", "Surv")
 })
+
+test_that("the curves of many leaves get lighter as their rates rise", {
+  fit <- rpart(survival::Surv(pgtime, pgstat) ~ g2 + age + grade, stagec, cp = 0, minsplit = 10)
+  key <- ggplot2::get_guide_data(ggplot2::autoplot(fit, "survival"), "colour")
+  lightness <- grDevices::convertColor(t(grDevices::col2rgb(key$colour)) / 255, "sRGB", "Lab")[, 1]
+  expect_gt(length(lightness), 8)
+  expect_false(is.unsorted(lightness, strictly = TRUE))
+  expect_false(is.unsorted(fit$frame[sub(" .*", "", key$.label), "yval"]))
+})
