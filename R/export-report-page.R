@@ -13,7 +13,9 @@ report_page <- function(report, about) {
   kind <- if (is.null(about$tree)) {
     "Random forest"
   } else {
-    switch(about$tree$value_name, Class = "Classification tree", Mean = "Regression tree", "Tree")
+    switch(about$tree$value_name,
+      Class = "Classification tree", Mean = "Regression tree", "Decision tree"
+    )
   }
   html_page(
     if (is.null(about$title)) paste(kind, "for", about$response) else about$title,
@@ -176,9 +178,15 @@ rules_section <- function(report, about) {
     html_table(columns, numbers = -c(2, if (!is.null(tree$classes)) 3), class = "rules"),
     html_notes(c(
       "The figures are those of the training rows.",
+      if (is_survival_fit(report$model)) {
+        "A rate of 1 is the average, and at 2 events come twice as fast."
+      },
       if (length(tree$offsets) > 0) "Each row's offset is added to its prediction.",
       if (nrow(report$rules) > 1) missing_value_note(tree$routing)
-    ))
+    )),
+    if (!is.null(report$plots$survival)) {
+      html_figure(report$plots$survival, "The share of each leaf that has had no event yet.", 9, 5)
+    }
   )
 }
 

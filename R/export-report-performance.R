@@ -128,7 +128,23 @@ cross_validated_results <- function(fit, call) {
   } else {
     cross_predict_tree(fit, folds, call)
   }
+  # A fold's tree scores a leaf lower the more of its good rows the fold took away. Such differences
+  # would rank the rows backwards, so scores are rounded to the fit's own.
+  tree <- read_tree(fit, call)
+  leaves <- tree$nodes$is_leaf
+  for (k in seq_along(tree$classes)) {
+    rows$shares[, k] <- nearest_of(rows$shares[, k], tree$shares[leaves, k])
+  }
+  if (is_survival_fit(fit)) rows$predicted <- nearest_of(rows$predicted, tree$nodes$value[leaves])
   c(rows, list(source = "folds", weights = stats::model.weights(frame)))
+}
+
+nearest_of <- function(x, values) {
+  values <- sort(unique(values))
+  if (length(values) == 1) {
+    return(rep(values, length(x)))
+  }
+  values[1 + findInterval(x, values[-1] - diff(values) / 2)]
 }
 
 # The user's own folds, or else ten. Steps of the golden ratio deal rows evenly whatever their

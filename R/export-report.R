@@ -12,7 +12,9 @@
 #' Without `newdata`, a forest is judged on its out-of-bag predictions. A tree is grown again
 #' without each fold and pruned to the reported size; if its training data is gone, the report says
 #' so. The folds are those given as `xval`, or else ten fixed ones, so the figures can differ a
-#' little from the fit's `cptable`. A tree's rows count by their weights.
+#' little from the fit's `cptable`. A tree's training rows count by their weights. For the curves
+#' and the concordance, each fold's prediction is rounded to the nearest that the reported tree
+#' gives, so that chance differences between the folds do not rank the rows.
 #'
 #' Classes get a confusion matrix and curves of ROC and calibration. Numbers and counts of events
 #' get their errors and residuals, and survival times their concordance.
@@ -39,7 +41,7 @@
 #' * `model`: the fit that is described.
 #' * `plots`: the `tree`, `importance` and `error` pictures of
 #'   [autoplot()][autoplot.ironbark_rpart], then `roc` and `calibration`, or `observed` and
-#'   `residuals`. The error is shown for every size that `model` came with.
+#'   `residuals`, or a tree's `survival`. The error is shown for every size that `model` came with.
 #' * `rules`: for each `leaf`, its `rule` in words, its size `n`, its `prediction` and, for classes,
 #'   the `probability` of `positive` or else of the predicted class.
 #' * `performance`: the `source` of the held-out rows, their number `n`, how many were `left_out`
@@ -73,7 +75,7 @@ report_rtree <- function(model, file = NULL, newdata = NULL, title = NULL, posit
   }
   fit <- if (about$is_pruned) prune_by_rule(model, "min", call) else model
   about$tree <- if (!is_forest) read_tree(fit, call)
-  about$response <- show_names(response_name(fit))
+  about$response <- response_words(fit)
   about$notes <- reweighting_notes(fit)
 
   report <- if (is_forest) forest_report(fit, call) else tree_report(fit, model, about, call)
@@ -91,6 +93,18 @@ report_rtree <- function(model, file = NULL, newdata = NULL, title = NULL, posit
   page <- report_page(report, about)
   writeLines(enc2utf8(page), file, useBytes = TRUE)
   invisible(report)
+}
+
+is_survival_fit <- function(fit) {
+  identical(fit[["method"]], "exp") || identical(fit[["type"]], "survival")
+}
+
+# What is predicted, without the R code that binds times to events.
+response_words <- function(fit) {
+  if (is_survival_fit(fit)) {
+    return("survival")
+  }
+  show_names(sub("^cbind[(][^,]+, ([^,]+)[)]$", "\\1", response_name(fit)))
 }
 
 is_string <- function(x) {
@@ -165,6 +179,9 @@ tree_report <- function(fit, full, about, call) {
     return(new_report(fit, tree_settings(fit), importance, plots, rules = rules))
   }
   plots$error <- plot_cp_error(full$cptable, count_leaves(fit))
+  if (is_survival_fit(fit)) {
+    plots$survival <- tryCatch(plot_survival(fit, tree, call), ironbark_error = function(e) NULL)
+  }
   splits <- fit$splits
   if (is.null(splits)) {
     splits <- matrix(0, 0, 5, dimnames = list(NULL, c("count", "ncat", "improve", "index", "adj")))
@@ -192,7 +209,8 @@ worded_rules <- function(tree, positive) {
 
 # The arguments through which rows of data come in.
 row_arguments <- c(
-  "data", "x", "y", "xtest", "ytest", "weights", "subset", "strata", "model", "offset", "xval"
+  "data", "x", "y", "xtest", "ytest", "weights", "subset", "strata", "groups", "model", "offset",
+  "xval"
 )
 
 # A call as text. `do.call()` writes whole objects into a call, and a user may type values in.

@@ -126,8 +126,11 @@ range_words <- function(lower, upper, predictor) {
   ifelse(is.na(lower), to, ifelse(is.na(upper), from, paste(from, "but", to)))
 }
 
-# What a reader must know to square the shares and classes of a tree with its counts of rows.
+# What a reader must know to square the shares and classes of a fit with its counts of rows.
 reweighting_notes <- function(fit) {
+  if (!is.null(fit[["ensemble"]][["class_weights"]])) {
+    return("Probabilities are reweighted to the priors that the forest was given.")
+  }
   if (!identical(fit$method, "class")) {
     return(character())
   }

@@ -55,3 +55,19 @@ test_that("a fit whose data is gone still has a page", {
 test_that("rounding noise does not lengthen a table's numbers", {
   expect_identical(format_details(c(2 / 3, 1 - 1 / 3, 0.125)), c("0.6667", "0.6667", "0.125"))
 })
+
+test_that("a page on survival or on rates has no R code in its title, and explains its rates", {
+  skip_if_not_installed("survival")
+  page <- page_of(rpart(survival::Surv(pgtime, pgstat) ~ grade, stagec, xval = 0))
+  for (text in c("<h1>Decision tree for survival</h1>", "A rate of 1", "has had no event yet")) {
+    expect_match(page, text, fixed = TRUE)
+  }
+  page <- page_of(rpart(cbind(wt, carb) ~ hp, mtcars, method = "poisson", xval = 0))
+  expect_match(page, "<h1>Decision tree for carb</h1>", fixed = TRUE)
+})
+
+test_that("a forest's page says when priors have reweighted its probabilities", {
+  forest <- function(...) randomForest(Kyphosis ~ ., kyphosis, ntree = 5, ...)
+  expect_match(page_of(forest(classwt = c(1, 1))), "reweighted to the priors")
+  expect_no_match(page_of(forest()), "reweighted")
+})

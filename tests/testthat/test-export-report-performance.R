@@ -66,11 +66,30 @@ test_that("each row is predicted by a tree grown without its fold", {
     expect_identical(.Random.seed, before)
     score <- numeric(120)
     for (k in 1:10) score[folds == k] <- predict(grow(data[folds != k, ]), data[folds == k, ])[, 2]
+    own <- unique(predict(fit, data)[, 2])
+    score <- own[max.col(-abs(outer(score, own, "-")), "first")]
     expected <- pairwise_auc(score, data$y == "TRUE", data$w)
     # Under priors, a fold's classes keep the weight per row that they have in all the data.
     tolerance <- if (inherits(fit, "rpart")) 0.05 else 1e-8
     expect_equal(figures$measures[["auc"]], expected, tolerance = tolerance)
   }
+})
+
+test_that("chance differences between the folds do not rank the rows", {
+  withr::local_seed(1)
+  data <- data.frame(x = rep(0:1, 100), time = rexp(200))
+  data$y <- factor(xor(data$x == 1, runif(200) < 0.15))
+  for (fit in list(rpart(y ~ x, data), tree(y ~ x, data))) {
+    figures <- performance_of(fit, positive = 2)
+    expect_equal(figures$measures[["auc"]], pairwise_auc(data$x, data$y == "TRUE"))
+    expect_equal(figures$calibration$observed, as.vector(tapply(data$y == "TRUE", data$x, mean)))
+  }
+  for (root in list(rpart(y ~ time, data, cp = 1), rpart(y ~ 1, data))) {
+    expect_equal(performance_of(root, positive = 2)$measures[["auc"]], 0.5)
+  }
+  skip_if_not_installed("survival")
+  root <- rpart(survival::Surv(time) ~ x, data, cp = 1)
+  expect_equal(performance_of(root)$measures[["concordance"]], 0.5)
 })
 
 test_that("a forest is judged out of bag", {

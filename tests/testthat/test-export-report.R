@@ -49,6 +49,7 @@ test_that("the call is shown without the data that came in through it", {
     do.call(tree, list(model.frame(dist ~ speed + w, data)))$call,
     do.call(randomForest, list(data[c("speed", "w")], data$w + 1:50 / 100, ntree = 2))$call,
     quote(rpart(y ~ x, data = data.frame(x = c("CASE-1", "CASE-2"), y = c(987654, 1)))),
+    do.call(randomForest, list(dist ~ speed, data[1:20, ], groups = data$id[1:20], ntree = 2))$call,
     quote(rpart(dist ~ speed, data = d, subset = id != "CASE-17")),
     bquote(rpart(dist ~ I(speed * .(data$w)), data = d, parms = list(extra = .(data[1, ]))))
   )
