@@ -24,6 +24,8 @@ sql_arithmetic <- function(x, term, dialect, call) {
   if ((is.numeric(x) || is.logical(x)) && length(x) == 1) {
     return(sprintf("(%s)", sql_number(x, dialect)))
   }
+  # R squares by multiplying. Other powers are rounded in each library's own way.
+  if (call_name(x) == "^" && identical(x[[3]], 2)) x <- call("*", x[[2]], x[[2]])
   shape <- if (is.call(x)) paste(call_name(x), length(x) - 1) else ""
   template <- switch(shape,
     "I 1" = , "( 1" = , "+ 1" = , "offset 1" = "%s",

@@ -44,10 +44,10 @@
 #' A timestamp without a zone is taken as UTC. MySQL gives a `TIMESTAMP` in the session's zone, so
 #' leave that at UTC, as RMariaDB does.
 #'
-#' A formula may use `+`, `-`, `*` and `abs()` on numbers and logicals, in predictors and offsets. A
-#' predictor may also be the `log()`, `log2()`, `log10()`, `log1p()`, `sqrt()` or `exp()` of such a
-#' term, or the `factor()` of a column of text, logicals or whole numbers. Anything else, a matrix
-#' column included, is an error: compute it as a column of its own before fitting.
+#' A formula may use `+`, `-`, `*`, `^2` and `abs()` on numbers and logicals, in predictors and
+#' offsets. A predictor may also be the `log()`, `log2()`, `log10()`, `log1p()`, `sqrt()` or `exp()`
+#' of such a term, or the `factor()` of a column of text, logicals or whole numbers. Anything else,
+#' a matrix column included, is an error: compute it as a column of its own before fitting.
 #'
 #' @param fit A fit from [rpart()], [tree()] or [randomForest()].
 #' @param con A DBI connection, or one of `"sqlite"`, `"duckdb"`, `"postgres"` and `"mysql"`. It

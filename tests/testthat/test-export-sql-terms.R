@@ -31,7 +31,7 @@ test_on_engines("arithmetic, factor() and offsets are translated", function(db) 
     mpg ~ I(-hp * 2 - wt) + abs(qsec - 18), mpg ~ I(-constant * wt), mpg ~ I(flag * count),
     mpg ~ I(count * 0.1), mpg ~ I(count * 2 * count), mpg ~ factor(cyl) + ordered(gear),
     mpg ~ addNA(factor(cyl)), mpg ~ factor(zip), mpg ~ factor(flag), mpg ~ factor(big),
-    mpg ~ I(flag - wt), mpg ~ hp + offset(2.1 * wt) + offset(-qsec)
+    mpg ~ I(flag - wt), mpg ~ I((qsec - 18)^2), mpg ~ hp + offset(2.1 * wt) + offset(-qsec)
   )
   for (formula in formulas) expect_sql_predicts(db, full_fit(formula, data), new)
   expect_sql_predicts(db, full_fit(mpg ~ addNA(factor(cyl, levels = c(4, 6))), data), new)
@@ -61,7 +61,7 @@ test_that("a term that SQL cannot match is refused by name", {
   data$m <- cbind(data$wt, data$hp)
   terms <- c(
     "I(hp/wt)", "sin(wt)", "poly(wt, 2)", "cut(wt, 3)", "factor(wt)", "factor(day)", "I(day + 1)",
-    "log(wt, 3)", "m"
+    "log(wt, 3)", "I(wt^3)", "m"
   )
   for (term in terms) {
     fit <- full_fit(reformulate(term, "mpg"), data)
