@@ -52,6 +52,9 @@
 #' @export
 fit_for_parsnip <- function(formula, data, weights = NULL, ..., fitter, n_tried = NULL,
                             node_size = NULL) {
+  if ("mtry" %in% ...names()) {
+    abort("argument", "Give `mtry` to `rand_forest()`, not to `set_engine()`.", call = NULL)
+  }
   fit_frame(fitter, formula, data, weights, c(list(...), mtry = n_tried, nodesize = node_size))
 }
 

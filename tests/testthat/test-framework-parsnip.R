@@ -186,3 +186,8 @@ test_that("censored regression gives curves and mean times", {
   both <- curves(parsnip::multi_predict, fit, cost_complexity = c(0.01, 1))[[2]]
   expect_equal(both[-1], rbind(curves(predict, fit)[[2]], curves(predict, root)[[2]]))
 })
+
+test_that("`mtry` among the engine's settings is refused by name", {
+  specification <- parsnip::rand_forest("regression") |> parsnip::set_engine("ironbark", mtry = 2)
+  expect_refused(parsnip::fit(specification, mpg ~ ., mtcars), "argument", "mtry")
+})
