@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayViewMut1, ArrayViewMut2, Axis};
 
-use super::Bags;
 use super::route::{Route, Router};
 use super::stored::{Layout, StoredTree, damaged};
+use super::{Bags, Vote};
 use crate::data::bitmask::{BLOCK, ones};
 use crate::data::{Predictors, Row};
 use crate::runtime::{Job, Result, require, require_memory};
@@ -32,6 +32,7 @@ pub(super) struct Visit<'a> {
     /// The tree's position in the forest.
     pub position: usize,
     pub tree: &'a StoredTree<'a>,
+    pub route: &'a Route<'a>,
     rows: &'a [Row],
     leaves: &'a [u32],
 }
@@ -58,7 +59,8 @@ impl<'a> Forest<'a> {
 
     /// The rows in a block. It does not depend on the threads, since errors are summed by block.
     pub(super) fn block_rows(&self) -> usize {
-        let most = (BLOCK_KEYS / self.router.width).max(512);
+        let classes = self.layout.vote.map_or(0, Vote::classes);
+        let most = (BLOCK_KEYS / (self.router.width + classes)).max(512);
         self.data.rows().div_ceil(8).clamp(256, most).next_multiple_of(BLOCK)
     }
 
@@ -100,7 +102,7 @@ impl<'a> Forest<'a> {
                     }
                     route.descend(&keys, &rows, &mut leaves)?;
                     let (rows, leaves) = (&rows, &leaves);
-                    visit(state, Visit { position, tree: &route.tree, rows, leaves })?;
+                    visit(state, Visit { position, tree: &route.tree, route, rows, leaves })?;
                 }
                 job.advance(routes.len());
                 Ok(())

@@ -10,11 +10,12 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
+use prefetch_index::prefetch_index;
 
 use super::stored::{Layout, MASK_LEVELS, StoredTree, damaged, not_a_tree};
 use crate::data::bitmask::{BLOCK, ones};
 use crate::data::{Predictors, Row};
-use crate::runtime::{Job, Result, try_zeros};
+use crate::runtime::{Job, Result, require, try_zeros};
 
 /// The rows that descend together.
 const FLIGHT: usize = 256;
@@ -22,6 +23,9 @@ const FLIGHT: usize = 256;
 const PASSES: usize = 4;
 /// A table of steps repays its making if there is a row for this many nodes.
 const NODES_PER_ROW: usize = 64;
+
+/// A list of levels is searched, unless its factor has no more than these and it gets a bitmap.
+const MAPPED_LEVELS: usize = 1024;
 
 /// An integer that orders as `value` does, and is neither the least nor the greatest.
 #[inline(always)]
@@ -31,19 +35,49 @@ fn number_key(value: f64) -> u64 {
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
 
-/// A node. A row goes right if the bits of `mask` in its key reach `least`. A leaf leads to itself.
+/// A key for one of a few levels, which shifts that level's bit to the top of a [`Step`]'s word.
+#[inline(always)]
+fn level_key(code: u32) -> u64 {
+    1 << 63 | u64::from(MASK_LEVELS - code)
+}
+
+/// A node, four to a cache line. A row goes right if its key reaches the `word`, which a level's
+/// key first shifts. A leaf leads to itself.
 #[derive(Debug, Clone, Copy)]
+#[repr(align(16))]
 struct Step {
-    mask: u64,
-    least: u64,
-    /// The place of the key among the row's.
-    slot: u32,
+    /// The least key that goes right, the bits of the levels that go left, or a leaf's value.
+    word: u64,
+    /// The place of the key among the row's, and below it the step's kind.
+    slot_and_kind: u32,
     right: u32,
 }
 
 impl Step {
-    /// As `least`, marks a split whose levels must be looked up in the pool.
-    const LISTED: u64 = u64::MAX;
+    /// A kind masks the bits of a key that shift the word.
+    const CUT: u32 = 0;
+    const FEW_LEVELS: u32 = u64::BITS - 1;
+    /// The word is the number of levels, which must be looked up in the pool.
+    const LISTED: u32 = 1;
+    /// The word is the place of the levels' bitmap in the [`Route`].
+    const MAPPED: u32 = 2;
+    /// A leaf that holds one class.
+    const PURE: u32 = 3;
+
+    #[inline(always)]
+    fn new(word: u64, slot: u32, kind: u32, right: usize) -> Step {
+        Step { word, slot_and_kind: slot * u64::BITS + kind, right: right as u32 }
+    }
+
+    #[inline(always)]
+    fn slot(&self) -> u32 {
+        self.slot_and_kind / u64::BITS
+    }
+
+    #[inline(always)]
+    fn kind(&self) -> u32 {
+        self.slot_and_kind % u64::BITS
+    }
 }
 
 /// Where a column's key is among a row's keys.
@@ -72,7 +106,8 @@ pub(super) struct Route<'a> {
     pub tree: StoredTree<'a>,
     /// Empty, if each step is made when it is needed.
     steps: Vec<Step>,
-    has_lists: bool,
+    /// A bit for each code that goes right, per mapped step. It is empty if no step lists levels.
+    bitmaps: Vec<u64>,
 }
 
 impl<'a> Router<'a> {
@@ -81,6 +116,7 @@ impl<'a> Router<'a> {
         let has_holes = job.map(data.columns().iter(), |column| {
             Ok(column.scale.levels().is_none() && column.values.has_missing())
         })?;
+        require(has_holes.len() < 1 << 25, "there are too many predictors")?;
         // The first key is for leaves to read.
         let mut width = 1;
         let slot = |(&position, &levels): (&Option<usize>, _)| {
@@ -94,6 +130,7 @@ impl<'a> Router<'a> {
 
     /// Writes the keys of some rows, row by row.
     pub fn write_keys(&self, rows: Range<usize>, keys: &mut [u64]) {
+        keys.iter_mut().step_by(self.width).for_each(|first| *first = u64::MAX);
         for &Slot { column, levels, places: [left, right] } in self.slots.iter().flatten() {
             let values = self.data.columns()[column].values;
             for (row, keys) in rows.clone().zip(keys.chunks_exact_mut(self.width)) {
@@ -102,7 +139,7 @@ impl<'a> Router<'a> {
                     None if value.is_nan() => [0, u64::MAX],
                     None => [number_key(value); 2],
                     // A missing level has the code 0.
-                    Some(..=MASK_LEVELS) => [1 << value as u32; 2],
+                    Some(..=MASK_LEVELS) => [level_key(value as u32); 2],
                     Some(_) => [value as u64; 2],
                 };
             }
@@ -131,14 +168,15 @@ impl<'a> Router<'a> {
         rows: u64,
     ) -> Result<u64> {
         let step = self.step(tree, node)?;
-        let (keys, mut right) = (&keys[step.slot as usize], 0);
-        if step.least == Step::LISTED {
+        let (keys, mut right) = (&keys[step.slot() as usize], 0);
+        if step.kind() == Step::LISTED {
             let is_right = |&row: &usize| is_listed_right(tree, node, keys[row] as i32);
             return Ok(ones(rows).filter(is_right).fold(0, |right, row| right | 1 << row));
         }
         for (vector, keys) in keys.as_chunks().0.iter().enumerate() {
-            let bits = u64x8::load_array_ref(simd, keys) & step.mask;
-            right |= bits.simd_ge(step.least).to_bitmask() << (vector * keys.len());
+            let keys = u64x8::load_array_ref(simd, keys);
+            let words = u64x8::splat(simd, step.word) << (keys & u64::from(step.kind()));
+            right |= keys.simd_ge(words).to_bitmask() << (vector * 8);
         }
         Ok(right & rows)
     }
@@ -151,15 +189,16 @@ impl<'a> Router<'a> {
     /// Makes a tree ready for about this many rows.
     pub(super) fn route(&'a self, tree: StoredTree<'a>, rows: usize) -> Result<Route<'a>> {
         tree.check_lengths()?;
-        let mut steps = Vec::new();
+        let (mut steps, mut bitmaps) = (Vec::new(), Vec::new());
         if rows >= tree.size() / NODES_PER_ROW + PASSES {
             steps.reserve_exact(tree.size());
             for node in 0..tree.size() {
-                steps.push(self.step(&tree, node)?);
+                let step = self.step(&tree, node)?;
+                let is_listed = step.kind() == Step::LISTED;
+                steps.push(if is_listed { mapped(step, &tree, node, &mut bitmaps) } else { step });
             }
         }
-        let has_lists = steps.iter().fold(false, |any, step| any | (step.least == Step::LISTED));
-        Ok(Route { router: self, tree, steps, has_lists })
+        Ok(Route { router: self, tree, steps, bitmaps })
     }
 
     /// Checks a node, and makes its step.
@@ -167,7 +206,7 @@ impl<'a> Router<'a> {
     fn step(&self, tree: &StoredTree, node: usize) -> Result<Step> {
         let (column, value, link) = (tree.columns[node], tree.values[node], tree.links[node]);
         if column == 0 {
-            let leaf = Step { mask: 0, least: 0, slot: 0, right: node as u32 };
+            let leaf = Step::new(value.to_bits(), 0, u32::from(link == 0) * Step::PURE, node);
             let is_valid = self.layout.admits(value);
             return is_valid.then_some(leaf).ok_or_else(|| damaged("a leaf has no prediction"));
         }
@@ -178,13 +217,19 @@ impl<'a> Router<'a> {
             return Err(not_a_tree());
         }
         let missing_right = column < 0;
-        let (mask, least) = match slot.levels {
-            None => (u64::MAX, number_key(value) + 1),
-            Some(..=MASK_LEVELS) => (!(value as u64) << 1 | u64::from(missing_right), 1),
-            Some(_) => tree.list((value as i32).wrapping_abs()).map(|_| (0, Step::LISTED))?,
+        let (word, kind) = match slot.levels {
+            None => (number_key(value) + 1, Step::CUT),
+            Some(..=MASK_LEVELS) => {
+                // The lowest bit lifts a word whose top bit is set above any key of a level.
+                let bits = (value as u64) << 2 | u64::from(!missing_right) << 1 | 1;
+                (bits << (62 - MASK_LEVELS), Step::FEW_LEVELS)
+            }
+            Some(levels) => {
+                tree.list((value as i32).wrapping_abs())?;
+                (levels.into(), Step::LISTED)
+            }
         };
-        let slot = slot.places[usize::from(missing_right)];
-        Ok(Step { mask, least, slot, right: node as u32 + link as u32 })
+        Ok(Step::new(word, slot.places[usize::from(missing_right)], kind, node + link as usize))
     }
 }
 
@@ -197,20 +242,57 @@ fn is_listed_right(tree: &StoredTree, node: usize, code: i32) -> bool {
     listed.binary_search(&code).is_ok() == (place < 0)
 }
 
+/// A listed step, with a bitmap for its list unless that would be too long.
+fn mapped(step: Step, tree: &StoredTree, node: usize, bitmaps: &mut Vec<u64>) -> Step {
+    // The other kinds of step read the first word, and ignore it.
+    let (start, levels) = (bitmaps.len().max(1), step.word as usize);
+    bitmaps.resize(start, 0);
+    if levels > MAPPED_LEVELS {
+        return step;
+    }
+    let place = tree.values[node] as i32;
+    bitmaps.resize(start + levels / BLOCK + 1, if place < 0 { 0 } else { u64::MAX });
+    let codes = tree.list(place.abs()).expect("its step was made").iter().map(|&c| c as usize);
+    for code in codes.filter(|code| (1..=levels).contains(code)) {
+        bitmaps[start + code / BLOCK] ^= 1 << (code % BLOCK);
+    }
+    bitmaps[start] = bitmaps[start] & !1 | u64::from(tree.columns[node] < 0);
+    Step::new(start as u64, step.slot(), Step::MAPPED, step.right as usize)
+}
+
 impl Route<'_> {
     /// The memory that it may take.
     pub fn bytes(tree: &StoredTree) -> usize {
-        tree.size() * size_of::<Step>()
+        tree.size() * size_of::<Step>() + tree.pool.len().min(tree.size()) * MAPPED_LEVELS / 16
+    }
+
+    /// A leaf's value. Its step, if it has one, is still in cache.
+    #[inline(always)]
+    pub fn value(&self, leaf: usize) -> f64 {
+        self.steps
+            .get(leaf)
+            .map_or_else(|| self.tree.values[leaf], |step| f64::from_bits(step.word))
+    }
+
+    /// Whether a leaf is known to hold one class, without a look at the stored tree.
+    #[inline(always)]
+    pub fn is_pure(&self, leaf: usize) -> bool {
+        self.steps.get(leaf).is_some_and(|step| step.kind() == Step::PURE)
     }
 
     /// The node to which a step leads, given the key at its slot.
     #[inline(always)]
     fn follow<const LISTS: bool>(&self, node: u32, step: &Step, key: u64) -> u32 {
-        let goes_right = if LISTS && step.least == Step::LISTED {
-            is_listed_right(&self.tree, node as usize, key as i32)
-        } else {
-            key & step.mask >= step.least
-        };
+        let mut goes_right = key >= step.word << (key as u32 & step.kind());
+        if LISTS {
+            let is_mapped = step.kind() == Step::MAPPED;
+            let place = select_unpredictable(is_mapped, step.word.wrapping_add(key / 64), 0);
+            let bits = self.bitmaps.get(place as usize).unwrap_or(&0);
+            goes_right = select_unpredictable(is_mapped, bits >> (key % 64) & 1 == 1, goes_right);
+            if step.kind() == Step::LISTED {
+                goes_right = is_listed_right(&self.tree, node as usize, key as i32);
+            }
+        }
         select_unpredictable(goes_right, step.right, node + 1)
     }
 
@@ -239,7 +321,7 @@ impl Route<'_> {
             for (traveller, leaf) in leaves.iter_mut().enumerate() {
                 *leaf = self.walk(|slot| key(start(traveller), slot))?;
             }
-        } else if self.has_lists {
+        } else if !self.bitmaps.is_empty() {
             self.lockstep::<true, S>(leaves, start, key);
         } else {
             self.lockstep::<false, S>(leaves, start, key);
@@ -255,7 +337,7 @@ impl Route<'_> {
             if step.right == node {
                 return Ok(node);
             }
-            node = self.follow::<true>(node, &step, key(step.slot));
+            node = self.follow::<true>(node, &step, key(step.slot()));
         }
     }
 
@@ -278,12 +360,11 @@ impl Route<'_> {
             if flying == 0 {
                 return;
             }
-            for _ in 0..PASSES / 2 {
+            for _ in 0..PASSES {
                 for (node, _, start) in &mut flight[..flying] {
-                    *node = (0..2).fold(*node, |node, _| {
-                        let step = &steps[node as usize];
-                        self.follow::<LISTS>(node, step, key(*start, step.slot))
-                    });
+                    let step = &steps[*node as usize];
+                    *node = self.follow::<LISTS>(*node, step, key(*start, step.slot()));
+                    prefetch_index(steps, *node as usize);
                 }
             }
             for seat in 0..std::mem::take(&mut flying) {

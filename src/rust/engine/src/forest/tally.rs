@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use ndarray::{Array2, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayViewMut1, ArrayViewMut2, Axis};
 
 use super::apply::Visit;
 use super::stored::class;
@@ -60,6 +60,27 @@ struct Block<'a> {
     changes: Vec<[i32; 2]>,
 }
 
+/// One row's sums by class, and the class that leads if the row is judged.
+struct Credit<'a> {
+    sums: ArrayViewMut1<'a, f64>,
+    vote: &'a Vote,
+    is_judged: bool,
+    leader: Option<usize>,
+}
+
+impl Credit<'_> {
+    #[inline(always)]
+    fn add(&mut self, class: usize, share: f64) {
+        self.sums[class] += share;
+        // Only a class that has just gained can take the lead.
+        if self.is_judged && self.leader != Some(class) {
+            let standing = |class| (class, self.sums[class]);
+            let challenge = |old| self.vote.better(standing(old), standing(class)).0;
+            self.leader = Some(self.leader.map_or(class, challenge));
+        }
+    }
+}
+
 impl Block<'_> {
     fn add_means(&mut self, visit: &Visit, responses: Option<&[f64]>) -> Result<()> {
         let Totals { sums, keeps_running_means, .. } = &mut self.totals;
@@ -68,9 +89,9 @@ impl Block<'_> {
             self.times[row] += 1;
             sums[row] += if *keeps_running_means {
                 let share = f64::from(self.times[row]).recip();
-                visit.tree.values[leaf] * share - sums[row] * share
+                visit.route.value(leaf) * share - sums[row] * share
             } else {
-                visit.tree.values[leaf]
+                visit.route.value(leaf)
             };
         }
         if let Some(responses) = responses {
@@ -106,30 +127,21 @@ impl Block<'_> {
         let Totals { sums, votes, .. } = &mut self.totals;
         for (row, leaf) in visit.arrivals() {
             self.times[row] += 1;
-            // Nearly all leaves are pure, and their votes are their shares. So `votes` holds only
-            // what the others' votes differ by, until the last tree.
-            if visit.tree.links[leaf] != 0 && !votes.is_empty() {
-                votes[(class(visit.tree.values[leaf]), row)] += 1.0;
-                visit
-                    .tree
-                    .class_shares(leaf, vote.classes(), |class, x| votes[(class, row)] -= x)?;
-            }
             let before = self.leaders.get(row).copied().flatten().map(|class| class as usize);
-            let (mut leader, is_judged) = (before, self.truth.get(row).is_some_and(|y| *y > 0.0));
-            // Only a class that has just gained can take the lead.
-            visit.tree.class_shares(
-                leaf,
-                vote.classes(),
-                #[inline(always)]
-                |class, share| {
-                    sums[(class, row)] += share;
-                    if is_judged && leader != Some(class) {
-                        let standing = |class| (class, sums[(class, row)]);
-                        let challenge = |old| vote.better(standing(old), standing(class)).0;
-                        leader = Some(leader.map_or(class, challenge));
-                    }
-                },
-            )?;
+            let is_judged = self.truth.get(row).is_some_and(|y| *y > 0.0);
+            let mut credit = Credit { sums: sums.column_mut(row), vote, is_judged, leader: before };
+            if visit.route.is_pure(leaf) {
+                credit.add(class(visit.route.value(leaf)), 1.0);
+            } else {
+                visit.tree.class_shares(leaf, vote.classes(), |class, x| credit.add(class, x))?;
+                // Nearly all leaves are pure, and their votes are their shares. So `votes` holds
+                // only what the others' votes differ by, until the last tree.
+                if !votes.is_empty() {
+                    votes[(class(visit.route.value(leaf)), row)] += 1.0;
+                    visit.tree.class_shares(leaf, vote.classes(), |c, x| votes[(c, row)] -= x)?;
+                }
+            }
+            let leader = credit.leader;
             if leader != before {
                 let truth = class(self.truth[row]);
                 for (predicted, change) in [(before, -1), (leader, 1)] {

@@ -14,8 +14,10 @@ use super::lanes::{DOUBLES, RANKS, doubles_at, ranks_at, ranks_from};
 use super::scan::Scan;
 use super::sums::{Histogram, Sums, Whole, room};
 
-/// Up to this many cuts are tried directly.
+/// Up to this many cuts are tried directly. Each vector of them takes a pass over the cases, so a
+/// node with more than a few starts with a histogram unless one pass will do.
 const MOST_DIRECT: usize = 3 * RANKS;
+const FEW_CASES: usize = 128;
 /// A histogram has a bin for this many cases, within limits.
 const CASES_PER_BIN: usize = 3;
 const LEAST_BINS: usize = 32;
@@ -67,7 +69,7 @@ impl CutSearch {
     ) -> f64 {
         let ([low, high], cases) = (scan.range, scan.ranks().len());
         let span = (high - low) as usize;
-        if span.min(cases) <= MOST_DIRECT {
+        if span.min(cases) <= if cases <= FEW_CASES { MOST_DIRECT } else { RANKS } {
             for first in (0..span.min(cases)).step_by(RANKS) {
                 let (in_range, own) =
                     (ranks_from(simd, low + first as u32), ranks_at(simd, scan.padded(), first));

@@ -26,7 +26,7 @@ impl Scan {
     pub fn gather(&mut self, reader: Reader, cases: &[Case]) {
         self.cases = cases.len();
         let ranks = room(&mut self.padded, cases.len() + RANKS);
-        ranks.iter_mut().zip(cases).for_each(|(slot, case)| *slot = reader.rank(case));
+        reader.read(cases, ranks);
         self.pad();
     }
 
