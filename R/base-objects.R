@@ -43,7 +43,8 @@ name_rows <- function(x, names) {
 # Name the axes of a large array that is shared, as the engine's results are. `dimnames(x) <-` would
 # copy it, which doubles its memory and cannot be interrupted.
 name_axes <- function(x, ...) {
-  structure(x, dimnames = list(...))
+  attributes(x)$dimnames <- list(...)
+  x
 }
 
 # The values of a vector or matrix, without attributes. Names that come from row numbers are not yet
@@ -51,4 +52,17 @@ name_axes <- function(x, ...) {
 bare <- function(x) {
   attributes(x) <- NULL
   x
+}
+
+# `work`, which gives its last answer again while `...` stay the same. A service asks the same of one
+# fit for every row, and `identical()` knows at once an object that has not been copied.
+with_last_answer <- function(work) {
+  last <- NULL
+  function(..., call) {
+    question <- list(...)
+    if (!identical(question, last$question)) {
+      last <<- list(question = question, answer = work(..., call = call))
+    }
+    last$answer
+  }
 }

@@ -4,49 +4,64 @@
 # `offset`. Columns that are not `needed` are `NULL`, and factors are codes of the training levels.
 new_predictors <- function(fit, newdata, needed, call, with_offset = TRUE) {
   layout <- .subset2(fit, "ironbark")$predictors
-  levels <- fit_levels(fit)
+  plan <- reading_plan(.subset2(fit, "terms"), layout, attr(fit, "xlevels"), needed, with_offset)
+  needed <- plan$needed
   data <- new_columns(newdata, layout$name, call)
-  needed <- seq_along(levels)[needed]
-  offsets <- if (with_offset) attr(.subset2(fit, "terms"), "offset")
-  values <- new_variables(fit, c(layout$variable[needed], offsets), data, call)
+  values <- new_variables(fit, plan$variables, data, call)
   n_rows <- new_row_count(data, values, call)
 
-  columns <- vector("list", length(levels))
+  columns <- plan$blank
   columns[needed] <- values[seq_along(needed)]
-  ordered <- layout$kind == "ordered"
-  names(columns) <- names(ordered) <- layout$name
-  in_matrix <- needed[layout$column[needed] > 0L]
-  for (at in if (length(in_matrix) > 0L) split(in_matrix, layout$variable[in_matrix])) {
+  for (at in plan$matrices) {
     name <- names(values)[match(at[1L], needed)]
     header <- layout$header[layout$variable == layout$variable[at[1L]]]
     columns[at] <- new_matrix(columns[[at[1L]]], name, header, call)[layout$column[at]]
   }
-  unready <- needed[!are_as_trained(columns, needed, levels, layout)]
-  if (length(unready) > 0L) columns <- conform_columns(columns, unready, levels, layout, call)
+  unready <- needed[!are_as_trained(columns, plan)[needed]]
+  if (length(unready) > 0L) columns <- conform_columns(columns, unready, plan$levels, layout, call)
   list(
-    columns = columns, levels = levels, ordered = ordered, n_rows = n_rows,
+    columns = columns, levels = plan$levels, ordered = plan$ordered, n_rows = n_rows,
     row_names = as.character(attr(data, "row.names") %||% seq_len(n_rows)),
-    offset = if (!is.null(offsets)) total_offset(values[length(needed) + seq_along(offsets)], call)
+    offset = if (length(values) > length(needed)) {
+      total_offset(values[seq_along(values) > length(needed)], call)
+    }
   )
 }
 
+# All that `new_predictors()` can work out without the data.
+reading_plan <- with_last_answer(function(terms, layout, xlevels, needed, with_offset, call) {
+  levels <- predictor_levels(layout, xlevels)
+  needed <- seq_along(levels)[needed]
+  offsets <- if (with_offset) attr(terms, "offset")
+  in_matrix <- needed[layout$column[needed] > 0L]
+  plain <- needed[!layout$missing_level[needed]]
+  list(
+    needed = needed, levels = levels, ordered = `names<-`(layout$kind == "ordered", layout$name),
+    blank = `names<-`(vector("list", length(levels)), layout$name),
+    variables = variables_at(terms, c(layout$variable[needed], offsets)),
+    matrices = if (length(in_matrix) > 0L) split(in_matrix, layout$variable[in_matrix]),
+    numbers = plain[layout$kind[plain] == "number"], factors = plain[has_levels(layout$kind[plain])]
+  )
+})
+
 # Which columns the engine can read as they are.
-are_as_trained <- function(columns, positions, levels, layout) {
-  is_ready <- (layout$kind == "number" | has_levels(layout$kind)) & !layout$missing_level
-  for (j in positions[is_ready[positions]]) {
-    x <- columns[[j]]
-    is_ready[j] <- if (is.null(levels[[j]])) {
-      is.null(attributes(x)) && is.numeric(x)
-    } else {
-      is.null(attr(x, "dim")) && identical(attr(x, "levels"), levels[[j]])
-    }
+are_as_trained <- function(columns, plan) {
+  is_ready <- logical(length(columns))
+  for (j in plan$numbers) {
+    is_ready[j] <- is.null(attributes(columns[[j]])) && is.numeric(columns[[j]])
   }
-  is_ready[positions]
+  found <- trained <- plan$levels
+  for (j in plan$factors) {
+    found[j] <- list(if (is.null(attr(columns[[j]], "dim"))) attr(columns[[j]], "levels"))
+  }
+  is_same <- if (identical(found, trained)) TRUE else mapply(identical, found, trained)[plan$factors]
+  is_ready[plan$factors] <- is_same
+  is_ready
 }
 
 new_response <- function(fit, newdata, call) {
   data <- as_column_list(newdata, "newdata", call)
-  values <- new_variables(fit, 1L, data, call)
+  values <- new_variables(fit, variables_at(.subset2(fit, "terms"), 1L), data, call)
   new_row_count(data, values, call)
   read_column(values[[1L]], names(values), call)
 }
@@ -94,10 +109,17 @@ new_row_count <- function(data, values, call) {
   n_rows
 }
 
-new_variables <- function(fit, positions, data, call) {
-  terms <- .subset2(fit, "terms")
-  names <- names(attr(terms, "dataClasses"))[positions]
-  is_computed <- are_computed(variable_exprs(terms)[positions])
+variables_at <- function(terms, positions) {
+  list(
+    positions = positions, names = names(attr(terms, "dataClasses"))[positions],
+    is_computed = are_computed(variable_exprs(terms)[positions])
+  )
+}
+
+new_variables <- function(fit, variables, data, call) {
+  positions <- variables$positions
+  names <- variables$names
+  is_computed <- variables$is_computed
   # A model frame holds `log(x)` ready made. In other data that is just a column's name.
   if (any(is_computed) && is_model_frame(data)) is_computed <- is_computed & !names %in% names(data)
   values <- vector("list", length(positions))
@@ -119,7 +141,7 @@ compute_variables <- function(fit, positions, data, call) {
   at <- column_positions(names, names(data), call)
   bound <- intersect(positions, record$batch_bound)
   if (length(bound) > 0L) {
-    abort("data", "`", names(attr(fit$terms, "dataClasses"))[bound[1L]], "` gives a row a value ",
+    refuse_column(names(attr(fit$terms, "dataClasses"))[bound[1L]], "gives a row a value ",
       "that depends on the other rows, so it can't be computed for new ones. Make it a column of ",
       "the data, and fit again.",
       call = call
@@ -147,7 +169,7 @@ column_positions <- function(needed, present, call) {
   if (anyNA(at)) {
     abort("data", "`newdata` lacks ", enumerate(unique(needed[is.na(at)])),
       ", which the fit needs.",
-      call = call
+      column = unique(needed[is.na(at)]), call = call
     )
   }
   repeated <- if (anyDuplicated.default(present) > 0L) {
@@ -155,7 +177,7 @@ column_positions <- function(needed, present, call) {
   }
   if (length(repeated) > 0L) {
     abort("data", "`newdata` has more than one column called ", enumerate(repeated), ".",
-      call = call
+      column = repeated, call = call
     )
   }
   at
@@ -167,7 +189,7 @@ new_matrix <- function(x, name, header, call) {
   width <- length(header)
   if (NROW(x) == 0L) return(rep(list(logical()), width))
   if (NCOL(x) != width) {
-    abort("data", "`", name, "` had ", width, " columns in training, but has ", NCOL(x),
+    refuse_column(name, "had ", width, " columns in training, but has ", NCOL(x),
       " in `newdata`.",
       call = call
     )

@@ -13,7 +13,7 @@ record_version <- 1L
 #   `offset` of a regression, the `spells` of a survival tree, and the rows `observed` by
 #   `predict(type = "tree")`. Of the predictions for new data, only survival curves need it.
 # * `settings`: what it takes to grow the tree again. `cost` for `rpart()`; `limits` and `split` for
-#   `tree()`.
+#   `tree()`. And `is_size_chosen`, once it has been pruned.
 # * `splits`: those of a `tree()` at full precision. See `exact_splits()`.
 new_record <- function(training, settings = list(), splits = NULL, offset = NULL,
                        fingerprint = training_fingerprint(training)) {
@@ -28,13 +28,26 @@ new_record <- function(training, settings = list(), splits = NULL, offset = NULL
 
 # A hash of each predictor, and then of the response, the weights and the offset.
 training_fingerprint <- function(training) {
-  others <- list(training[["response"]], training$weights, training$offset)
+  response <- training[["response"]]
+  # A forest keeps whole numbers and logical values as doubles, and finds its rows from those.
+  if (!is.double(response) && !is.factor(response) && !is.character(response)) {
+    response <- as.double(unclass(response))
+  }
+  others <- list(response, training$weights, training$offset)
   engine_fingerprint(c(training$predictors$columns, others), call = NULL)
 }
 
 check_record <- function(fit, call) {
   record <- fit[["ironbark"]]
-  terms <- fit[["terms"]]
+  is_sound <- is.list(record[["source"]]) && is.list(record[["settings"]]) &&
+    (is.list(record[["rows"]]) || is.null(record[["rows"]]))
+  require_part(is_sound, "ironbark", call)
+  check_reading(fit[["terms"]], record[["predictors"]], record[["response"]], attr(fit, "xlevels"),
+    call = call
+  )
+}
+
+check_reading <- with_last_answer(function(terms, layout, response, xlevels, call) {
   classes <- attr(terms, "dataClasses")
   n_variables <- length(attr(terms, "variables")) - 1L
   is_sound <- is.call(attr(terms, "predvars")) && is.call(attr(terms, "variables")) &&
@@ -42,18 +55,14 @@ check_record <- function(fit, call) {
     length(names(classes)) >= max(n_variables, 1L) &&
     (is.null(attr(terms, "offset")) || are_positions(attr(terms, "offset"), n_variables))
   require_part(is_sound, "terms", call)
-  layout <- record[["predictors"]]
-  is_sound <- is.list(layout) && is.list(record[["source"]]) && is.list(record[["settings"]]) &&
-    (is.list(record[["rows"]]) || is.null(record[["rows"]])) &&
-    is_layout(layout, n_variables) && is.character(record[["response"]]) &&
-    any(record[["response"]][1L] == names(column_kinds))
+  is_sound <- is.list(layout) && is_layout(layout, n_variables) && is.character(response) &&
+    any(response[1L] == names(column_kinds))
   require_part(is_sound, "ironbark", call)
-  xlevels <- attr(fit, "xlevels")
   if (!is.list(xlevels)) xlevels <- list()
   for (labels in xlevels[layout$name[has_levels(layout$kind)]]) {
     if (!is.character(labels)) abort_damaged("xlevels", call)
   }
-}
+})
 
 is_layout <- function(layout, n_variables) {
   length(layout) == 7L && all(lengths(layout) == length(layout$name)) &&

@@ -53,3 +53,17 @@ test_that("lost or misnamed new data never give the training rows' predictions",
   }
   expect_refused(prune.tree(fits$tree, newdata = NULL), "argument", "`newdata`")
 })
+
+test_that("a fit that is edited between two predictions is read afresh", {
+  fit <- rpart(Sepal.Length ~ Species, iris)
+  before <- predict(fit, iris[c(1, 101), ])
+  attr(fit, "xlevels")$Species <- rev(levels(iris$Species))
+  expect_identical(unname(predict(fit, iris[c(101, 1), ])), unname(before))
+  attr(fit, "xlevels")$Species <- 1:3
+  for (again in 1:2) expect_error(predict(fit, iris), class = "ironbark_error_fit")
+})
+
+test_that("an error about new data has the column as a field", {
+  error <- tryCatch(predict(rpart(mpg ~ wt, mtcars), mtcars[1:2]), error = identity)
+  expect_identical(error$column, "wt")
+})
