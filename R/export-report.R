@@ -124,11 +124,10 @@ check_report_file <- function(file, call) {
 }
 
 # Whether a fit is a cross-validated `rpart()` tree whose size nobody has chosen. A leaf that was
-# made by pruning keeps its complexity, which is above the `cp` that the tree was grown with.
+# made by snipping keeps its complexity, which is above the `cp` that the tree was grown with.
 awaits_pruning <- function(fit) {
-  if (!"xerror" %in% colnames(fit$cptable) || any(is.finite(fit$control$maxleaves))) {
-    return(FALSE)
-  }
+  is_chosen <- isTRUE(fit$ironbark$settings$is_size_chosen) || any(is.finite(fit$control$maxleaves))
+  if (is_chosen || !"xerror" %in% colnames(fit$cptable)) return(FALSE)
   at_leaves <- fit$frame$complexity[fit$frame$var == leaf_label]
   all(at_leaves <= max(fit$control$cp, 0) * (1 + 1e-9) + 1e-14)
 }

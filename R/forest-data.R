@@ -38,7 +38,7 @@ without_response <- function(training) {
 formula_labels <- function(name, call, training, env) {
   data <- data_argument(call[["data"]], env, call)
   labels <- evaluate_in_data(call[[name]], data, env, paste0("`", name, "`"), call)
-  names <- attr(data, "row.names")
+  names <- attr(data, "row.names") %||% seq_along(labels)
   if (is.null(call[["subset"]]) || length(labels) != length(names)) {
     return(labels)
   }
@@ -116,8 +116,9 @@ forest_rows <- function(fit, newdata, needed, call) {
   # A level that is new to the forest is a value, and so is one that no tree needs.
   record <- fit$ironbark
   data <- new_columns(newdata, record$predictors$name, call)
-  variables <- names(attr(fit$terms, "dataClasses"))[record$predictors$variable]
-  given <- data[!is.na(match_text(names(data), c(variables, names(record$inputs))))]
+  at <- record$predictors$variable
+  read <- unlist(lapply(variable_exprs(fit$terms, "predvars")[at], free_names))
+  given <- data[!is.na(match_text(names(data), c(names(attr(fit$terms, "dataClasses"))[at], read)))]
   blank <- if (length(given) > 0L) seq_len(new$n_rows)
   for (column in c(Filter(Negate(is.null), new$columns), given)) {
     is_absent <- is.na(decode_column(column, call))

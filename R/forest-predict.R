@@ -11,6 +11,7 @@
 #' Such quantiles are too far apart, so an interval uses those that cover `level` of the training
 #' rows out of bag. It covers about that share of new rows of the same kind. If the forest has too
 #' few trees for the level, the interval has one width for all rows, from the out-of-bag errors.
+#' An interval always holds its `fit`.
 #'
 #' A row's survival curve is the Kaplan-Meier curve of the training rows, each weighted by its share
 #' of the leaves that the row reaches. The `"response"` of a survival forest is a rate of events,
@@ -33,8 +34,8 @@
 #' @param training Out-of-bag quantiles, intervals and curves read the training data again. Give
 #'   them here if the fit's call no longer finds them.
 #' @param ... `data`, as another name for `newdata`. Anything else is ignored with a warning.
-#' @return A named factor or numeric vector, or a matrix with a column per class, quantile or time, or
-#'   with the columns `fit`, `lower` and `upper`.
+#' @return A named factor or numeric vector, or a matrix with a column per class, quantile or time,
+#'   or with the columns `fit`, `lower` and `upper`.
 #'   * `predict.all` makes it a list of that `aggregate` and the matrix `individual`.
 #'   * `proximity` makes it a list of all that as `predicted`, and `proximity`.
 #'   * `nodes` adds the attribute `nodes`, a matrix of rows by trees.
@@ -60,6 +61,8 @@ predict.ironbark_forest <- function(object, newdata, type = "response",
   object <- open_fit(object, call, "forest", "object")
   fit <- unclass(object)
   type <- forest_prediction_type(fit, type, check_flag(norm.votes, "norm.votes", call), call)
+  is_given <- c(quantile = !missing(probs), interval = !missing(level), survival = !is.null(times))
+  if (any(is_given)) check_type_options(is_given, type, call)
   is_kept <- is.null(newdata) && !type %in% c("quantile", "interval", "survival")
   ensemble <- forest_ensemble(fit, call, needs_trees = !is_kept)
   extras <- c(
@@ -69,7 +72,8 @@ predict.ironbark_forest <- function(object, newdata, type = "response",
   )
   if (!missing(cutoff)) {
     check_forest_type(list(cutoff = cutoff), fit$type, call)
-    ensemble$cutoff <- check_class_amounts(cutoff, "cutoff", fit$classes, ensemble$class_sizes, call)
+    sizes <- ensemble$class_sizes
+    ensemble$cutoff <- check_class_amounts(cutoff, "cutoff", fit$classes, sizes, call)
   }
   if (is.null(newdata)) {
     check_out_of_bag(fit, extras, call)
@@ -114,6 +118,15 @@ forest_prediction_type <- function(fit, type, as_shares, call) {
   )
   type <- check_choice(type, "type", c("response", "class", others), call)
   if (type == "class") "response" else if (type == "vote" && as_shares) "vote_share" else type
+}
+
+# To give the plain response to someone who named a level or some times would mislead.
+check_type_options <- function(is_given, type, call) {
+  stray <- match(TRUE, is_given & names(is_given) != type)
+  if (!is.na(stray)) {
+    name <- c("probs", "level", "times")[stray]
+    refuse_argument(name, "needs `type = \"", names(is_given)[stray], "\"`.", call = call)
+  }
 }
 
 check_out_of_bag <- function(fit, extras, call) {

@@ -160,7 +160,8 @@ register_parsnip_mode <- function(model, mode) {
 min_grid.decision_tree <- function(x, grid, ...) {
   tuned <- generics::tune_args(x)
   id <- intersect(tuned$id[tuned$name == "cost_complexity"], names(grid))
-  if (!identical(x$engine, "ironbark") || length(id) == 0L) {
+  # Which leaves a budget keeps depends on the complexity, so pruning would give other trees.
+  if (!identical(x$engine, "ironbark") || length(id) == 0L || "maxleaves" %in% names(x$eng_args)) {
     return(NextMethod())
   }
   grid[[id]] <- -grid[[id]]

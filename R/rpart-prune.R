@@ -51,6 +51,7 @@ prune_at <- function(fit, cp, call) {
   tree <- rpart_tree(fit, variables)
   collapse <- fit$frame$complexity <= as.vector(cp) & tree$column > 0L
   snip <- engine_snip(tree, collapse, call)
+  if (inherits(fit, "ironbark_rpart")) fit$ironbark$settings$is_size_chosen <- TRUE
   if (!any(collapse)) return(fit)
   fit <- apply_snip(fit, snip, collapse, call)
   fit$cptable <- cut_cptable(fit$cptable, cp)

@@ -15,7 +15,8 @@ learners <- list(
     predict(fit, data[held_out, ], type = if (is.factor(data$y)) "prob" else "response")
   },
   ranger = function(data, held_out) {
-    fit <- ranger::ranger(y ~ ., data[-held_out, ], probability = is.factor(data$y), verbose = FALSE)
+    training <- data[-held_out, ]
+    fit <- ranger::ranger(y ~ ., training, probability = is.factor(data$y), verbose = FALSE)
     predict(fit, data[held_out, ])$predictions
   },
   randomForest = function(data, held_out) {

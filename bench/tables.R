@@ -20,7 +20,8 @@ accuracy_tables <- list(
   c("HouseVotes84", "mlbench", "Class"), c("Soybean", "mlbench", "Class"),
   c("Glass", "mlbench", "Type"), c("Vehicle", "mlbench", "Class"), c("Sonar", "mlbench", "Class"),
   c("Vowel", "mlbench", "Class"), c("survey", "MASS", "Sex"), c("Aids2", "MASS", "status", "death"),
-  c("income", "kernlab", "INCOME"), c("kyphosis", "rpart", "Kyphosis"), c("iris", "datasets", "Species")
+  c("income", "kernlab", "INCOME"), c("kyphosis", "rpart", "Kyphosis"),
+  c("iris", "datasets", "Species")
 )
 
 #' One of those tables, without the rows that lack the response or every predictor

@@ -26,6 +26,7 @@ test_that("a size that the user chose is kept", {
   withr::local_seed(1)
   fit <- rpart(y ~ ., awkward_data(300), cp = 0, minsplit = 6)
   chosen <- list(prune(fit, leaves = 40), prune(fit, cp = 0.002), snip.rpart(fit, 4), prune_cv(fit))
+  chosen$uncut <- prune(fit, leaves = 1000)
   expect_gt(count_leaves(chosen[[1]]), count_leaves(prune_cv(fit, "min")))
   for (model in chosen) expect_identical(report_rtree(model)$model, model)
   expect_identical(report_rtree(fit, prune = FALSE)$model, fit)

@@ -76,3 +76,10 @@ test_that("a fingerprint stays what saved fits hold", {
   one_by_one <- vapply(columns, function(x) engine_fingerprint(list(x), NULL), 0)
   expect_identical(engine_fingerprint(columns, NULL), one_by_one)
 })
+
+test_that("a forest finds its rows again whatever the type of its response", {
+  for (y in list(quakes$stations, quakes$stations > 30)) {
+    fit <- suppressWarnings(randomForest(quakes[1:4], y, ntree = 2))
+    expect_identical(grow(fit, 1)$ntree, 3)
+  }
+})

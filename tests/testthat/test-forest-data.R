@@ -71,3 +71,17 @@ test_that("matrices work as in the original: blank names, no names, and a row as
     partialPlot(named, iris, 3, plot = FALSE), partialPlot(named, iris, Petal.Length, plot = FALSE)
   )
 })
+
+test_that("the response's column does not count as a predictor of a blank row", {
+  fit <- seeded_forest(log(mpg) ~ sqrt(wt), mtcars, ntree = 3)
+  predicted <- predict(fit, data.frame(mpg = 20, wt = c(NA, 3)))
+  expect_identical(unname(is.na(predicted)), c(TRUE, FALSE))
+})
+
+test_that("`groups` follow `subset` when there is no `data`", {
+  set.seed(1)
+  expected <- randomForest(mpg ~ wt, mtcars[mtcars$hp > 90, ], groups = carb, ntree = 5)
+  set.seed(1)
+  fit <- with(mtcars, randomForest(mpg ~ wt, groups = carb, subset = hp > 90, ntree = 5))
+  expect_identical(fit$oob.times, expected$oob.times)
+})

@@ -107,3 +107,29 @@ test_that("a saved forest predicts, and a damaged one is refused", {
     refuses(broken)
   }
 })
+
+test_that("an option of another type of prediction is an error", {
+  fit <- seeded_forest(mpg ~ wt, mtcars, ntree = 3)
+  expect_refused(predict(fit, mtcars, level = 0.8), "argument", "interval")
+  expect_refused(predict(fit, mtcars, "interval", probs = 0.8), "argument", "quantile")
+  expect_refused(predict(fit, mtcars, times = 1), "argument", "survival")
+})
+
+test_that("on fine columns the leaves are pure, so probabilities are shares of votes", {
+  fit <- seeded_forest(Species ~ ., iris, ntree = 300)
+  expect_identical(predict(fit, iris, "prob"), predict(fit, iris, "vote"))
+})
+
+test_that("many rows and single rows agree on factors of any length, with holes", {
+  withr::local_seed(1)
+  for (n_levels in c(53, 54, 64, 1024, 1025)) {
+    codes <- replace(sample(n_levels, 4000, TRUE), 1:200, NA)
+    d <- data.frame(f = factor(codes, seq_len(n_levels)), x = runif(4000))
+    d$y <- ifelse(is.na(codes), 2, codes %% 5) + d$x
+    fit <- randomForest(y ~ ., d, ntree = 3, mtry = 2)
+    rows <- c(1:3, which(codes %in% c(1, 63, 64, n_levels))[1:12])
+    alone <- vapply(rows, function(row) predict(fit, d[row, ]), 0)
+    expect_identical(alone, unname(predict(fit, d)[rows]))
+    expect_gt(fit$rsq[3], 0.3)
+  }
+})

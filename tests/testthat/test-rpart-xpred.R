@@ -62,3 +62,11 @@ test_that("a subset that was drawn at random is found again", {
   fit <- rpart(factor(am) ~ ., mtcars, subset = sample(32, 25), minsplit = 5)
   expect_identical(held_out(prune(fit, leaves = 1)), held_out(fit))
 })
+
+test_that("without predictors, each fold is predicted by the other folds' root", {
+  folds <- rep_len(1:4, 32)
+  fit <- rpart(factor(mpg > 15) ~ 1, mtcars)
+  expect_true(all(xpred.rpart(fit, folds) == 2))
+  expected <- vapply(folds, function(fold) mean(mtcars$mpg[folds != fold]), 0)
+  expect_equal(unname(xpred.rpart(rpart(mpg ~ 1, mtcars), folds)[, 1]), expected)
+})

@@ -224,7 +224,7 @@ fn the_cut_of_a_large_node_is_the_best() {
 }
 
 #[test]
-fn a_monotone_split_is_the_best_that_its_bounds_allow() {
+fn a_monotone_split_is_the_best_in_order_and_leaves_keep_to_their_bounds() {
     for seed in 0..10 {
         let table = Table::random(seed, 250);
         let data = Predictors::new(table.predictors().columns()[..4].to_vec(), 250).unwrap();
@@ -239,8 +239,12 @@ fn a_monotone_split_is_the_best_that_its_bounds_allow() {
         let (stored, vectors) = (tree.stored(), Vec::from_iter(y.iter().map(|&y| vec![y])));
         let mut bounds = vec![[f64::MIN, f64::MAX]; stored.size()];
         for (node, draws) in draws_by_node(&stored, &data, seed).iter().enumerate() {
-            let Some([left, right]) = stored.children(node) else { continue };
             let (brute, [least, most]) = (BruteForce { vectors: &vectors, draws }, bounds[node]);
+            let Some([left, right]) = stored.children(node) else {
+                let (count, sums) = brute.sum(draws.iter().copied());
+                assert!((stored.values[node] - (sums[0] / count).clamp(least, most)).abs() < 1e-9);
+                continue;
+            };
             let means = |is_left: &dyn Fn(Row) -> bool| {
                 [true, false].map(|side| {
                     let (count, sums) =
@@ -253,13 +257,12 @@ fn a_monotone_split_is_the_best_that_its_bounds_allow() {
                     let [low, high] = means(is_left);
                     let parts_holes =
                         draws.iter().all(|&r| is_left(r) != column.values.get(r).is_nan());
-                    [low, high].iter().all(|mean| (least..=most).contains(mean))
-                        && (parts_holes || (high - low) * f64::from(sign) >= 0.0)
+                    parts_holes || (high - low) * f64::from(sign) >= 0.0
                 })
             });
             let is_left = |row| goes_left(&stored, node, &data, row);
             assert!((brute.gain(is_left) - best.fold(0.0, f64::max)).abs() < 1e-8, "seed {seed}");
-            let middle = means(&is_left).iter().sum::<f64>() / 2.0;
+            let middle = means(&is_left).iter().map(|x| x.clamp(least, most)).sum::<f64>() / 2.0;
             (bounds[left], bounds[right]) =
                 match signs[stored.columns[node].unsigned_abs() as usize - 1] {
                     _ if stored.values[node] == f64::INFINITY => ([least, most], [least, most]),

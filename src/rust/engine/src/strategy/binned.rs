@@ -152,7 +152,8 @@ impl<C: Scored> Strategy for Binned<'_, C> {
     }
 
     fn root(&self, rows: &RowSet) -> Result<(Self::State, Option<Fit>)> {
-        let whole = self.cached(rows, Path::ROOT)?;
+        // Without a column, a histogram has no total to fit.
+        let whole = self.cached(rows, Path::ROOT)?.filter(|_| !self.bins.columns.is_empty());
         let fit = whole.as_ref().and_then(|whole| self.fit_tally(whole, whole.total.as_ref()));
         Ok((whole.map(NodeHistograms::new), fit))
     }

@@ -52,6 +52,12 @@ impl ValueRange {
         self.low <= lower && lower <= higher && higher <= self.high
     }
 
+    /// The nearest prediction that is in the range.
+    #[inline(always)]
+    pub fn clamp(self, value: f64) -> f64 {
+        value.min(self.high).max(self.low)
+    }
+
     /// The ranges of an allowed split's children, in the order of their `values`.
     pub fn divide(self, trend: Trend, values: [f64; 2]) -> [ValueRange; 2] {
         if trend == Trend::Free {

@@ -26,7 +26,8 @@ struct Open {
     summary: Summary,
     /// Gives its columns and its children's seeds, so they do not depend on the order of growth.
     seed: u64,
-    /// The least and greatest mean that a monotone fit allows below it.
+    /// What a monotone fit may predict below it. Means outside are moved in: to forbid such splits,
+    /// as a single tree must, would cost a forest twice as much accuracy.
     bounds: ValueRange,
 }
 
@@ -102,8 +103,7 @@ impl<'a, S: Sums> Builder<'a, S> {
         let [cases, moved] = self.cases.get_disjoint_mut([parity, 1 - parity]).expect("two lists");
         let (cases, moved) = (&cases[span.clone()], &mut moved[span]);
         let (node, random) = ((cases, &open.summary), &mut Random::seed_from_u64(open.seed));
-        let search =
-            may_split.then(|| self.search.best_split(simd, planter, node, open.bounds, random));
+        let search = may_split.then(|| self.search.best_split(simd, planter, node, random));
         let Some(found) = search.transpose()?.flatten() else {
             let (value, link) = planter.leaf(node, open.bounds, random, &mut self.pool);
             self.nodes[open.node as usize] = Node { column: 0, link, value, draws: node.1.draws };
@@ -132,7 +132,8 @@ impl<'a, S: Sums> Builder<'a, S> {
         // A split that parts the missing values alone says nothing of the order of the others.
         let trends = planter.shape.monotone.filter(|_| value != f64::INFINITY);
         let trend = trends.map_or(Trend::Free, |trends| trends[column]);
-        let bounds = open.bounds.divide(trend, summaries.map(|child| child.mean));
+        let bounds =
+            open.bounds.divide(trend, summaries.map(|child| open.bounds.clamp(child.mean)));
         let first = self.nodes.len() as u32;
         let column = if missing == Side::Left { column as i32 + 1 } else { -(column as i32 + 1) };
         self.nodes[open.node as usize] = Node { column, link: first as i32, value, draws: 0 };

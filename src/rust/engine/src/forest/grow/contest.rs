@@ -6,19 +6,12 @@ use fearless_simd::prelude::*;
 use super::sums::Whole;
 use crate::tree::Trend;
 
-/// What a monotone fit allows of a cut. Means are deviations, on the scale of the node's sums.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Limits {
-    pub least_mean: f64,
-    pub greatest_mean: f64,
-    pub trend: Trend,
-}
-
 /// The contest among a node's cuts, in one column after another.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Contest {
     pub whole: Whole,
-    pub limits: Option<Limits>,
+    /// The order that the present column's sides must keep.
+    pub trend: Trend,
     /// The factor by which the present column's gains are multiplied.
     pub discount: f64,
     /// Whether chance would give over half of what the present column's levels differ by.
@@ -39,7 +32,7 @@ impl Contest {
     pub fn new(whole: Whole) -> Contest {
         Contest {
             whole,
-            limits: None,
+            trend: Trend::Free,
             discount: 1.0,
             is_mostly_chance: false,
             bar: -1e-100,
@@ -61,16 +54,10 @@ impl Contest {
         // With an empty side nothing is gained, whatever rounding has left.
         let mut leads =
             (amounts * self.discount).simd_gt(spreads * self.bar) & spreads.simd_gt(0.0);
-        if let Some(Limits { least_mean, greatest_mean, trend }) = self.limits {
-            let excess = squares.abs().sqrt().copysign(squares);
-            for means in [excess / weights, -excess / rest] {
-                leads = leads & means.simd_ge(least_mean) & means.simd_le(greatest_mean);
-            }
-            match trend {
-                Trend::Free => {}
-                Trend::Rising => leads &= excess.simd_le(0.0),
-                Trend::Falling => leads &= excess.simd_ge(0.0),
-            }
+        match self.trend {
+            Trend::Free => {}
+            Trend::Rising => leads &= squares.simd_le(0.0),
+            Trend::Falling => leads &= squares.simd_ge(0.0),
         }
         if leads.any_true() {
             let gains = leads.select(amounts / spreads, f64x8::splat(simd, -1.0));

@@ -6,14 +6,35 @@ use rand::RngExt;
 
 use super::sums::{Case, Summary};
 use super::{Planter, Target};
+use crate::forest::Vote;
 use crate::forest::bag::Random;
 use crate::forest::stored::{class, push_list};
 use crate::tree::ValueRange;
+
+/// A monotone forest's leaves hold their shares in this many parts, since bounds may move them.
+const SHARE_UNITS: i32 = 1 << 20;
 
 /// The sum of an amount per row over some cases' draws. Only classes reorder the rows, so here an
 /// item is a row.
 fn total(cases: &[Case], amounts: &[f64]) -> f64 {
     cases.iter().map(|case| f64::from(case.draws) * amounts[case.item as usize]).sum()
+}
+
+/// The value and link of a leaf with these pairs of a class and its amount.
+fn class_leaf(
+    pairs: impl Iterator<Item = [i32; 2]>,
+    vote: &Vote,
+    pool: &mut Vec<i32>,
+) -> (f64, i32) {
+    let link = push_list(pool, pairs.filter(|&[_, amount]| amount > 0).flatten());
+    let (pairs, _) = pool[link as usize..].as_chunks();
+    let votes = pairs.iter().map(|&[code, amount]| (class(code.into()), amount.into()));
+    let value = vote.winner(votes).expect("a leaf has a case") as f64 + 1.0;
+    if pairs.len() > 1 {
+        return (value, link);
+    }
+    pool.truncate(link as usize - 1);
+    (value, 0)
 }
 
 impl Planter<'_> {
@@ -46,21 +67,18 @@ impl Planter<'_> {
                     passed <= chosen
                 };
                 let example = cases[cases.iter().filter(is_before).count()];
-                // The bounds hold already, but for rounding.
-                (
-                    summary.mean.min(bounds.high).max(bounds.low) / self.scale,
-                    example.item as i32 + 1,
-                )
+                (bounds.clamp(summary.mean) / self.scale, example.item as i32 + 1)
+            }
+            Target::Classes { vote, .. } if self.shape.monotone.is_some() => {
+                // All shares are rounded alike, so they keep their order.
+                let second = ((bounds.clamp(summary.mean) - 1.0) * f64::from(SHARE_UNITS)) as i32;
+                class_leaf([[1, SHARE_UNITS - second], [2, second]].into_iter(), vote, pool)
             }
             Target::Classes { .. } if summary.range == 0.0 => (summary.mean, 0),
             Target::Classes { vote, .. } => {
                 let draws = |run: &[Case]| run.iter().map(|case| case.draws as i32).sum();
-                let runs =
-                    cases.chunk_by(|a, b| a.y == b.y).map(|run| [run[0].y as i32, draws(run)]);
-                let link = push_list(pool, runs.flatten());
-                let (pairs, _) = pool[link as usize..].as_chunks();
-                let votes = pairs.iter().map(|&[code, draws]| (class(code.into()), draws.into()));
-                (vote.winner(votes).expect("a leaf has a case") as f64 + 1.0, link)
+                let runs = cases.chunk_by(|a, b| a.y == b.y);
+                class_leaf(runs.map(|run| [run[0].y as i32, draws(run)]), vote, pool)
             }
             Target::Survival { events, exposures } => {
                 let draws =

@@ -1,6 +1,7 @@
 //! The rank of every value among its column's distinct values, in as few bytes as will hold it.
 //! A factor's codes are their own ranks, and a missing value has the rank 0.
 
+use super::lanes::RANKS;
 use super::sums::Case;
 use crate::data::{Column, Predictors, Row, Scale, sorted};
 use crate::runtime::{Job, Result, require_memory, try_zeros};
@@ -12,6 +13,7 @@ const SPARSE: usize = 32;
 /// A second copy, by row, is kept if the first does not fit in cache and a row is short.
 const CACHED_BYTES: usize = 1 << 20;
 const SHORT_ROW_BYTES: usize = 512;
+const FEW_VALUES: usize = 16;
 /// The items that one thread copies at a time.
 const COPIED_ITEMS: usize = 4096;
 
@@ -28,6 +30,8 @@ pub(super) struct RankedColumn {
 
 pub(super) struct Ranks {
     pub columns: Vec<RankedColumn>,
+    /// Whether any is a factor, or a number with few values.
+    pub has_coarse_column: bool,
     by_row: Vec<u8>,
     row_bytes: usize,
     /// Nodes with fewer items than this read `by_row`.
@@ -93,7 +97,9 @@ impl Ranks {
             column.offset = row_bytes;
             row_bytes += column.width;
         }
-        let mut ranks = Ranks { columns, by_row: Vec::new(), row_bytes, sparse_items: 0 };
+        let has_coarse_column = columns.iter().any(|column| column.values.len() <= FEW_VALUES);
+        let mut ranks =
+            Ranks { columns, has_coarse_column, by_row: Vec::new(), row_bytes, sparse_items: 0 };
         if rows.len() * row_bytes > CACHED_BYTES && row_bytes <= SHORT_ROW_BYTES {
             ranks.copy_by_row(rows.len(), job)?;
         }
@@ -139,6 +145,18 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// Most columns of real tables take one byte, which needs no product and no mask. In a small
+    /// node that would not repay the branch.
+    #[inline(always)]
+    pub fn read(self, cases: &[Case], ranks: &mut [u32]) {
+        let pairs = ranks.iter_mut().zip(cases);
+        if (self.stride == 1) & (cases.len() > 2 * RANKS) {
+            pairs.for_each(|(rank, case)| *rank = self.bytes[case.item as usize].into());
+        } else {
+            pairs.for_each(|(rank, case)| *rank = self.rank(case));
+        }
+    }
+
     #[inline(always)]
     pub fn rank(self, case: &Case) -> u32 {
         let start = case.item as usize * self.stride;

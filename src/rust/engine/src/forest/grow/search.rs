@@ -5,22 +5,22 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::Planter;
-use super::contest::{Contest, Limits};
+use super::contest::Contest;
 use super::cuts::{CLOSED, CutSearch};
 use super::levels::{LevelOrder, try_few_levels};
 use super::scan::Scan;
 use super::sums::{Case, Summary, Sums};
 use crate::forest::bag::Random;
 use crate::runtime::Result;
-use crate::tree::ValueRange;
+use crate::tree::Trend;
 
 /// A node with this many cases looks out for an interrupt at each column.
 const WATCHED_CASES: usize = 1024;
 
 /// A factor with more levels than this does not use up a draw if they differ mostly by chance.
 const MANY_LEVELS: u32 = 16;
-/// If no drawn column can split a node, others are drawn. But stopping there guards against noise,
-/// so their split must gain this many cases' share of the node's risk.
+/// If no drawn column can split a node, others are drawn. With coarse columns that is common, and
+/// stopping there guards against noise, so a split must gain this many cases' share of the risk.
 const CLEAR_GAIN: usize = 8;
 
 /// One column's ranks at a node.
@@ -64,24 +64,18 @@ pub(super) struct Search<S> {
 }
 
 impl<S: Sums> Search<S> {
-    /// Searches a node, whose mean a monotone fit keeps within `bounds`.
     #[simd]
     pub fn best_split<V: Simd>(
         &mut self,
         simd: V,
         planter: &Planter,
         node: (&[Case], &Summary),
-        bounds: ValueRange,
         random: &mut Random,
     ) -> Result<Option<Found>> {
         let ((cases, summary), Planter { shape, ranks, job, .. }) = (node, planter);
         let check = || if cases.len() >= WATCHED_CASES { job.check() } else { Ok(()) };
         let (all, whole) = (ranks.columns.len(), self.sums.enter(cases, summary));
-        let [least_mean, greatest_mean] =
-            [bounds.low, bounds.high].map(|bound| (bound - summary.mean) * whole.scale);
-        let limits = |column: usize| {
-            shape.monotone.map(|trends| Limits { least_mean, greatest_mean, trend: trends[column] })
-        };
+        let trend = |column: usize| shape.monotone.map_or(Trend::Free, |trends| trends[column]);
         let mut contest = Contest::new(whole);
         let (mut wanted, mut position) = (shape.columns_per_node, 0);
         self.columns.extend(self.columns.len() as u32..all as u32);
@@ -98,7 +92,7 @@ impl<S: Sums> Search<S> {
                 if position % 2 == 1 {
                     scan.gather(ranks.reader(*column, cases.len()), cases);
                 }
-                (contest.limits, contest.discount) = (limits(*column), 1.0);
+                (contest.trend, contest.discount) = (trend(*column), 1.0);
                 let levels = ranks.columns[*column].levels.unwrap_or(0);
                 let has_twin = self.survey(simd, position, levels > 2, &mut contest);
                 self.note_winner(position, &mut contest);
@@ -114,14 +108,16 @@ impl<S: Sums> Search<S> {
                 let candidate = &mut self.candidates[position];
                 if candidate.ceiling > contest.bar {
                     job.check()?;
-                    (contest.limits, contest.discount) =
-                        (limits(candidate.column), candidate.discount);
+                    (contest.trend, contest.discount) =
+                        (trend(candidate.column), candidate.discount);
                     self.cuts.refine(simd, &mut self.sums, &mut candidate.scan, &mut contest);
                     self.note_winner(position, &mut contest);
                 }
             }
             if self.leader.is_none() && self.swaps.len() == wanted {
-                contest.bar = whole.risk * CLEAR_GAIN as f64 / cases.len() as f64;
+                if ranks.has_coarse_column {
+                    contest.bar = whole.risk * CLEAR_GAIN as f64 / cases.len() as f64;
+                }
                 wanted += 1;
             }
         }
