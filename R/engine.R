@@ -81,7 +81,7 @@ engine_incomplete_rows <- function(columns, n_rows, call) {
     # Rust reads no text, but a missing string has a missing length.
     if (is.character(columns[[j]])) columns[[j]] <- nchar(columns[[j]], "bytes", keepNA = TRUE)
   }
-  with_engine(function(session) rust_incomplete_rows(columns, n_rows), call)
+  with_engine(function(session) rust_incomplete_rows(columns, n_rows, session), call)
 }
 
 # A hash of what each vector stores.

@@ -27,7 +27,7 @@ rust_node_costs <- function(tree, charge, observed, session) .Call(wrap__rust_no
 rust_weakest_links <- function(tree, costs, reported, k) .Call(wrap__rust_weakest_links, tree, costs, reported, k)
 rust_cross_links <- function(predictors, response, growth, folds, scoring, session) .Call(wrap__rust_cross_links, predictors, response, growth, folds, scoring, session)
 rust_blend <- function(tree, predictors, session) .Call(wrap__rust_blend, tree, predictors, session)
-rust_incomplete_rows <- function(columns, rows) .Call(wrap__rust_incomplete_rows, columns, rows)
+rust_incomplete_rows <- function(columns, rows, session) .Call(wrap__rust_incomplete_rows, columns, rows, session)
 rust_class_closeness <- function(rows, session) .Call(wrap__rust_class_closeness, rows, session)
 rust_class_centres <- function(rows, session) .Call(wrap__rust_class_centres, rows, session)
 rust_route <- function(tree, predictors, options, session) .Call(wrap__rust_route, tree, predictors, options, session)

@@ -38,8 +38,8 @@ flights <- function() {
 
 #' Days to death in a study of serum free light chains, without the column of its cause
 flchain <- function() {
-  data <- survival::flchain
-  data.frame(y = data$futime, data[c("death", setdiff(names(data), c("futime", "death", "chapter")))])
+  data <- stats::setNames(survival::flchain, sub("futime", "y", names(survival::flchain)))
+  data[union(c("y", "death"), setdiff(names(data), "chapter"))]
 }
 
 #' Tables with factors and rounded values, as calls that read them

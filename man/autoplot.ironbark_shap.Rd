@@ -14,10 +14,10 @@
 \item{...}{Not used.}
 
 \item{class}{For classes, the one whose probability is explained. By default it is the second of
-two; of more, it is the most probable for one row, and each class has a panel for many rows (the
-nine that vary most, if there are more).}
+two; of more, it is the most probable for one row, and each class has a panel for many rows
+(the nine that vary most, if there are more).}
 
-\item{top}{The most predictors to show. In a waterfall, the others share a bar.}
+\item{top}{The most predictors to show. In a waterfall, one more bar holds the rest.}
 }
 \value{
 A ggplot.

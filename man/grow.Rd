@@ -32,8 +32,8 @@ Both give out-of-bag figures, importance and proximities that cover all the tree
 \code{combine()} needs no data, so it knows the error only along the first forest and at the end of
 each other one. The other entries of \code{err.rate}, \code{mse} and \code{rsq} are \code{NA}. The forests must have
 the same predictors, levels and classes, and no \code{corr.bias}. If their training rows differ, the
-result predicts but has no figures per row. It keeps what all the forests kept, and picks classes by
-the \code{cutoff} and \code{classwt} of the first. Survival forests must have the same rows.
+result predicts but has no figures per row. It keeps what all the forests kept, and picks
+classes by the \code{cutoff} and \code{classwt} of the first. Survival forests must have the same rows.
 }
 \examples{
 set.seed(1)

@@ -6,7 +6,7 @@
 \alias{ironbark-package}
 \title{ironbark: Fast and Exact Classification Trees, Regression Trees and Forests}
 \description{
-Fits classification and regression trees and random forests with the interfaces of the 'rpart', 'tree' and 'randomForest' packages, on one multi-threaded engine written in 'Rust'. The search for splits is exact, and fits keep the shape of the originals, so that the packages that plot and tune them still work.
+Fits classification and regression trees and random forests with the interfaces of the 'rpart', 'tree' and 'randomForest' packages, on one multi-threaded engine written in 'Rust'. The search for splits is exact, and fits keep the shape of the originals, so that the packages that plot and tune them still work. Also gives prediction intervals, survival curves, monotone fits, exact 'SHAP' values and export to 'SQL'.
 }
 \section{Where to start}{
 \tabular{lll}{
@@ -15,8 +15,13 @@ Fits classification and regression trees and random forests with the interfaces 
    Do so as the tree package does \tab \code{\link[=tree]{tree()}}, \code{\link[=cv.tree]{cv.tree()}} \tab \code{vignette("tree")} \cr
    Grow a forest \tab \code{\link[=randomForest]{randomForest()}} \tab \code{vignette("forests")} \cr
    Tune and report a tree \tab \code{\link[=tune_cp]{tune_cp()}}, \code{\link[=report_rtree]{report_rtree()}} \tab \code{vignette("workflows")} \cr
-   Take a model out of R \tab \code{\link[=tree_rules]{tree_rules()}}, \code{\link[=tree_sql]{tree_sql()}} \tab  \cr
+   Explain a model \tab \code{\link[=tree_shap]{tree_shap()}}, \code{\link[=partial_dependence]{partial_dependence()}} \tab \code{vignette("credit")} \cr
+   Take a model out of R \tab \code{\link[=tree_rules]{tree_rules()}}, \code{\link[=tree_sql]{tree_sql()}} \tab \code{vignette("credit")} \cr
 }
+
+
+\code{vignette("migration")} says what to change in a script for rpart, tree, randomForest or ranger.
+For look-up, there are \code{vignette("differences")}, \code{vignette("limits")} and \code{vignette("errors")}.
 }
 
 \section{Options}{

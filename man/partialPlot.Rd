@@ -49,8 +49,8 @@ A list of the grid \code{x} and the averages \code{y}, invisibly.
 }
 \description{
 Sets the predictor to each of a grid of values in all rows, and averages the predictions. For
-classification, the average is of the log of one class's share of the votes, less the mean log
-share of the classes.
+classification, the average is of the log of one class's probability, less the mean log
+probability of the classes.
 }
 \examples{
 set.seed(1)

@@ -18,7 +18,8 @@ partial_dependence(
 
 \item{variables}{The names of one or two columns of \code{data}.}
 
-\item{data}{The rows to average over. By default, the model frame of the training rows.}
+\item{data}{The rows to average over. By default, the model frame of the training rows, which
+has \code{log(x)} but not \code{x}.}
 
 \item{grid}{A named list with the values of some of the variables. The others take all their
 levels; or all their distinct numbers, if there are at most \code{n_points} or the formula makes a

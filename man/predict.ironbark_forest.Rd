@@ -52,8 +52,8 @@ regression, \code{"quantile"} or \code{"interval"}; for survival, \code{"surviva
 them here if the fit's call no longer finds them.}
 }
 \value{
-A named factor or numeric vector, or a matrix with a column per class, quantile or time, or
-with the columns \code{fit}, \code{lower} and \code{upper}.
+A named factor or numeric vector, or a matrix with a column per class, quantile or time,
+or with the columns \code{fit}, \code{lower} and \code{upper}.
 \itemize{
 \item \code{predict.all} makes it a list of that \code{aggregate} and the matrix \code{individual}.
 \item \code{proximity} makes it a list of all that as \code{predicted}, and \code{proximity}.
@@ -73,6 +73,7 @@ several hundred trees for quantiles in the tails.
 Such quantiles are too far apart, so an interval uses those that cover \code{level} of the training
 rows out of bag. It covers about that share of new rows of the same kind. If the forest has too
 few trees for the level, the interval has one width for all rows, from the out-of-bag errors.
+An interval always holds its \code{fit}.
 
 A row's survival curve is the Kaplan-Meier curve of the training rows, each weighted by its share
 of the leaves that the row reaches. The \code{"response"} of a survival forest is a rate of events,

@@ -130,7 +130,8 @@ only an unsupervised forest does.}
 \item{norm.votes}{Give votes as shares, not as counts?}
 
 \item{do.trace}{\code{TRUE} to print the error after each tree, or the number of trees between lines.
-Lines appear in up to ten bursts as the forest grows.}
+Lines appear in up to ten bursts as the forest grows. A survival forest prints its concordance
+at the end of such a burst.}
 
 \item{keep.forest}{Keep the trees? By default they are kept unless there is a test set or no
 response.}

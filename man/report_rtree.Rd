@@ -43,7 +43,7 @@ A list, invisible if \code{file} is given. A part that a kind of fit lacks is \c
 \item \code{model}: the fit that is described.
 \item \code{plots}: the \code{tree}, \code{importance} and \code{error} pictures of
 \link[=autoplot.ironbark_rpart]{autoplot()}, then \code{roc} and \code{calibration}, or \code{observed} and
-\code{residuals}. The error is shown for every size that \code{model} came with.
+\code{residuals}, or a tree's \code{survival}. The error is shown for every size that \code{model} came with.
 \item \code{rules}: for each \code{leaf}, its \code{rule} in words, its size \code{n}, its \code{prediction} and, for classes,
 the \code{probability} of \code{positive} or else of the predicted class.
 \item \code{performance}: the \code{source} of the held-out rows, their number \code{n}, how many were \code{left_out}
@@ -68,7 +68,9 @@ described as it is. So is one from \code{\link[=tree]{tree()}}, or one that was 
 Without \code{newdata}, a forest is judged on its out-of-bag predictions. A tree is grown again
 without each fold and pruned to the reported size; if its training data is gone, the report says
 so. The folds are those given as \code{xval}, or else ten fixed ones, so the figures can differ a
-little from the fit's \code{cptable}. A tree's rows count by their weights.
+little from the fit's \code{cptable}. A tree's training rows count by their weights. For the curves
+and the concordance, each fold's prediction is rounded to the nearest that the reported tree
+gives, so that chance differences between the folds do not rank the rows.
 
 Classes get a confusion matrix and curves of ROC and calibration. Numbers and counts of events
 get their errors and residuals, and survival times their concordance.

@@ -14,10 +14,10 @@ rpart.control(
   xval = 10L,
   surrogatestyle = 0L,
   maxdepth = 30L,
+  ...,
   maxleaves = NULL,
   lookahead = FALSE,
-  monotone = NULL,
-  ...
+  monotone = NULL
 )
 }
 \arguments{
@@ -47,16 +47,17 @@ have the split's predictor (0), or of those that have both predictors (1).}
 
 \item{maxdepth}{Count from 1 to 30: the greatest depth of a node, the root's being 0.}
 
+\item{...}{Must be empty: a misspelt setting is an error.}
+
 \item{maxleaves}{Count: the most leaves. The tree is the pruning of the greedy tree that has the
-least risk at that size. Unless \code{cp} is given too, it is then 0.}
+least risk at that size. \code{cp} is then 0, unless it is given too. A list from \code{rpart.control()}
+always gives one, so put \code{maxleaves} inside that call.}
 
 \item{lookahead}{Flag: choose each split by the subtree that it leads to, and not by its own
 gain? It needs \code{maxleaves}. See Small trees.}
 
 \item{monotone}{Numeric, named by predictors: 1 if predictions must never fall as that predictor
 rises, and -1 if they must never rise. See Monotone trees.}
-
-\item{...}{Must be empty: a misspelt setting is an error.}
 }
 \value{
 A list of rpart's nine settings, and of the last three if they are used.

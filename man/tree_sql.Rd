@@ -83,10 +83,10 @@ counts as the value that R would read from it.\tabular{ll}{
 A timestamp without a zone is taken as UTC. MySQL gives a \code{TIMESTAMP} in the session's zone, so
 leave that at UTC, as RMariaDB does.
 
-A formula may use \code{+}, \code{-}, \code{*} and \code{abs()} on numbers and logicals, in predictors and offsets. A
-predictor may also be the \code{log()}, \code{log2()}, \code{log10()}, \code{log1p()}, \code{sqrt()} or \code{exp()} of such a
-term, or the \code{factor()} of a column of text, logicals or whole numbers. Anything else, a matrix
-column included, is an error: compute it as a column of its own before fitting.
+A formula may use \code{+}, \code{-}, \code{*}, \verb{^2} and \code{abs()} on numbers and logicals, in predictors and
+offsets. A predictor may also be the \code{log()}, \code{log2()}, \code{log10()}, \code{log1p()}, \code{sqrt()} or \code{exp()}
+of such a term, or the \code{factor()} of a column of text, logicals or whole numbers. Anything else,
+a matrix column included, is an error: compute it as a column of its own before fitting.
 }
 
 \examples{

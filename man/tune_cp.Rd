@@ -93,7 +93,8 @@ measure over the folds, and then its standard deviation, as in \code{AccuracySD}
 }
 \description{
 Grows one tree without each fold, scores it on that fold at every value of \code{cp}, and fits all the
-data at the best value. A long grid costs no more than its smallest value does.
+data at the best value. A long grid costs no more than its smallest value does, except under
+\code{maxleaves}: which leaves are kept then depends on \code{cp}, so each value has its own trees.
 }
 \details{
 Each fold's tree is the one that \code{\link[=rpart]{rpart()}} would grow on the other rows alone. Held-out rows

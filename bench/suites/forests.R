@@ -46,10 +46,12 @@ if (length(against_onedal) > 0L) {
     ratio
   }, 0)
   overall <- exp(mean(log(ratios)))
-  table_row("Geometric mean (target 2×)", "", "", format_ratio(overall), format_verdict(overall >= 2))
+  table_row("Geometric mean, for 2×", "", "", format_ratio(overall), format_verdict(overall >= 2))
 }
 
-one_factor <- function() with_classes(with_factors(friedman(5000), 20, "x4")[c("x4", "y")], 1:19 / 20)
+one_factor <- function() {
+  with_classes(with_factors(friedman(5000), 20, "x4")[c("x4", "y")], 1:19 / 20)
+}
 report_cases("Other forests", peer_budget = 1.5, threads = 2, chosen("forests", list(
   case("survival, beside grf: flchain", flchain(),
     randomForest(survival::Surv(y, death) ~ ., rows, ntree = 100), 3,
@@ -67,11 +69,12 @@ report_cases("Other forests", peer_budget = 1.5, threads = 2, chosen("forests", 
 
 saved <- on_tables("saved", NULL, 1, NULL, NULL)
 if (length(saved) > 0L) {
-  start_table("Saved forests, in MB", "Case", "ranger", "ironbark", "No larger")
+  start_table("Saved, in MB", "Case", "ranger", "ironbark", "Its trees alone", "No larger")
 }
 for (each in saved) {
   sides <- new_sides(eval(each$data), fits)
-  megabytes <- vapply(list(sides$peer$ranger_fit, sides$ours$forest), function(forest) {
+  parts <- list(sides$peer$ranger_fit, sides$ours$forest, sides$ours$forest$ensemble$trees)
+  megabytes <- vapply(parts, function(forest) {
     path <- withr::local_tempfile()
     saveRDS(forest, path)
     file.size(path) / 1e6

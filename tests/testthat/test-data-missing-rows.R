@@ -56,3 +56,12 @@ test_that("na.omit and na.exclude drop the rows that they would themselves", {
     expect_length(attr(ours, "na.action"), 7)
   }
 })
+
+test_that("incomplete rows are found in every block of a large frame, matrices included", {
+  withr::local_seed(1)
+  holed <- function(x) replace(x, sample(length(x), 30), NA)
+  n <- 2^17 + 5
+  columns <- list(holed(runif(n)), holed(seq_len(n)), holed(matrix(0, n, 5)), c(logical(n - 1), NA))
+  expected <- which(!do.call(stats::complete.cases, columns))
+  expect_identical(engine_incomplete_rows(columns, as.integer(n), NULL), expected)
+})

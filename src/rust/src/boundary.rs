@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
 use ironbark_engine::{Cushioned, Error, Job, Result, keep_cushion, require_memory};
+use rayon::prelude::*;
 
 use crate::jumps::{call, take_jump};
 use crate::vectors::{Record, named_list, numbers, strings, vector};
@@ -13,6 +14,8 @@ static ALLOCATOR: Cushioned = Cushioned;
 
 /// A job with less effort than this (about a third of a millisecond) is not worth a thread.
 const SMALL_EFFORT: f64 = 25_000.0;
+/// A pass over this many bytes takes as long as a tree takes over one value.
+const BYTES_PER_EFFORT: f64 = 200.0;
 
 /// Gives `list(value = )`; `list(failure = , message = )` for an error or a panic; or `NULL`, which
 /// takes no memory, if a jump of R's is waiting to be resumed.
@@ -61,6 +64,22 @@ pub fn run<T: Send>(
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = numbers(&ask("threads", cores as f64)?).expect("R gives a number")[0];
     Job::run(threads as usize, |done| ask("watch", done).is_ok(), work)
+}
+
+/// Applies `work` to some items, which between them make one quick pass over this many bytes.
+pub fn scan<I: Sync, T: Send>(
+    session: &List,
+    bytes: usize,
+    items: &[I],
+    work: impl Fn(&I) -> T + Sync,
+) -> Result<Vec<T>> {
+    run(session, bytes as f64 / BYTES_PER_EFFORT, |_| {
+        // Outside a job's pool, rayon would start its global one.
+        Ok(match rayon::current_thread_index() {
+            Some(_) => items.par_iter().map(&work).collect(),
+            None => items.iter().map(&work).collect(),
+        })
+    })
 }
 
 #[extendr]
