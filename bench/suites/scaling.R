@@ -77,36 +77,57 @@ if (length(sizes) > 0L) {
   }
 }
 
-# Other ways to grow. Each case is a default rpart() at two sizes, and the most that the ratio of
-# their times may be.
+# Other ways to grow. Each case is a call at `step` 1 and 2, and the most that the ratio of their
+# times may be.
+sized <- function(name, data, call, most = 13, given = list()) {
+  list(name = name, data = substitute(data), call = substitute(call), most = most, given = given)
+}
+equal_classes <- function(data, k) with_classes(data, seq_len(k - 1) / k)
 growths <- chosen("scaling", list(
-  list(name = "10 and 100 classes", most = 13, data = function(step) {
-    with_classes(friedman(1e5), seq_len(10^step - 1) / 10^step)
-  }),
-  list(name = "100 and 1,000 classes", most = 13, data = function(step) {
-    with_classes(friedman(1e5), seq_len(10^(step + 1) - 1) / 10^(step + 1))
-  }),
-  list(name = "100 and 1,000 levels", most = 13, data = function(step) {
-    with_factors(friedman(1e5), 10^(step + 1))
-  }),
-  list(name = "1,000 and 10,000 levels", most = 13, data = function(step) {
-    with_factors(friedman(1e5), 10^(step + 2))
-  }),
-  list(name = "65,000 and 66,000 rows of 1,000 classes", most = 1.5, data = function(step) {
-    with_classes(friedman(64000 + 1000 * step), 1:999 / 1000)
-  })
+  sized("rpart(): 10 and 100 classes", equal_classes(friedman(1e5), 10^step), rpart(y ~ ., rows)),
+  sized("rpart(): 100 and 1,000 classes", equal_classes(friedman(1e5), 10^(step + 1)),
+    call = rpart(y ~ ., rows)
+  ),
+  sized("rpart(): 100 and 1,000 levels", with_factors(friedman(1e5), 10^(step + 1)),
+    call = rpart(y ~ ., rows)
+  ),
+  sized("rpart(): 1,000 and 10,000 levels", with_factors(friedman(1e5), 10^(step + 2)),
+    call = rpart(y ~ ., rows)
+  ),
+  sized("rpart(): 65,000 and 66,000 rows of 1,000 classes",
+    equal_classes(friedman(64000 + 1000 * step), 1000), rpart(y ~ ., rows),
+    most = 1.5
+  ),
+  sized("forest: 10,000 and 100,000 rows", friedman(10^(step + 3)),
+    call = randomForest(y ~ ., rows, ntree = 20)
+  ),
+  sized("forest: 50 and 500 trees", friedman(5000), randomForest(y ~ ., rows, ntree = 5 * 10^step)),
+  sized("forest: 10 and 100 classes", equal_classes(friedman(1e4), 10^step),
+    call = randomForest(y ~ ., rows, ntree = 20)
+  ),
+  sized("forest: 100 and 1,000 levels", with_factors(friedman(1e4), 10^(step + 1)),
+    call = randomForest(y ~ ., rows, ntree = 20)
+  ),
+  sized("combine(): 10 and 100 forests", friedman(2000), do.call(combine, forests),
+    given = alist(forests = replicate(10^step, randomForest(y ~ ., rows, ntree = 5), FALSE))
+  ),
+  sized("getTree(): one of 50 and of 500 trees", friedman(5000), getTree(forest, labelVar = TRUE),
+    most = 2, given = alist(forest = randomForest(y ~ ., rows, ntree = 5 * 10^step))
+  ),
+  sized("k_fold(): 10 and 100 folds", friedman(1e5), k_fold(rows, y ~ ., 10^step), most = 3)
 ))
 if (length(growths) > 0L) {
   start_table("Other ways to grow", "Sizes", "Smaller", "Larger", "Ratio", "At most", "Met")
 }
-for (growth in growths) {
+for (each in growths) {
   times <- lapply(1:2, function(step) {
-    env <- new_sides(growth$data(step), list())$ours
-    measure_on(2, quote(rpart(y ~ ., rows)), env, least = 3, budget = 0.5)
+    env <- new_sides(eval(each$data, list(step = step)), each$given)$ours
+    env$step <- step
+    measure_on(2, each$call, env, least = 3, budget = 0.5)
   })
   ratio <- time_ratio(times[[2L]], times[[1L]])
   table_row(
-    growth$name, vapply(times, format_time, ""), format_ratio(ratio), format_ratio(growth$most),
-    format_verdict(ratio <= growth$most)
+    each$name, vapply(times, format_time, ""), format_ratio(ratio), format_ratio(each$most),
+    format_verdict(ratio <= each$most)
   )
 }
