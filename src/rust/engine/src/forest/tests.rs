@@ -126,7 +126,7 @@ impl BruteForce<'_> {
             levels.iter().map(|&l| self.score(holding(l).into_iter())).sum::<f64>() - whole;
         let excess =
             levels.iter().map(|&l| repeats(&holding(l))).sum::<f64>() - repeats(self.draws);
-        let charged = (levels.len() as f64 - 2.5) / (levels.len() as f64 - 1.0);
+        let charged = (levels.len() as f64 - 2.0) / (levels.len() as f64 - 1.0);
         1.0 - charged * total * excess / (self.draws.len() as f64 - repeats(self.draws)) / between
     }
 
@@ -144,7 +144,17 @@ impl BruteForce<'_> {
             let of = |(cut, holes)| gain(&|row| x(row) <= cut || (holes && x(row).is_nan()));
             cuts.map(of).fold(0.0, f64::max)
         };
-        if best > 1e-9 { best * self.discount(column).max(0.0) } else { 0.0 }
+        let in_order = self.cuts_in_order(column).into_iter();
+        let in_order = in_order.map(|cut| gain(&|row| x(row).max(0.0) <= cut)).fold(0.0, f64::max);
+        if best > 1e-9 { (best * self.discount(column)).max(in_order) } else { 0.0 }
+    }
+
+    /// The cuts in a factor's own order that have no discount. A missing level has the code 0.
+    fn cuts_in_order(&self, column: &Column) -> Vec<f64> {
+        let codes = self.distinct(column).into_iter().map(|code| code.max(0.0));
+        let span = codes.clone().fold(0.0, f64::max) - codes.clone().fold(f64::MAX, f64::min);
+        let is_tried = column.scale.levels().is_some() && span < 16.0 && self.vectors[0].len() <= 2;
+        codes.filter(|_| is_tried).collect()
     }
 }
 
@@ -171,9 +181,14 @@ fn every_split_is_the_best_that_brute_force_finds() {
                 continue;
             };
             let brute = BruteForce { vectors: &vectors, draws };
-            let gain = brute.gain(|row| goes_left(&stored, node, &data, row));
+            let is_left = |row| goes_left(&stored, node, &data, row);
+            let (gain, column) = (brute.gain(is_left), &data.columns()[column]);
             let best = data.columns().iter().map(|c| brute.best(c, |_| true)).fold(0.0, f64::max);
-            let own = gain * brute.discount(&data.columns()[column]);
+            let is_in_order = brute.cuts_in_order(column).into_iter().any(|cut| {
+                let agrees = |&row: &Row| is_left(row) == (column.values.get(row).max(0.0) <= cut);
+                draws.iter().all(|row| agrees(row) == agrees(&draws[0]))
+            });
+            let own = if is_in_order { gain } else { gain * brute.discount(column) };
             assert!((own - best).abs() < 1e-8, "seed {seed}, node {node}: {own} for {best}");
             all_gains += gain;
         }

@@ -4,6 +4,8 @@
 //! With many levels, some division gains much by chance alone. So a factor's gain is multiplied by
 //! 1 − E/B, where B is the sum of squares between its levels and E is what chance would give.
 
+use std::array::from_fn;
+
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -13,9 +15,6 @@ use super::lanes::{DOUBLES, Halves, RANKS, or_zero, ranks_from, total};
 use super::scan::Scan;
 use super::sums::{Level, Sums, Whole, room};
 use crate::data::bitmask::ones;
-
-/// A cut in a number gains by chance too, so this many degrees of freedom are left out of E.
-const FREE_CHOICES: f64 = 1.5;
 
 /// Sums over a factor's levels.
 #[derive(Debug, Default)]
@@ -36,8 +35,8 @@ impl Spread {
             return Some(1.0);
         }
         let (Whole { weight, risk, .. }, freedom) = (contest.whole, self.levels as f64 - 1.0);
-        let expected =
-            risk * (self.repeats * weight - self.weight_squares) * (freedom - FREE_CHOICES);
+        // A cut in a number gains by chance too, so one degree of freedom is left out.
+        let expected = risk * (self.repeats * weight - self.weight_squares) * (freedom - 1.0);
         let chance = expected / ((weight * weight - self.weight_squares) * freedom);
         contest.is_mostly_chance = 2.0 * chance > self.between;
         (self.between - chance > contest.bar.max(1e-9 * risk)).then(|| 1.0 - chance / self.between)
@@ -81,27 +80,53 @@ fn try_lanes<V: Simd, const N: usize>(
     }
     let (between, repeats, weight_squares) = (total(between), total(repeats), total(all_squares));
     let spread = Spread { levels: held.count_ones() as usize, between, repeats, weight_squares };
-    let Some(discount) = spread.discount(contest) else { return };
-    contest.discount = discount;
-    // Each lane sums the levels whose mean is no higher than its own.
+    if between <= contest.bar {
+        return;
+    }
+    // The levels' own order often has a meaning, and was not chosen to fit: it has no discount.
+    let places = from_fn(|half| f64x8::from_fn(simd, |lane| (half * DOUBLES + lane) as f64));
+    let mut right = try_order([weights, excesses, places], held, contest);
+    if spread.levels > 2
+        && let Some(discount) = spread.discount(contest)
+    {
+        contest.discount = discount;
+        right = try_order([weights, excesses, means], held, contest).or(right);
+    }
+    if let Some(right) = right {
+        let low = scan.range[0];
+        scan.ranks_mut().iter_mut().for_each(|code| *code = right >> (*code - low) & 1);
+    }
+}
+
+/// Tries the cuts in the order of the `held` levels' keys. If one takes the lead, gives the bits of
+/// the levels that go right.
+#[inline(always)]
+fn try_order<V: Simd, const N: usize>(
+    [weights, excesses, keys]: [Halves<V, N>; 3],
+    held: u64,
+    contest: &mut Contest,
+) -> Option<u32> {
+    let (simd, leader) = (weights[0].simd, contest.winner.take());
     let of = |lanes: &Halves<V, N>, level: usize| lanes[level / DOUBLES][level % DOUBLES];
+    // Each lane sums the levels whose key is no higher than its own.
     for half in 0..N {
         let [mut weight, mut excess] = [f64x8::splat(simd, 0.0); 2];
         for level in ones(held) {
-            let is_left = means[half].simd_ge(of(&means, level));
+            let is_left = keys[half].simd_ge(of(&keys, level));
             weight += or_zero(is_left, f64x8::splat(simd, of(&weights, level)));
             excess += or_zero(is_left, f64x8::splat(simd, of(&excesses, level)));
         }
         contest.offer(weight, excess * excess.abs(), |lane| (half * DOUBLES + lane) as u32);
     }
-    if let Some((cut, _)) = &mut contest.winner {
-        let (last, low, mut right) = (of(&means, *cut as usize), scan.range[0], 0);
-        for (half, means) in means.iter().enumerate() {
-            right |= (means.simd_gt(last).to_bitmask() as u32) << (half * DOUBLES);
-        }
-        scan.ranks_mut().iter_mut().for_each(|code| *code = right >> (*code - low) & 1);
-        *cut = 0;
+    let Some((cut, _)) = &mut contest.winner else {
+        contest.winner = leader;
+        return None;
+    };
+    let (last, mut right) = (of(&keys, std::mem::take(cut) as usize), 0);
+    for (half, keys) in keys.iter().enumerate() {
+        right |= (keys.simd_gt(last).to_bitmask() as u32) << (half * DOUBLES);
     }
+    Some(right)
 }
 
 /// Room to order any number of levels.
