@@ -54,8 +54,8 @@ bare <- function(x) {
   x
 }
 
-# `work`, which gives its last answer again while `...` stay the same. A service asks the same of one
-# fit for every row, and `identical()` knows at once an object that has not been copied.
+# `work`, which gives its last answer again while `...` stay the same. A service asks the same of
+# one fit for every row, and `identical()` knows at once an object that has not been copied.
 with_last_answer <- function(work) {
   last <- NULL
   function(..., call) {

@@ -54,9 +54,8 @@ are_as_trained <- function(columns, plan) {
   for (j in plan$factors) {
     found[j] <- list(if (is.null(attr(columns[[j]], "dim"))) attr(columns[[j]], "levels"))
   }
-  is_same <- if (identical(found, trained)) TRUE else mapply(identical, found, trained)[plan$factors]
-  is_ready[plan$factors] <- is_same
-  is_ready
+  is_ready[plan$factors] <- TRUE
+  if (identical(found, trained)) is_ready else is_ready & mapply(identical, found, trained)
 }
 
 new_response <- function(fit, newdata, call) {

@@ -1,5 +1,5 @@
 signs_of <- function(monotone, formula = mpg ~ wt + hp + gear + name, n_classes = 0L) {
-  data <- transform(mtcars, gear = ordered(gear), name = letters[cyl])
+  data <- transform(mtcars, gear = ordered(mtcars$gear), name = letters[mtcars$cyl])
   check_monotone(monotone, frame_data(model.frame(formula, data), NULL), n_classes, NULL)
 }
 

@@ -2,8 +2,20 @@
 
 releases <- dir(test_path("fixtures"), "^fits-.*[.]rds$", full.names = TRUE)
 
-test_that("the first release's fits are kept", {
-  expect_true("fits-0.1.0.rds" %in% basename(releases))
+test_that("each release's fits are kept", {
+  expect_true(all(c("fits-0.1.0.rds", "fits-0.2.0.rds") %in% basename(releases)))
+})
+
+test_that("what 0.2.0 added is kept too, and its rows are found again", {
+  saved <- readRDS(test_path("fixtures", "fits-0.2.0.rds"))
+  air <- saved$data
+  expect_equal(predict(saved$fits$forest_number, air, type = "interval"), saved$intervals)
+  curves <- lapply(saved$fits[names(saved$curves)], predict, air, "survival", times = 50)
+  expect_equal(curves, saved$curves)
+  expect_equal(lapply(saved$fits, tree_shap, air[1:3, ]), saved$shap)
+  expect_identical(grow(saved$fits$forest_class, 2, data = air)$ntree, 7)
+  expect_equal(predict(saved$tuning, air), saved$tuned_predictions)
+  expect_identical(nrow(xpred.rpart(saved$fits$rpart_small, saved$folds, data = air)), nrow(air))
 })
 
 for (path in releases) {
