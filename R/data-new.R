@@ -4,7 +4,7 @@
 # `offset`. Columns that are not `needed` are `NULL`, and factors are codes of the training levels.
 new_predictors <- function(fit, newdata, needed, call, with_offset = TRUE) {
   layout <- .subset2(fit, "ironbark")$predictors
-  plan <- reading_plan(.subset2(fit, "terms"), layout, attr(fit, "xlevels"), needed, with_offset)
+  plan <- reading_plan(bare_terms(fit), layout, attr(fit, "xlevels"), needed, with_offset)
   needed <- plan$needed
   data <- new_columns(newdata, layout$name, call)
   values <- new_variables(fit, plan$variables, data, call)

@@ -12,8 +12,8 @@ record_version <- 1L
 # * `rows`: all that has an element per row. The `weights` and `subset` that were given, the
 #   `offset` of a regression, the `spells` of a survival tree, and the rows `observed` by
 #   `predict(type = "tree")`. Of the predictions for new data, only survival curves need it.
-# * `settings`: what it takes to grow the tree again. `cost` for `rpart()`; `limits` and `split` for
-#   `tree()`. And `is_size_chosen`, once it has been pruned.
+# * `settings`: what it takes to grow the tree again. `limits` and `split` for `tree()`; `cost` for
+#   `rpart()`, and `is_size_chosen` once that has been pruned.
 # * `splits`: those of a `tree()` at full precision. See `exact_splits()`.
 new_record <- function(training, settings = list(), splits = NULL, offset = NULL,
                        fingerprint = training_fingerprint(training)) {
@@ -42,9 +42,16 @@ check_record <- function(fit, call) {
   is_sound <- is.list(record[["source"]]) && is.list(record[["settings"]]) &&
     (is.list(record[["rows"]]) || is.null(record[["rows"]]))
   require_part(is_sound, "ironbark", call)
-  check_reading(fit[["terms"]], record[["predictors"]], record[["response"]], attr(fit, "xlevels"),
+  check_reading(bare_terms(fit), record[["predictors"]], record[["response"]], attr(fit, "xlevels"),
     call = call
   )
+}
+
+# A fit's terms without their environment, whose data a kept answer must not keep alive.
+bare_terms <- function(fit) {
+  terms <- .subset2(fit, "terms")
+  if (is.call(terms)) environment(terms) <- NULL
+  terms
 }
 
 check_reading <- with_last_answer(function(terms, layout, response, xlevels, call) {

@@ -1,7 +1,7 @@
 # A forest's training data and test set.
 
 # The training data of a call with a formula, which may lack a response.
-# Gives list like that of `formula_data()`, whose `response` is `NULL` if there is none.
+# Gives a list like that of `formula_data()`, whose `response` is `NULL` if there is none.
 forest_formula_data <- function(call, formula, env) {
   if (!inherits(formula, "formula")) formula <- as_formula(formula, env, call)
   if (length(formula) == 3L) {
@@ -38,9 +38,13 @@ without_response <- function(training) {
 formula_labels <- function(name, call, training, env) {
   data <- data_argument(call[["data"]], env, call)
   labels <- evaluate_in_data(call[[name]], data, env, paste0("`", name, "`"), call)
-  names <- attr(data, "row.names") %||% seq_along(labels)
-  if (is.null(call[["subset"]]) || length(labels) != length(names)) {
+  subset <- training$rows$subset
+  names <- attr(data, "row.names")
+  if (is.null(subset) || !is.null(names) && length(labels) != length(names)) {
     return(labels)
+  }
+  if (!is.character(subset)) {
+    return(labels[decode_column(subset, call)])
   }
   # A row that `subset` repeats has a number added to its name.
   rows <- match(training$row_names, names)

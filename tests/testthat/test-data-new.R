@@ -67,3 +67,16 @@ test_that("an error about new data has the column as a field", {
   error <- tryCatch(predict(rpart(mpg ~ wt, mtcars), mtcars[1:2]), error = identity)
   expect_identical(error$column, "wt")
 })
+
+test_that("a prediction keeps nothing of a fit's data alive", {
+  is_freed <- FALSE
+  local({
+    fit <- rpart(mpg ~ wt, mtcars)
+    environment(fit$terms) <- new.env(parent = baseenv())
+    reg.finalizer(environment(fit$terms), note_freed)
+    predict(fit, mtcars)
+    rm(fit)
+  }, list2env(list(note_freed = function(env) is_freed <<- TRUE)))
+  gc()
+  expect_true(is_freed)
+})

@@ -82,6 +82,7 @@ test_that("`groups` follow `subset` when there is no `data`", {
   set.seed(1)
   expected <- randomForest(mpg ~ wt, mtcars[mtcars$hp > 90, ], groups = carb, ntree = 5)
   set.seed(1)
-  fit <- with(mtcars, randomForest(mpg ~ wt, groups = carb, subset = hp > 90, ntree = 5))
+  y <- stats::setNames(mtcars$mpg, 32:1)
+  fit <- with(mtcars, randomForest(y ~ wt, groups = carb, subset = hp > 90, ntree = 5))
   expect_identical(fit$oob.times, expected$oob.times)
 })

@@ -4,7 +4,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
 use ironbark_engine::{Cushioned, Error, Job, Result, keep_cushion, require_memory};
-use rayon::prelude::*;
 
 use crate::jumps::{call, take_jump};
 use crate::vectors::{Record, named_list, numbers, strings, vector};
@@ -73,13 +72,8 @@ pub fn scan<I: Sync, T: Send>(
     items: &[I],
     work: impl Fn(&I) -> T + Sync,
 ) -> Result<Vec<T>> {
-    run(session, bytes as f64 / BYTES_PER_EFFORT, |_| {
-        // Outside a job's pool, rayon would start its global one.
-        Ok(match rayon::current_thread_index() {
-            Some(_) => items.par_iter().map(&work).collect(),
-            None => items.iter().map(&work).collect(),
-        })
-    })
+    let effort = bytes as f64 / BYTES_PER_EFFORT;
+    run(session, effort, |job| job.map_if(true, items.iter(), |item| Ok(work(item))))
 }
 
 #[extendr]

@@ -1,5 +1,5 @@
 //! R's binding to the engine. It converts between R's objects and the engine's, and does no
-//! statistics. `R/engine.R` is its only caller, and documents what each routine takes.
+//! statistics. Only `R/engine*.R` call it, and documents what each routine takes.
 
 // The items that extendr generates have no docs.
 #![allow(missing_docs)]

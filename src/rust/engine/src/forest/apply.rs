@@ -31,7 +31,6 @@ pub struct Forest<'a> {
 pub(super) struct Visit<'a> {
     /// The tree's position in the forest.
     pub position: usize,
-    pub tree: &'a StoredTree<'a>,
     pub route: &'a Route<'a>,
     rows: &'a [Row],
     leaves: &'a [u32],
@@ -102,7 +101,7 @@ impl<'a> Forest<'a> {
                     }
                     route.descend(&keys, &rows, &mut leaves)?;
                     let (rows, leaves) = (&rows, &leaves);
-                    visit(state, Visit { position, tree: &route.tree, route, rows, leaves })?;
+                    visit(state, Visit { position, route, rows, leaves })?;
                 }
                 job.advance(routes.len());
                 Ok(())
@@ -130,7 +129,7 @@ impl<'a> Forest<'a> {
 
     /// Fills a table, trees by rows, with each tree's predictions.
     pub fn predict_each(&self, table: ArrayViewMut2<f64>) -> Result<()> {
-        self.tabulate(0..self.data.rows(), None, table, |visit, leaf| visit.tree.values[leaf])
+        self.tabulate(0..self.data.rows(), None, table, |visit, leaf| visit.route.tree.values[leaf])
     }
 
     /// Fills a table, trees by rows, with the leaves' numbers: from 1, breadth first.

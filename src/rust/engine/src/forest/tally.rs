@@ -96,7 +96,8 @@ impl Block<'_> {
         }
         if let Some(responses) = responses {
             for (row, leaf) in visit.arrivals() {
-                let (example, truth) = (visit.tree.example(leaf, responses)?, self.truth[row]);
+                let (example, truth) =
+                    (visit.route.tree.example(leaf, responses)?, self.truth[row]);
                 self.ranks[row][0] += u32::from(example < truth);
                 self.ranks[row][1] += u32::from(example > truth);
             }
@@ -133,12 +134,18 @@ impl Block<'_> {
             if visit.route.is_pure(leaf) {
                 credit.add(class(visit.route.value(leaf)), 1.0);
             } else {
-                visit.tree.class_shares(leaf, vote.classes(), |class, x| credit.add(class, x))?;
+                visit
+                    .route
+                    .tree
+                    .class_shares(leaf, vote.classes(), |class, x| credit.add(class, x))?;
                 // Nearly all leaves are pure, and their votes are their shares. So `votes` holds
                 // only what the others' votes differ by, until the last tree.
                 if !votes.is_empty() {
                     votes[(class(visit.route.value(leaf)), row)] += 1.0;
-                    visit.tree.class_shares(leaf, vote.classes(), |c, x| votes[(c, row)] -= x)?;
+                    visit
+                        .route
+                        .tree
+                        .class_shares(leaf, vote.classes(), |c, x| votes[(c, row)] -= x)?;
                 }
             }
             let leader = credit.leader;

@@ -128,7 +128,7 @@ impl Job {
 
     /// Applies `work` to a few short tasks, on this thread unless the work `is_large`. Results
     /// come back in order.
-    pub(crate) fn map_if<I: Send, T: Send>(
+    pub fn map_if<I: Send, T: Send>(
         &self,
         is_large: bool,
         items: impl Iterator<Item = I>,

@@ -1,9 +1,8 @@
 //! Keeps a tree's predictions monotone in some of its columns.
 //!
-//! Each node has a range for its prediction. A split is allowed only if both children's predictions
-//! lie in that range and, on a constrained column, in the right order. Such a split divides the
-//! range midway between the two. Inner nodes keep to their ranges as leaves do, so every pruning is
-//! monotone too.
+//! Each node has a range for its prediction. On a constrained column, a split must have its
+//! children's predictions in the right order, and divides the range midway between the two. A single
+//! tree allows no split that leaves the range, so every pruning is monotone too. A forest clamps.
 
 /// How predictions must move as a column's value rises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]

@@ -1,5 +1,5 @@
-//! Sends rows down a tree: the one routine behind cross-validation, out-of-bag figures and
-//! prediction. The grower applies the same [`Rule::side`], one split at a time.
+//! Sends rows down a single tree: the one routine behind cross-validation and prediction.
+//! The grower applies the same [`Rule::side`], one split at a time.
 //!
 //! Many rows descend in lockstep, a level per pass. No step waits on another row's, so their
 //! loads overlap, and a step at a cut has no branch that depends on the side. The rows' values in

@@ -2,7 +2,8 @@
 //! value is one more level.
 //!
 //! With many levels, some division gains much by chance alone. So a factor's gain is multiplied by
-//! 1 − E/B, where B is the sum of squares between its levels and E is what chance would give.
+//! 1 − E/B, where B is the sum of squares between its levels and E is what chance would give. A few
+//! levels are also cut in their own order, with no discount.
 
 use std::array::from_fn;
 
@@ -80,15 +81,14 @@ fn try_lanes<V: Simd, const N: usize>(
     }
     let (between, repeats, weight_squares) = (total(between), total(repeats), total(all_squares));
     let spread = Spread { levels: held.count_ones() as usize, between, repeats, weight_squares };
+    let discount = spread.discount(contest).filter(|_| spread.levels > 2);
     if between <= contest.bar {
         return;
     }
     // The levels' own order often has a meaning, and was not chosen to fit: it has no discount.
     let places = from_fn(|half| f64x8::from_fn(simd, |lane| (half * DOUBLES + lane) as f64));
     let mut right = try_order([weights, excesses, places], held, contest);
-    if spread.levels > 2
-        && let Some(discount) = spread.discount(contest)
-    {
+    if let Some(discount) = discount {
         contest.discount = discount;
         right = try_order([weights, excesses, means], held, contest).or(right);
     }

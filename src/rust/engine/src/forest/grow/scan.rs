@@ -30,7 +30,7 @@ impl Scan {
         self.pad();
     }
 
-    /// Must follow a change through [`Self::ranks_mut`].
+    /// Must come between a change through [`Self::ranks_mut`] and another search.
     #[inline(always)]
     pub fn pad(&mut self) {
         let first = self.padded[0];
