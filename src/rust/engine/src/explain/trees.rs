@@ -45,7 +45,7 @@ pub(super) struct Table<'a> {
 pub(super) struct Block<'a> {
     table: &'a Table<'a>,
     pub rows: Range<usize>,
-    keys: Vec<[u64; BLOCK]>,
+    keys: Vec<u64>,
 }
 
 impl Table<'_> {
@@ -54,7 +54,7 @@ impl Table<'_> {
     }
 
     pub fn block(&self, rows: Range<usize>) -> Result<Block<'_>> {
-        let keys = self.router.as_ref().map(|router| router.keys_by_slot(rows.clone()));
+        let keys = self.router.as_ref().map(|router| router.keys(rows.clone(), BLOCK));
         Ok(Block { table: self, rows, keys: keys.transpose()?.unwrap_or_default() })
     }
 }

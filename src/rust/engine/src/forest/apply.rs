@@ -59,7 +59,7 @@ impl<'a> Forest<'a> {
     /// The rows in a block. It does not depend on the threads, since errors are summed by block.
     pub(super) fn block_rows(&self) -> usize {
         let classes = self.layout.vote.map_or(0, Vote::classes);
-        let most = (BLOCK_KEYS / (self.router.width + classes)).max(512);
+        let most = (BLOCK_KEYS / (self.router.width() + classes)).max(512);
         self.data.rows().div_ceil(8).clamp(256, most).next_multiple_of(BLOCK)
     }
 
@@ -73,7 +73,7 @@ impl<'a> Forest<'a> {
         visit: impl Fn(&mut S, Visit) -> Result<()> + Sync,
     ) -> Result<()> {
         bags.map_or(Ok(()), |bags| bags.check(self.trees.len(), self.data.rows()))?;
-        let (job, block_rows, width) = (self.job, self.block_rows(), self.router.width);
+        let (job, block_rows, width) = (self.job, self.block_rows(), self.router.width());
         let tree_bytes = Route::bytes(&self.trees[0]) + self.data.rows() / 8;
         let batch = (BATCH_BYTES / tree_bytes.max(1)).max(job.threads()).min(self.trees.len());
         if rows.len() > block_rows {
@@ -87,19 +87,20 @@ impl<'a> Forest<'a> {
             })?;
             job.map(states.iter_mut().zip(rows.clone().step_by(block_rows)), |(state, start)| {
                 let block = start..rows.end.min(start + block_rows);
-                let (mut keys, mut leaves) = (vec![0; block.len() * width], vec![0; block.len()]);
-                self.router.write_keys(block.clone(), &mut keys);
-                let mut rows = Vec::from_iter(0..block.len() as Row);
+                let keys = self.router.keys(block.clone(), block.len())?;
+                let (mut rows, mut leaves) = (Vec::new(), vec![0; block.len()]);
                 for &(position, ref route, ref out_of_bag) in &routes {
                     job.check()?;
+                    rows.clear();
                     if let Some(words) = out_of_bag {
-                        rows.clear();
                         let words = &words[start / BLOCK..block.end.div_ceil(BLOCK)];
                         for (&word, first) in words.iter().zip((0..).step_by(BLOCK)) {
                             rows.extend(ones(word).map(|bit| first + bit as Row));
                         }
+                    } else {
+                        rows.extend(0..block.len() as Row);
                     }
-                    route.descend(&keys, &rows, &mut leaves)?;
+                    route.descend((&keys, block.len()), &mut rows, &mut leaves)?;
                     let (rows, leaves) = (&rows, &leaves);
                     visit(state, Visit { position, route, rows, leaves })?;
                 }

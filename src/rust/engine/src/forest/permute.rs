@@ -69,7 +69,7 @@ impl Forest<'_> {
         repeats: usize,
         mut local: Option<ArrayViewMut2<f64>>,
     ) -> Result<Permuted> {
-        let (trees, rows, width) = (self.trees.len(), self.data.rows(), self.router.width);
+        let (trees, rows, width) = (self.trees.len(), self.data.rows(), self.router.width());
         bags.check(trees, rows)?;
         target.check(bags)?;
         require(repeats > 0, "a column must be shuffled at least once")?;
@@ -78,9 +78,9 @@ impl Forest<'_> {
         let waiting = batch * shape.0 * (shape.1 + local.as_ref().map_or(0, |_| rows / 4));
         require_memory((rows * width + 4 * shape.0 * shape.1 + waiting) * size_of::<f64>())?;
 
-        let (mut keys, size) = (vec![0; rows * width], self.block_rows());
-        self.job.map(keys.chunks_mut(size * width).zip((0..).step_by(size)), |(keys, first)| {
-            self.router.write_keys(first..rows.min(first + size), keys);
+        let mut keys = vec![0; rows * width];
+        self.job.map(keys.chunks_mut(rows).enumerate(), |(place, keys)| {
+            self.router.write_keys(place, 0..rows, keys);
             Ok(())
         })?;
         let by_row = local.is_some();
@@ -115,9 +115,10 @@ impl Shuffling<'_> {
         let (tree, mut bag) = (trees[position], self.bags.draw(position));
         let is_judged = |row: Row| bag.counts[row as usize] == 0 && self.bags.can_draw(row);
         let rows = &numbers_where(data.rows(), is_judged);
+        let key = |row: Row, slot: u32| self.keys[slot as usize * data.rows() + row as usize];
         let route = router.route(tree, usize::MAX)?;
         let (mut donors, mut before) = (rows.clone(), vec![0; rows.len()]);
-        route.descend(&self.keys, rows, &mut before)?;
+        route.descend_by(&mut before, |i| rows[i], key)?;
         let mut after = before.clone();
         let loss = |row: Row, leaf: u32| self.target.loss(row, tree.values[leaf as usize]);
         let sizes = self.sum_by_class(rows.iter().map(|&row| (row, 1.0)));
@@ -130,11 +131,15 @@ impl Shuffling<'_> {
             for _ in 0..self.repeats {
                 job.check()?;
                 donors.shuffle(&mut bag.random);
-                let starts = |i: usize| [rows[i], donors[i]].map(|row| row as usize * router.width);
-                route.descend_by(rows.len(), &mut after, starts, |[own, donor], slot| {
-                    let is_shuffled = (slot == places[0]) | (slot == places[1]);
-                    self.keys[select_unpredictable(is_shuffled, donor, own) + slot as usize]
-                })?;
+                after.fill(0);
+                route.descend_by(
+                    &mut after,
+                    |i| [rows[i], donors[i]],
+                    |[own, donor], slot| {
+                        let is_shuffled = (slot == places[0]) | (slot == places[1]);
+                        key(select_unpredictable(is_shuffled, donor, own), slot)
+                    },
+                )?;
                 for (i, &row) in rows.iter().enumerate().filter(|&(i, _)| after[i] != before[i]) {
                     changes[i] +=
                         (loss(row, after[i]) - loss(row, before[i])) / self.repeats as f64;

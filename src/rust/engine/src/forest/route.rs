@@ -2,14 +2,16 @@
 //!
 //! Values become *keys*, and nodes become *steps*, such that one test without a branch serves cuts,
 //! sets of levels and missing values alike. A few rows make each step as they meet its node, so
-//! that their cost follows the depth of a tree. Many rows share a table of all its steps, and
-//! descend in lockstep, so that their loads overlap.
+//! that their cost follows the depth of a tree. Many rows share a table of all its steps. Near the
+//! root they are divided node by node, and below that they descend in lockstep, so that their loads
+//! overlap.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
+use multiversion::multiversion;
 use prefetch_index::prefetch_index;
 
 use super::stored::{Layout, MASK_LEVELS, StoredTree, damaged, not_a_tree};
@@ -21,6 +23,8 @@ use crate::runtime::{Job, Result, require, try_zeros};
 const FLIGHT: usize = 256;
 /// The passes between two checks for rows that have arrived.
 const PASSES: usize = 4;
+/// Fewer rows than this do not repay a loop of their own at a node.
+const LEAST_DIVIDED: usize = 24;
 /// A table of steps repays its making if there is a row for this many nodes.
 const NODES_PER_ROW: usize = 64;
 
@@ -96,8 +100,8 @@ pub(crate) struct Router<'a> {
     layout: Layout<'a>,
     /// Per training column.
     slots: Vec<Option<Slot>>,
-    /// The number of keys per row.
-    pub width: usize,
+    /// Per place but the first, the slot that has it.
+    owners: Vec<Slot>,
 }
 
 /// A tree that is ready for rows.
@@ -118,57 +122,62 @@ impl<'a> Router<'a> {
         })?;
         require(has_holes.len() < 1 << 25, "there are too many predictors")?;
         // The first key is for leaves to read.
-        let mut width = 1;
+        let mut owners = Vec::with_capacity(has_holes.len());
         let slot = |(&position, &levels): (&Option<usize>, _)| {
-            let (column, first) = (position?, width);
-            width += 1 + u32::from(has_holes[column]);
-            Some(Slot { column, levels, places: [first, width - 1] })
+            let (column, first) = (position?, 1 + owners.len() as u32);
+            let slot =
+                Slot { column, levels, places: [first, first + u32::from(has_holes[column])] };
+            owners.resize(slot.places[1] as usize, slot);
+            Some(slot)
         };
         let slots = layout.positions.iter().zip(layout.levels).map(slot).collect();
-        Ok(Router { data, layout, slots, width: width as usize })
+        Ok(Router { data, layout, slots, owners })
     }
 
-    /// Writes the keys of some rows, row by row.
-    pub fn write_keys(&self, rows: Range<usize>, keys: &mut [u64]) {
-        keys.iter_mut().step_by(self.width).for_each(|first| *first = u64::MAX);
-        for &Slot { column, levels, places: [left, right] } in self.slots.iter().flatten() {
-            let values = self.data.columns()[column].values;
-            for (row, keys) in rows.clone().zip(keys.chunks_exact_mut(self.width)) {
-                let value = values.get(row as Row);
-                [keys[left as usize], keys[right as usize]] = match levels {
-                    None if value.is_nan() => [0, u64::MAX],
-                    None => [number_key(value); 2],
-                    // A missing level has the code 0.
-                    Some(..=MASK_LEVELS) => [level_key(value as u32); 2],
-                    Some(_) => [value as u64; 2],
-                };
-            }
+    /// The number of keys per row.
+    pub fn width(&self) -> usize {
+        1 + self.owners.len()
+    }
+
+    /// Writes the keys at one `place` of some rows.
+    pub fn write_keys(&self, place: usize, rows: Range<usize>, keys: &mut [u64]) {
+        let Some(&Slot { column, levels, places }) = self.owners.get(place.wrapping_sub(1)) else {
+            return keys.fill(u64::MAX);
+        };
+        let values = self.data.columns()[column].values;
+        let missing = if place == places[0] as usize { 0 } else { u64::MAX };
+        for (key, value) in keys.iter_mut().zip(rows.map(|row| values.get(row as Row))) {
+            *key = match levels {
+                None if value.is_nan() => missing,
+                None => number_key(value),
+                // A missing level has the code 0.
+                Some(..=MASK_LEVELS) => level_key(value as u32),
+                Some(_) => value as u64,
+            };
         }
     }
 
-    /// The keys of at most [`BLOCK`] rows, slot by slot.
-    pub fn keys_by_slot(&self, rows: Range<usize>) -> Result<Vec<[u64; BLOCK]>> {
-        let mut by_row = try_zeros(rows.len() * self.width)?;
-        let mut by_slot: Vec<[u64; BLOCK]> = try_zeros(self.width)?;
-        self.write_keys(rows, &mut by_row);
-        for (row, keys) in by_row.chunks_exact(self.width).enumerate() {
-            by_slot.iter_mut().zip(keys).for_each(|(slot, &key)| slot[row] = key);
+    /// The keys of some rows, place by place, with `stride` entries for each.
+    pub fn keys(&self, rows: Range<usize>, stride: usize) -> Result<Vec<u64>> {
+        let mut keys = try_zeros(self.width() * stride)?;
+        for (place, keys) in keys.chunks_exact_mut(stride).enumerate() {
+            self.write_keys(place, rows.clone(), keys);
         }
-        Ok(by_slot)
+        Ok(keys)
     }
 
-    /// Those of a set of `rows` that go right at an inner node, given their keys by slot.
+    /// Those of a set of `rows` that go right at an inner node, given their keys with a stride of [`BLOCK`].
     #[inline(always)]
     pub fn going_right<V: Simd>(
         &self,
         simd: V,
         tree: &StoredTree,
         node: usize,
-        keys: &[[u64; BLOCK]],
+        keys: &[u64],
         rows: u64,
     ) -> Result<u64> {
         let step = self.step(tree, node)?;
-        let (keys, mut right) = (&keys[step.slot() as usize], 0);
+        let (keys, mut right) = (&keys[step.slot() as usize * BLOCK..][..BLOCK], 0);
         if step.kind() == Step::LISTED {
             let is_right = |&row: &usize| is_listed_right(tree, node, keys[row] as i32);
             return Ok(ones(rows).filter(is_right).fold(0, |right, row| right | 1 << row));
@@ -283,6 +292,11 @@ impl Route<'_> {
     /// The node to which a step leads, given the key at its slot.
     #[inline(always)]
     fn follow<const LISTS: bool>(&self, node: u32, step: &Step, key: u64) -> u32 {
+        select_unpredictable(self.is_right::<LISTS>(node, step, key), step.right, node + 1)
+    }
+
+    #[inline(always)]
+    fn is_right<const LISTS: bool>(&self, node: u32, step: &Step, key: u64) -> bool {
         let mut goes_right = key >= step.word << (key as u32 & step.kind());
         if LISTS {
             let is_mapped = step.kind() == Step::MAPPED;
@@ -293,45 +307,77 @@ impl Route<'_> {
                 goes_right = is_listed_right(&self.tree, node as usize, key as i32);
             }
         }
-        select_unpredictable(goes_right, step.right, node + 1)
+        goes_right
     }
 
-    /// Writes the leaves of `rows`, whose keys lie row by row.
-    pub fn descend(&self, keys: &[u64], rows: &[Row], leaves: &mut [u32]) -> Result<()> {
-        let width = self.router.width;
-        self.descend_by(
-            rows.len(),
-            leaves,
-            |i| rows[i] as usize * width,
-            |start, slot| keys[start + slot as usize],
-        )
+    /// Reorders `rows`, and writes the leaf of each. `keys` have `stride` entries for each place.
+    pub fn descend(
+        &self,
+        (keys, stride): (&[u64], usize),
+        rows: &mut [Row],
+        leaves: &mut [u32],
+    ) -> Result<()> {
+        self.divide((keys, stride), 0, rows, leaves);
+        let key = |row: Row, slot: u32| keys[slot as usize * stride + row as usize];
+        self.descend_by(&mut leaves[..rows.len()], |traveller| rows[traveller], key)
     }
 
-    /// Writes the leaves of some travellers. `key` gets what `start` gives for one, and a slot.
+    /// Sends `rows` from a node down to where they are few, and writes the node of each. It recurses
+    /// into the side with fewer, and so at most 32 deep.
+    fn divide(
+        &self,
+        (keys, stride): (&[u64], usize),
+        mut node: u32,
+        mut rows: &mut [Row],
+        mut nodes: &mut [u32],
+    ) {
+        while rows.len() >= LEAST_DIVIDED
+            && let Some(step) = self.steps.get(node as usize).filter(|step| step.right != node)
+        {
+            let (own, word) = (&keys[step.slot() as usize * stride..][..stride], step.word);
+            let middle = match step.kind() {
+                Step::CUT => partition(rows, nodes, |row| own[row] >= word),
+                Step::FEW_LEVELS => {
+                    partition(rows, nodes, |row| (word << (own[row] % 64)) >> 63 == 0)
+                }
+                _ => partition(rows, nodes, |row| self.is_right::<true>(node, step, own[row])),
+            };
+            let ((left, right), (to_left, to_right)) =
+                (rows.split_at_mut(middle), nodes.split_at_mut(middle));
+            let mut sides = [(node + 1, left, to_left), (step.right, right, to_right)];
+            if sides[0].1.len() > sides[1].1.len() {
+                sides.swap(0, 1);
+            }
+            let [fewer, more] = sides;
+            self.divide((keys, stride), fewer.0, fewer.1, fewer.2);
+            (node, rows, nodes) = more;
+        }
+        nodes[..rows.len()].fill(node);
+    }
+
+    /// Moves some travellers from their `nodes` to their leaves. `key` gets what `start` gives for
+    /// one, and a slot.
     #[inline(always)]
     pub fn descend_by<S: Copy + Default>(
         &self,
-        travellers: usize,
-        leaves: &mut [u32],
+        nodes: &mut [u32],
         start: impl Fn(usize) -> S,
         key: impl Fn(S, u32) -> u64,
     ) -> Result<()> {
-        let leaves = &mut leaves[..travellers];
         if self.steps.is_empty() {
-            for (traveller, leaf) in leaves.iter_mut().enumerate() {
-                *leaf = self.walk(|slot| key(start(traveller), slot))?;
+            for (traveller, node) in nodes.iter_mut().enumerate() {
+                *node = self.walk(*node, |slot| key(start(traveller), slot))?;
             }
         } else if !self.bitmaps.is_empty() {
-            self.lockstep::<true, S>(leaves, start, key);
+            lockstep::<true, S>(self, nodes, start, key);
         } else {
-            self.lockstep::<false, S>(leaves, start, key);
+            lockstep::<false, S>(self, nodes, start, key);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn walk(&self, key: impl Fn(u32) -> u64) -> Result<u32> {
-        let mut node = 0;
+    fn walk(&self, mut node: u32, key: impl Fn(u32) -> u64) -> Result<u32> {
         loop {
             let step = self.router.step(&self.tree, node as usize)?;
             if step.right == node {
@@ -340,38 +386,54 @@ impl Route<'_> {
             node = self.follow::<true>(node, &step, key(step.slot()));
         }
     }
+}
 
-    /// Those that arrive give up their seats to others, so that the flight stays full.
-    #[inline(never)]
-    fn lockstep<const LISTS: bool, S: Copy + Default>(
-        &self,
-        leaves: &mut [u32],
-        start: impl Fn(usize) -> S,
-        key: impl Fn(S, u32) -> u64,
-    ) {
-        let steps = &self.steps[..];
-        let mut flight = [(0_u32, 0_u32, S::default()); FLIGHT];
-        let (mut waiting, mut flying) = (0..leaves.len(), 0);
-        loop {
-            for (seat, traveller) in flight[flying..].iter_mut().zip(&mut waiting) {
-                *seat = (0, traveller as u32, start(traveller));
-                flying += 1;
+/// Puts the rows that go left first, and gives their number. `spare` is as long.
+#[inline(always)]
+fn partition(rows: &mut [Row], spare: &mut [Row], is_right: impl Fn(usize) -> bool) -> usize {
+    let mut rights = 0;
+    for position in 0..rows.len() {
+        let row = rows[position];
+        (rows[position - rights], spare[rights]) = (row, row);
+        rights += usize::from(is_right(row as usize));
+    }
+    let middle = rows.len() - rights;
+    rows[middle..].copy_from_slice(&spare[..rights]);
+    middle
+}
+
+/// Those that arrive give up their seats to others, so that the flight stays full.
+#[multiversion(targets("x86_64+avx2+bmi2"))]
+fn lockstep<const LISTS: bool, S: Copy + Default>(
+    route: &Route,
+    nodes: &mut [u32],
+    start: impl Fn(usize) -> S,
+    key: impl Fn(S, u32) -> u64,
+) {
+    let steps = &route.steps[..];
+    let mut flight = [(0_u32, 0_u32, S::default()); FLIGHT];
+    let (mut boarded, mut flying) = (0, 0);
+    loop {
+        while flying < FLIGHT && boarded < nodes.len() {
+            let node = nodes[boarded];
+            flight[flying] = (node, boarded as u32, start(boarded));
+            flying += usize::from(steps[node as usize].right != node);
+            boarded += 1;
+        }
+        if flying == 0 {
+            return;
+        }
+        for _ in 0..PASSES {
+            for (node, _, start) in &mut flight[..flying] {
+                let step = &steps[*node as usize];
+                *node = route.follow::<LISTS>(*node, step, key(*start, step.slot()));
+                prefetch_index(steps, *node as usize);
             }
-            if flying == 0 {
-                return;
-            }
-            for _ in 0..PASSES {
-                for (node, _, start) in &mut flight[..flying] {
-                    let step = &steps[*node as usize];
-                    *node = self.follow::<LISTS>(*node, step, key(*start, step.slot()));
-                    prefetch_index(steps, *node as usize);
-                }
-            }
-            for seat in 0..std::mem::take(&mut flying) {
-                let (node, traveller, _) = flight[seat];
-                (leaves[traveller as usize], flight[flying % FLIGHT]) = (node, flight[seat]);
-                flying += usize::from(steps[node as usize].right != node);
-            }
+        }
+        for seat in 0..std::mem::take(&mut flying) {
+            let (node, traveller, _) = flight[seat];
+            (nodes[traveller as usize], flight[flying % FLIGHT]) = (node, flight[seat]);
+            flying += usize::from(steps[node as usize].right != node);
         }
     }
 }

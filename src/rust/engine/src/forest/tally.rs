@@ -128,6 +128,10 @@ impl Block<'_> {
         let Totals { sums, votes, .. } = &mut self.totals;
         for (row, leaf) in visit.arrivals() {
             self.times[row] += 1;
+            if self.truth.is_empty() && visit.route.is_pure(leaf) {
+                sums[(class(visit.route.value(leaf)), row)] += 1.0;
+                continue;
+            }
             let before = self.leaders.get(row).copied().flatten().map(|class| class as usize);
             let is_judged = self.truth.get(row).is_some_and(|y| *y > 0.0);
             let mut credit = Credit { sums: sums.column_mut(row), vote, is_judged, leader: before };

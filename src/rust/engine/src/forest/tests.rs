@@ -305,13 +305,14 @@ fn rows_reach_the_leaf_that_holds_them_alone_or_together() {
         assert!(!tree.pool.is_empty());
         with_forest(&data, &trees, &job, |forest| {
             assert_eq!(tree.check(&forest.layout), Ok(()));
-            let mut keys = vec![0; 400 * forest.router.width];
-            forest.router.write_keys(0..400, &mut keys);
+            let keys = forest.router.keys(0..400, 400).unwrap();
             for (leaf, draws) in draws_by_node(&tree, &data, seed).iter().enumerate() {
-                for expected_rows in [1, 400].into_iter().filter(|_| tree.columns[leaf] == 0) {
-                    let (route, mut leaves) =
-                        (forest.router.route(tree, expected_rows), draws.clone());
-                    route.unwrap().descend(&keys, draws, &mut leaves).unwrap();
+                // Enough copies of the rows are divided all the way down.
+                let cases = [(1, 1), (400, 1), (400, 30)].into_iter();
+                for (expected_rows, copies) in cases.filter(|_| tree.columns[leaf] == 0) {
+                    let route = forest.router.route(tree, expected_rows).unwrap();
+                    let [mut rows, mut leaves] = [(); 2].map(|()| draws.repeat(copies));
+                    route.descend((&keys, 400), &mut rows, &mut leaves).unwrap();
                     assert!(leaves.iter().all(|&reached| reached as usize == leaf));
                 }
             }
