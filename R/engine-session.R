@@ -37,8 +37,9 @@ default_threads <- function(cores, call) {
     threads <- utils::type.convert(values[[1L]], as.is = TRUE)
     return(check_count(threads, "IRONBARK_THREADS", 1, max_threads, call))
   }
+  allotted <- values[-(1:2)][nzchar(values[-(1:2)])]
   # OpenMP allows a list, whose first number is for the outermost level.
-  allotted <- strtoi(trimws(sub(",.*", "", values[allotment_variables])), 10L)
+  allotted <- if (length(allotted) > 0L) strtoi(trimws(sub(",.*", "", allotted)), 10L)
   min(cores, allotted[which(allotted > 0L)], if (nzchar(values[[2L]])) 2L)
 }
 

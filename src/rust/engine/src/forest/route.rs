@@ -340,6 +340,12 @@ impl Route<'_> {
                 Step::FEW_LEVELS => {
                     partition(rows, nodes, |row| (word << (own[row] % 64)) >> 63 == 0)
                 }
+                Step::MAPPED => {
+                    let bits = &self.bitmaps[word as usize..];
+                    partition(rows, nodes, |row| {
+                        bits[own[row] as usize / 64] >> (own[row] % 64) & 1 == 1
+                    })
+                }
                 _ => partition(rows, nodes, |row| self.is_right::<true>(node, step, own[row])),
             };
             let ((left, right), (to_left, to_right)) =

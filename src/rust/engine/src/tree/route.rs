@@ -60,6 +60,8 @@ pub(crate) struct Descent<'a> {
     steps: Vec<Step>,
     /// Per step.
     nodes: Vec<u32>,
+    /// Per step, as from [`level_bits_at`]. It is empty if no column of the tile is a factor.
+    level_bits: Vec<[u64; 2]>,
     /// The columns of the tile. They follow one of zeros, which the other steps read in vain.
     copied: Vec<usize>,
 }
@@ -78,6 +80,7 @@ impl<'a> Descent<'a> {
             start: 0,
         }));
         let (mut nodes, mut places) = (vec![start as u32; size], vec![0; size]);
+        let mut level_bits = Vec::new();
         let is_inner = |offset: u32| tree.subtree(start + offset as usize).len() > 1;
         for (offset, next) in numbers_where(size, is_inner).into_iter().zip((1..).step_by(2)) {
             let node = start + offset as usize;
@@ -89,12 +92,19 @@ impl<'a> Descent<'a> {
                 children = [children[below.other() as usize], children[below as usize]];
                 step = Step { cut, next, start };
             }
-            steps[places[offset as usize] as usize] = step;
+            let place = places[offset as usize] as usize;
+            steps[place] = step;
+            if let Some((column, bits)) = level_bits_at(tree, node)
+                && let Some(&start) = starts.get(column).filter(|&&start| start > 0)
+            {
+                level_bits.resize(size, [0; 2]);
+                (steps[place].start, level_bits[place]) = (start, bits);
+            }
             for (place, child) in (next..).zip(children) {
                 (nodes[place as usize], places[child - start]) = (child as u32, place);
             }
         }
-        Descent { tree, steps, nodes, copied }
+        Descent { tree, steps, nodes, level_bits, copied }
     }
 
     /// Writes, for each of `rows`, the `label` of the node where it ends.
@@ -156,7 +166,14 @@ impl<'a> Descent<'a> {
             let step = steps[cursor.step as usize & step_mask];
             let value = tile[(step.start as usize + usize::from(cursor.slot)) & tile_mask];
             if value.is_nan() | step.cut.is_nan() {
-                self.take_branch(data, rows[usize::from(cursor.slot)], cursor);
+                // A missing value becomes 0, which is no level's code.
+                let [held, right] = self.level_bits.get(cursor.step as usize).unwrap_or(&[0; 2]);
+                let bit = 1_u64.unbounded_shl(value as u32);
+                if held & bit == 0 {
+                    self.take_branch(data, rows[usize::from(cursor.slot)], cursor);
+                } else {
+                    cursor.step = step.next + u32::from(right & bit != 0);
+                }
             } else {
                 cursor.step = step.next + u32::from(Rule::is_below(value, step.cut));
             }
@@ -187,13 +204,27 @@ fn cut_at(tree: &Tree, node: usize) -> Option<(usize, f64, Side)> {
     }
 }
 
-/// The columns, ascending, whose cuts enough rows will meet to repay a copy.
+/// The column of a node's primary split if it is a factor, with bits for the codes below 64 that the
+/// node held, and for those of them that go right.
+fn level_bits_at(tree: &Tree, node: usize) -> Option<(usize, [u64; 2])> {
+    let Split { column, rule: Rule::Levels(levels) } = &tree.branches()[node].as_ref()?.primary
+    else {
+        return None;
+    };
+    let add = |[held, right]: [u64; 2], &(code, side): &(u32, Side)| {
+        let bit = 1_u64.unbounded_shl(code);
+        [held | bit, right | (bit * side as u64)]
+    };
+    Some((*column, levels.iter().take(63).fold([0; 2], add)))
+}
+
+/// The columns, ascending, whose splits enough rows will meet to repay a copy.
 fn busy_columns(tree: &Tree, start: usize) -> Vec<usize> {
     let (all, mut traffic) = (tree.subtree(start), Vec::new());
     let mut node = start;
     while node < all.end {
         let size = tree.subtree(node).len();
-        if let Some((column, ..)) = cut_at(tree, node) {
+        if let Some(Branch { primary: Split { column, .. }, .. }) = tree.branches()[node] {
             traffic.resize(traffic.len().max(column + 1), 0);
             traffic[column] += size;
         }

@@ -82,7 +82,6 @@ pub(super) struct Coder<'a> {
     rulers: [Ruler; 256],
     /// The least of a short range of whole numbers, and the spot of each.
     known: (i32, Vec<Spot>),
-    pub repeats_values: bool,
 }
 
 impl<'a> Coder<'a> {
@@ -95,7 +94,6 @@ impl<'a> Coder<'a> {
             earlier: [edges.len() as u8; CELLS],
             rulers: [Ruler::default(); 256],
             known: (0, Vec::new()),
-            repeats_values: sample.array_windows().any(|[a, b]| a == b),
             edges: edges.clone(),
         });
         coder.padded[..edges.len()].copy_from_slice(&edges);

@@ -12,7 +12,7 @@ use crate::runtime::{Job, Result, try_zeros};
 const CHUNK_ROWS: usize = 1 << 14;
 /// With more rows than this, a column is worth a thread.
 const PARALLEL_ROWS: usize = 1 << 10;
-/// Up to this many rows, sorting a column that repeats its values repays itself in small nodes.
+/// Up to this many rows, sorting a column repays itself: small nodes need not part its ties.
 const MOST_RANKED_ROWS: usize = 2048;
 
 /// Row after row, the codes of each group of some columns.
@@ -109,7 +109,7 @@ fn code_column(column: &Column, rows: usize, job: &Job) -> Result<ColumnBins> {
     }
 
     let mut codes_are_ranks = sole_values.iter().all(Option::is_some);
-    if rows <= MOST_RANKED_ROWS && coder.repeats_values && !codes_are_ranks {
+    if rows <= MOST_RANKED_ROWS && !codes_are_ranks {
         let values = Vec::from_iter((0..rows as Row).map(|row| column.values.get(row)));
         codes_are_ranks = place_by_rank(&values, bins, &mut places);
     }
