@@ -26,6 +26,8 @@ jobs <- alist(
   predict_rpart = predict(deep_rpart, d),
   predict_tree = predict(deep_tree, d, split = TRUE),
   predict_forest = predict(forest, d, predict.all = TRUE),
+  shap = tree_shap(forest, d[1:200, ]),
+  dependence = partial_dependence(forest, names(d)[1:2], d[1:50000, ]),
   proximity = predict(forest, d[1:15000, ], proximity = TRUE)
 )
 
