@@ -1,24 +1,22 @@
 //! Partial dependence: the mean prediction of some rows, at each point of a grid.
 //!
-//! A set of rows and a set of points on each axis go down a tree together. A split divides only the
-//! set that owns its column, so the cost hardly depends on the size of the grid.
+//! A list of rows and a list of points on each axis go down a tree together. A split divides only
+//! the list that owns its column, so the cost hardly depends on the size of the grid.
 
-use std::ops::Range;
-
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x8, mask64x8};
-use ndarray::{Array3, ArrayViewMut3, s};
+use ndarray::{Array3, Array4, ArrayViewMut1, ArrayViewMut3, Axis, s};
 
 use super::Trees;
-use super::trees::{Block, LANES, Table, pieces};
-use crate::data::bitmask::{BLOCK, ones};
+use super::trees::{Cases, Lists, Table, pieces};
 use crate::data::{Predictors, Row, Weights};
-use crate::runtime::{Job, Result, require, try_filled, try_zeros};
+use crate::runtime::{Job, Result, require, try_zeros};
+use crate::tree::Side;
 
-/// The rows that pass through one tree while it is in cache.
-const SLAB_ROWS: usize = 4 * BLOCK;
+/// The most points on each axis that go down a tree together.
+const TILE_POINTS: usize = 128;
+/// The rows that do: enough to share the cost of a node, and few enough to stay in cache.
+const SLAB_ROWS: [usize; 2] = [256, 2048];
 /// Where each row has sums of its own, a slab has about this many at most.
-const SLAB_SUMS: usize = 1 << 21;
+const SLAB_SUMS: usize = 1 << 19;
 
 /// Every pair of a row from one axis and a row from the other.
 #[derive(Debug, Clone, Copy)]
@@ -46,7 +44,7 @@ impl Average<'_> {
         self.class_weights.is_none() && !self.centred_logs
     }
 
-    fn transform(&self, outputs: &mut [f64]) {
+    fn transform(&self, outputs: &mut ArrayViewMut1<f64>) {
         if let Some(weights) = self.class_weights {
             outputs.iter_mut().zip(weights).for_each(|(output, weight)| *output *= weight);
             let total: f64 = outputs.iter().sum();
@@ -82,22 +80,22 @@ pub fn partial_dependence(
     let tables = [trees.table(data, job)?, trees.table(axes[0], job)?, trees.table(axes[1], job)?];
     let averager = Averager { trees, tables, owners, average, total_weight, job };
 
-    let sums_per_row = trees.outputs() * axes[1].rows().clamp(1, BLOCK) * BLOCK;
-    let most_rows = if average.is_linear() { SLAB_ROWS } else { SLAB_SUMS / sums_per_row };
-    let slabs = pieces(0..data.rows(), most_rows.clamp(1, SLAB_ROWS));
-    let [first, second] = [1, 2].map(|axis| pieces(0..averager.tables[axis].rows(), BLOCK));
+    let [across, up] = axes.map(|axis| axis.rows().clamp(1, TILE_POINTS));
+    let sums_per_row = if average.is_linear() { 1 } else { trees.outputs() * across * up };
+    let slab_rows = data.rows().div_ceil(8).clamp(SLAB_ROWS[0], SLAB_ROWS[1]);
+    let slabs = pieces(0..data.rows(), (SLAB_SUMS / sums_per_row).clamp(1, slab_rows));
+    let [first, second] = axes.map(|axis| pieces(0..axis.rows(), TILE_POINTS));
     job.plan(trees.count() * data.rows() * first.len() * second.len());
     let tiles = second.flat_map(|second| first.clone().map(move |first| (first, second.clone())));
     let mut tasks = tiles.flat_map(|(first, second)| {
         slabs.clone().map(move |rows| [rows, first.clone(), second.clone()])
     });
     means.fill(0.0);
-    let level = Level::new();
     // A few tasks for each thread at a time, so that their results take little memory.
     while let wave = Vec::from_iter(tasks.by_ref().take(16 * job.threads()))
         && !wave.is_empty()
     {
-        let parts = job.map(wave.iter(), |task| dispatch!(level, v => averager.part(v, task)))?;
+        let parts = job.map(wave.iter(), |task| averager.part(task))?;
         for ([_, first, second], part) in wave.into_iter().zip(parts) {
             means.slice_mut(s![.., second, first]).scaled_add(1.0, &part);
         }
@@ -115,113 +113,62 @@ struct Averager<'a> {
     job: &'a Job,
 }
 
-/// Sums over the trees, by row (unless the average is linear), output, second axis and first.
-struct Sums<V: Simd> {
-    vectors: Vec<f64x8<V>>,
-    /// The number of outputs, of points on the second axis, and of vectors on the first.
-    shape: [usize; 3],
-}
-
-impl<V: Simd> Sums<V> {
-    #[inline(always)]
-    fn start(&self, row: usize, output: usize, second: usize) -> usize {
-        ((row * self.shape[0] + output) * self.shape[1] + second) * self.shape[2]
-    }
-
-    #[inline(always)]
-    fn add(&mut self, simd: V, row: usize, output: usize, [first, second]: [u64; 2], amount: f64) {
-        let (amount, zero) = (f64x8::splat(simd, amount), f64x8::splat(simd, 0.0));
-        for second in ones(second) {
-            let start = self.start(row, output, second);
-            for (vector, sum) in self.vectors[start..][..self.shape[2]].iter_mut().enumerate() {
-                *sum +=
-                    mask64x8::from_bitmask(simd, first >> (vector * LANES)).select(amount, zero);
-            }
-        }
-    }
-}
-
 impl Averager<'_> {
-    /// What a slab of rows adds to the means at a block of points on each axis.
-    #[inline(always)]
-    fn part<V: Simd>(&self, simd: V, task: &[Range<usize>; 3]) -> Result<Array3<f64>> {
-        let (Averager { trees, tables, average, job, .. }, [rows, first, second]) = (self, task);
-        let blocks = pieces(rows.clone(), BLOCK).map(|rows| tables[0].block(rows));
-        let blocks = blocks.collect::<Result<Vec<Block>>>()?;
-        let axes = [tables[1].block(first.clone())?, tables[2].block(second.clone())?];
-        let shape = [trees.outputs(), second.len(), first.len().div_ceil(LANES)];
+    /// What a slab of rows adds to the means at a tile of points.
+    fn part(&self, task @ [rows, first, second]: &Cases) -> Result<Array3<f64>> {
+        let Averager { trees, tables, average, job, .. } = self;
+        let block = |list: usize| tables[list].block(task[list].clone());
+        let mut lists = Lists::new([block(0)?, block(1)?, block(2)?]);
+        let share = |row| average.weights.get(row as Row) / self.total_weight;
+        let shares = Vec::from_iter(rows.clone().map(share));
+        // Rows have sums of their own unless the average is linear.
         let apart = if average.is_linear() { 1 } else { rows.len() };
-        let vectors = try_filled(f64x8::splat(simd, 0.0), apart * shape.iter().product::<usize>())?;
-        let (mut sums, mut pending, mut values) = (Sums { vectors, shape }, Vec::new(), Vec::new());
+        let shape = (apart, trees.outputs(), second.len(), first.len());
+        let mut sums = try_zeros(shape.0 * shape.1 * shape.2 * shape.3)?;
+        let (mut pending, mut values) = (Vec::new(), Vec::new());
         let per_tree = (trees.count() as f64).recip();
         for position in 0..trees.count() {
-            for block in &blocks {
+            pending.push((0, true, lists.all()));
+            while let Some((node, moves_on, cases)) = pending.pop() {
                 job.check()?;
-                let blocks = [block, &axes[0], &axes[1]];
-                pending.push((0, blocks.map(Block::all)));
-                while let Some((node, mut sets)) = pending.pop() {
-                    if let Some(children) = trees.children(position, node) {
-                        let mut staying = None;
-                        let send = |side: Option<_>, part| match side {
-                            Some(side) => pending.push((children[side as usize], part)),
-                            None => staying = Some(part),
-                        };
-                        let owner = |column: usize| self.owners[column];
-                        trees.divide(simd, (position, node), (blocks, sets), owner, send)?;
-                        let Some(staying) = staying else { continue };
-                        sets = staying;
+                if let Some(children) = trees.children(position, node).filter(|_| moves_on) {
+                    let send = |side: Option<Side>, part| {
+                        let next = side.map_or(node, |side| children[side as usize]);
+                        pending.push((next, side.is_some(), part));
+                    };
+                    trees.divide((position, node), (&mut lists, cases), self.owners, send)?;
+                    continue;
+                }
+                trees.values(position, node, &mut values)?;
+                let list = |list: usize| &lists.rows[list][cases[list].clone()];
+                let (arrived, across, up) = (list(0), list(1), list(2));
+                let mut add = |row: usize, output: usize, amount: f64| {
+                    for &second in up {
+                        let start =
+                            ((row * shape.1 + output) * shape.2 + second as usize) * shape.3;
+                        across.iter().for_each(|&first| sums[start + first as usize] += amount);
                     }
-                    trees.values(position, node, &mut values)?;
-                    let [arrived, points @ ..] = sets;
-                    for &(output, value) in &values {
-                        if average.is_linear() {
-                            let share = self.share(block.rows.start, arrived) * per_tree;
-                            sums.add(simd, 0, output, points, share * value);
-                        } else {
-                            for row in ones(arrived).map(|bit| block.rows.start - rows.start + bit)
-                            {
-                                sums.add(simd, row, output, points, per_tree * value);
-                            }
-                        }
+                };
+                for &(output, value) in &values {
+                    if average.is_linear() {
+                        let share: f64 = arrived.iter().map(|&row| shares[row as usize]).sum();
+                        add(0, output, share * per_tree * value);
+                    } else {
+                        arrived.iter().for_each(|&row| add(row as usize, output, per_tree * value));
                     }
                 }
             }
             job.advance(rows.len());
         }
-        self.finish(&sums, task)
-    }
-
-    /// The share of the weight in a set of rows.
-    #[inline(always)]
-    fn share(&self, start: usize, rows: u64) -> f64 {
-        let weight = match self.average.weights.0 {
-            None => f64::from(rows.count_ones()),
-            Some(weights) => ones(rows).map(|bit| weights[start + bit]).sum(),
-        };
-        weight / self.total_weight
-    }
-
-    fn finish<V: Simd>(&self, sums: &Sums<V>, task: &[Range<usize>; 3]) -> Result<Array3<f64>> {
-        let ([rows, first, second], average) = (task, self.average);
-        let shape = (self.trees.outputs(), second.len(), first.len());
-        let part = Array3::from_shape_vec(shape, try_zeros(shape.0 * shape.1 * shape.2)?);
-        let (mut part, mut outputs) = (part.expect("it has this shape"), vec![0.0; shape.0]);
-        let share = |row: usize| average.weights.get(row as Row) / self.total_weight;
-        let shares =
-            if average.is_linear() { vec![1.0] } else { rows.clone().map(share).collect() };
-        for (row, share) in shares.into_iter().enumerate() {
-            self.job.check()?;
-            for (second, first) in ndarray::indices((shape.1, shape.2)) {
-                for (output, slot) in outputs.iter_mut().enumerate() {
-                    let start = sums.start(row, output, second);
-                    *slot = sums.vectors[start + first / LANES][first % LANES];
-                }
-                average.transform(&mut outputs);
-                for (output, value) in outputs.iter().enumerate() {
-                    part[(output, second, first)] += share * value;
+        let mut sums = Array4::from_shape_vec(shape, sums).expect("it has this shape");
+        if !average.is_linear() {
+            for (mut own, share) in sums.outer_iter_mut().zip(shares) {
+                for mut outputs in own.lanes_mut(Axis(0)) {
+                    average.transform(&mut outputs);
+                    outputs *= share;
                 }
             }
         }
-        Ok(part)
+        Ok(sums.sum_axis(Axis(0)))
     }
 }

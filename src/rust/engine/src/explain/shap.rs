@@ -134,14 +134,12 @@ impl<V: Simd> Walker<V> {
     fn find_sides(&mut self, trees: &Trees, plan: &Plan, block: &Block) -> Result<()> {
         for (number, fork) in plan.forks.iter().enumerate() {
             let on_edge = |(fork, side): (u32, Side)| self.sides[fork as usize][side as usize];
-            let (rows, mut sides) = (fork.earlier.map_or(block.all(), on_edge), [0; 2]);
-            let note = |side: Option<Side>, [part]: [u64; 1]| {
-                let side = if fork.keeps_rows { Some(Side::left_if(side.is_none())) } else { side };
-                sides[side.expect("the fork above has taken those that stay") as usize] |= part;
-            };
-            let node = (plan.position, fork.node as usize);
-            trees.divide(self.simd, node, ([block], [rows]), |_| 0, note)?;
-            self.sides[number] = sides;
+            let rows = fork.earlier.map_or(block.all(), on_edge);
+            let [left, right] =
+                trees.sides(self.simd, (plan.position, fork.node as usize), block, rows)?;
+            let placed = left | right;
+            self.sides[number] =
+                if fork.keeps_rows { [rows & !placed, placed] } else { [left, right] };
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use crate::data::bitmask::{BLOCK, ones};
-use crate::data::{Predictors, Row};
+use crate::data::{Predictors, Row, partition};
 use crate::forest::{Layout, Router, StoredTree, Vote};
 use crate::runtime::{Error, Job, Result};
 use crate::tree::{Side, Tree};
@@ -41,7 +41,7 @@ pub(super) struct Table<'a> {
     router: Option<Router<'a>>,
 }
 
-/// At most [`BLOCK`] consecutive rows of a table. A set of them is the bits of a word.
+/// Consecutive rows of a table. If they are at most [`BLOCK`], a set of them is the bits of a word.
 pub(super) struct Block<'a> {
     table: &'a Table<'a>,
     pub rows: Range<usize>,
@@ -49,13 +49,34 @@ pub(super) struct Block<'a> {
 }
 
 impl Table<'_> {
-    pub fn rows(&self) -> usize {
-        self.data.rows()
+    pub fn block(&self, rows: Range<usize>) -> Result<Block<'_>> {
+        let keys = self.router.as_ref().map(|router| router.keys(rows.clone(), stride(&rows)));
+        Ok(Block { table: self, rows, keys: keys.transpose()?.unwrap_or_default() })
+    }
+}
+
+fn stride(rows: &Range<usize>) -> usize {
+    rows.len().max(BLOCK)
+}
+
+/// Some cases, each of which is a row from each of three blocks.
+pub(super) type Cases = [Range<usize>; 3];
+
+/// Per block, its rows in an order in which [`Cases`] are ranges.
+pub(super) struct Lists<'a> {
+    blocks: [Block<'a>; 3],
+    pub rows: [Vec<Row>; 3],
+    spare: Vec<Row>,
+}
+
+impl<'a> Lists<'a> {
+    pub fn new(blocks: [Block<'a>; 3]) -> Self {
+        let rows = blocks.each_ref().map(|block| Vec::from_iter(0..block.rows.len() as Row));
+        Lists { blocks, spare: rows.concat(), rows }
     }
 
-    pub fn block(&self, rows: Range<usize>) -> Result<Block<'_>> {
-        let keys = self.router.as_ref().map(|router| router.keys(rows.clone(), BLOCK));
-        Ok(Block { table: self, rows, keys: keys.transpose()?.unwrap_or_default() })
+    pub fn all(&self) -> Cases {
+        self.rows.each_ref().map(|rows| 0..rows.len())
     }
 }
 
@@ -195,52 +216,87 @@ impl<'a> Trees<'a> {
         Ok(())
     }
 
-    /// Divides some cases at an inner node. A case is a row from each of `sets`, and takes each
-    /// column from the block that `owner` names. `send` gets the parts, none of which is empty,
-    /// each with its side unless it stays.
+    /// Those of a `set` of a block's rows that go left at an inner node, and right. Others stay.
     #[inline(always)]
-    pub(super) fn divide<V: Simd, const N: usize>(
+    pub(super) fn sides<V: Simd>(
         &self,
         simd: V,
         (position, node): (usize, usize),
-        (blocks, mut sets): ([&Block; N], [u64; N]),
-        owner: impl Fn(usize) -> usize,
-        mut send: impl FnMut(Option<Side>, [u64; N]),
+        Block { table, rows, keys }: &Block,
+        set: u64,
+    ) -> Result<[u64; 2]> {
+        match self {
+            Trees::Forest { trees, .. } => {
+                let router = table.router.as_ref().expect("the table is a forest's");
+                let right = router.going_right(simd, &trees[position], node, keys, set)?;
+                Ok([set & !right, right])
+            }
+            Trees::Single { tree, .. } => {
+                let branch = tree.branches()[node].as_ref().expect("it is an inner node");
+                let mut sides = [0; 2];
+                for bit in ones(set) {
+                    let side = branch.side(table.data, (rows.start + bit) as Row);
+                    side.inspect(|&side| sides[side as usize] |= 1 << bit);
+                }
+                Ok(sides)
+            }
+        }
+    }
+
+    /// Divides some cases at an inner node. They take each column from the block that `owners`
+    /// names. `send` gets the parts that are not empty, each with its side unless it stays. Parts
+    /// share their rows in the other lists, so the last one sent must be divided first.
+    #[inline(always)]
+    pub(super) fn divide(
+        &self,
+        (position, node): (usize, usize),
+        (Lists { blocks, rows: lists, spare }, mut cases): (&mut Lists, Cases),
+        owners: &[usize],
+        mut send: impl FnMut(Option<Side>, Cases),
     ) -> Result<()> {
-        let mut send_part = |side, sets: [u64; N], owner: usize, part: u64| {
-            if part != 0 {
-                send(side, std::array::from_fn(|i| if i == owner { part } else { sets[i] }));
+        // Takes some rows from the start of one list.
+        let mut send_first = |side, cases: &mut Cases, owner: usize, count: usize| {
+            let mut part = cases.clone();
+            cases[owner].start += count;
+            part[owner].end = cases[owner].start;
+            if count > 0 {
+                send(side, part);
             }
         };
         match self {
             Trees::Forest { trees, .. } => {
-                let owner = owner(self.column(position, node));
-                let (Block { table, keys, .. }, set) = (blocks[owner], sets[owner]);
+                let owner = owners[self.column(position, node)];
+                let Block { table, rows, keys } = &blocks[owner];
                 let router = table.router.as_ref().expect("the table is a forest's");
-                let right = router.going_right(simd, &trees[position], node, keys, set)?;
-                send_part(Some(Side::Right), sets, owner, right);
-                send_part(Some(Side::Left), sets, owner, set & !right);
+                let list = &mut lists[owner][cases[owner].clone()];
+                let left = router.partition(
+                    (&trees[position], node),
+                    (keys, stride(rows)),
+                    list,
+                    spare,
+                )?;
+                send_first(Some(Side::Left), &mut cases, owner, left);
+                send_first(Some(Side::Right), &mut cases, owner, list.len() - left);
             }
             Trees::Single { tree, .. } => {
                 let branch = tree.branches()[node].as_ref().expect("it is an inner node");
                 for split in std::iter::once(&branch.primary).chain(&branch.surrogates) {
-                    let owner = owner(split.column);
-                    let Block { table, rows, .. } = blocks[owner];
-                    let (values, mut left, mut right) =
-                        (table.data.columns()[split.column].values, 0, 0);
-                    for bit in ones(sets[owner]) {
-                        let side = split.rule.side(values.get((rows.start + bit) as Row));
-                        left |= u64::from(side == Some(Side::Left)) << bit;
-                        right |= u64::from(side == Some(Side::Right)) << bit;
+                    let owner = owners[split.column];
+                    let Block { table, rows, .. } = &blocks[owner];
+                    let values = table.data.columns()[split.column].values;
+                    for side in [Side::Left, Side::Right].map(Some) {
+                        let is_other =
+                            |row| split.rule.side(values.get((rows.start + row) as Row)) != side;
+                        let count =
+                            partition(&mut lists[owner][cases[owner].clone()], spare, is_other);
+                        send_first(side, &mut cases, owner, count);
                     }
-                    send_part(Some(Side::Right), sets, owner, right);
-                    send_part(Some(Side::Left), sets, owner, left);
-                    sets[owner] &= !(left | right);
-                    if sets[owner] == 0 {
+                    if cases[owner].is_empty() {
                         return Ok(());
                     }
                 }
-                send_part(branch.fallback, sets, 0, sets[0]);
+                let rest = cases[0].len();
+                send_first(branch.fallback, &mut cases, 0, rest);
             }
         }
         Ok(())

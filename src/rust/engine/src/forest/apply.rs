@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayViewMut1, ArrayViewMut2, Axis};
 
-use super::route::{Route, Router};
+use super::route::Route;
+use super::router::Router;
 use super::stored::{Layout, StoredTree, damaged};
 use super::{Bags, Vote};
 use crate::data::bitmask::{BLOCK, ones};

@@ -25,7 +25,7 @@ pub(crate) const BLOCK_ROWS: usize = 1 << 14;
 
 impl Branch {
     /// The side that a row takes, unless it stays at the node.
-    fn side(&self, data: &Predictors, row: Row) -> Option<Side> {
+    pub(crate) fn side(&self, data: &Predictors, row: Row) -> Option<Side> {
         let value = |column: usize| data.columns()[column].values.get(row);
         let mut splits = std::iter::once(&self.primary).chain(&self.surrogates);
         splits.find_map(|split| split.rule.side(value(split.column))).or(self.fallback)
