@@ -3,6 +3,8 @@
 //! A list of rows and a list of points on each axis go down a tree together. A split divides only
 //! the list that owns its column, so the cost hardly depends on the size of the grid.
 
+use std::ops::Range;
+
 use ndarray::{Array3, Array4, ArrayViewMut1, ArrayViewMut3, Axis, s};
 
 use super::Trees;
@@ -14,9 +16,11 @@ use crate::tree::Side;
 /// The most points on each axis that go down a tree together.
 const TILE_POINTS: usize = 128;
 /// The rows that do: enough to share the cost of a node, and few enough to stay in cache.
-const SLAB_ROWS: [usize; 2] = [256, 2048];
+const SLAB_ROWS: usize = 4096;
+/// The trees in one task, if their sums need not meet before the rows' do.
+const GROVE_TREES: usize = 8;
 /// Where each row has sums of its own, a slab has about this many at most.
-const SLAB_SUMS: usize = 1 << 19;
+const SLAB_SUMS: usize = 1 << 16;
 
 /// Every pair of a row from one axis and a row from the other.
 #[derive(Debug, Clone, Copy)]
@@ -82,21 +86,23 @@ pub fn partial_dependence(
 
     let [across, up] = axes.map(|axis| axis.rows().clamp(1, TILE_POINTS));
     let sums_per_row = if average.is_linear() { 1 } else { trees.outputs() * across * up };
-    let slab_rows = data.rows().div_ceil(8).clamp(SLAB_ROWS[0], SLAB_ROWS[1]);
-    let slabs = pieces(0..data.rows(), (SLAB_SUMS / sums_per_row).clamp(1, slab_rows));
+    let slabs = pieces(0..data.rows(), (SLAB_SUMS / sums_per_row).clamp(1, SLAB_ROWS));
+    let groves =
+        pieces(0..trees.count(), if average.is_linear() { GROVE_TREES } else { trees.count() });
     let [first, second] = axes.map(|axis| pieces(0..axis.rows(), TILE_POINTS));
     job.plan(trees.count() * data.rows() * first.len() * second.len());
     let tiles = second.flat_map(|second| first.clone().map(move |first| (first, second.clone())));
-    let mut tasks = tiles.flat_map(|(first, second)| {
+    let cases = tiles.flat_map(|(first, second)| {
         slabs.clone().map(move |rows| [rows, first.clone(), second.clone()])
     });
+    let mut tasks = cases.flat_map(|cases| groves.clone().map(move |grove| (cases.clone(), grove)));
     means.fill(0.0);
     // A few tasks for each thread at a time, so that their results take little memory.
     while let wave = Vec::from_iter(tasks.by_ref().take(16 * job.threads()))
         && !wave.is_empty()
     {
-        let parts = job.map(wave.iter(), |task| averager.part(task))?;
-        for ([_, first, second], part) in wave.into_iter().zip(parts) {
+        let parts = job.map(wave.iter(), |(cases, grove)| averager.part(cases, grove.clone()))?;
+        for (([_, first, second], _), part) in wave.into_iter().zip(parts) {
             means.slice_mut(s![.., second, first]).scaled_add(1.0, &part);
         }
     }
@@ -114,8 +120,12 @@ struct Averager<'a> {
 }
 
 impl Averager<'_> {
-    /// What a slab of rows adds to the means at a tile of points.
-    fn part(&self, task @ [rows, first, second]: &Cases) -> Result<Array3<f64>> {
+    /// What some trees and a slab of rows add to the means at a tile of points.
+    fn part(
+        &self,
+        task @ [rows, first, second]: &Cases,
+        grove: Range<usize>,
+    ) -> Result<Array3<f64>> {
         let Averager { trees, tables, average, job, .. } = self;
         let block = |list: usize| tables[list].block(task[list].clone());
         let mut lists = Lists::new([block(0)?, block(1)?, block(2)?]);
@@ -127,7 +137,7 @@ impl Averager<'_> {
         let mut sums = try_zeros(shape.0 * shape.1 * shape.2 * shape.3)?;
         let (mut pending, mut values) = (Vec::new(), Vec::new());
         let per_tree = (trees.count() as f64).recip();
-        for position in 0..trees.count() {
+        for position in grove {
             pending.push((0, true, lists.all()));
             while let Some((node, moves_on, cases)) = pending.pop() {
                 job.check()?;
