@@ -94,8 +94,9 @@ only if it lacks the response or every predictor.}
 
 \item{mtry}{The number of predictors that each node draws. By default it is the square root of
 their number, rounded down (for survival, up); or for regression a third of it, if that is
-more. If none of them can split a node, it draws others until one gains clearly more than
-chance. A factor of over 16 levels that differ mostly by chance does not count.}
+more. If none of them can split a node, it draws others; in data with factors or columns of
+few values, their split must gain clearly more than chance.
+A factor of over 16 levels that differ mostly by chance does not count.}
 
 \item{replace}{Draw rows with replacement?}
 

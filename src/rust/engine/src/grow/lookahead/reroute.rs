@@ -10,7 +10,7 @@ use super::{Bud, Planner};
 use crate::criterion::{ROWS, Scored, Scorer};
 use crate::data::{Row, Scale};
 use crate::grow::Subtree;
-use crate::runtime::{Result, try_zeros};
+use crate::runtime::{Job, Result, try_zeros};
 use crate::tree::{Midpoint, Rule, Side, Split};
 
 /// The cuts that are tried in a column other than the split's own.
@@ -85,12 +85,10 @@ impl<C: Scored> Planner<'_, C> {
                 }
             });
         }
+        splitter.job.check()?;
         let branch = shape.branches()[0].as_ref().expect("the tree has a split");
         for (&row, (_, side)) in rows.iter().zip(&mut ends) {
-            let value = |split: &Split| splitter.bins.data.columns()[split.column].values.get(row);
-            let mut splits = std::iter::once(&branch.primary).chain(&branch.surrogates);
-            let placed = splits.find_map(|split| split.rule.side(value(split)));
-            *side = placed.or(branch.fallback).unwrap_or(Side::Left);
+            *side = branch.side(splitter.bins.data, row).unwrap_or(Side::Left);
         }
         Ok(Routes {
             scorer: criterion.scorer(&node.fit),
@@ -112,14 +110,14 @@ impl<C: Scored> Planner<'_, C> {
     ) -> Result<Option<(f64, Split)>> {
         let source = self.splitter.bins.data.columns()[column];
         let values = Vec::from_iter(routes.rows.iter().map(|&row| source.values.get(row)));
-        let midpoint = self.splitter.growth.midpoint;
+        let (midpoint, job) = (self.splitter.growth.midpoint, self.splitter.job);
         let best = if source.scale == Scale::Numeric {
-            routes.best_cut(&values, stride, midpoint)?
+            routes.best_cut(&values, stride, midpoint, job)?
         } else {
             let keys = routes.level_keys(&values)?;
             let key = |&value: &f64| keys.get(&(value as u32)).copied().unwrap_or(f64::NAN);
             let keyed = Vec::from_iter(values.iter().map(key));
-            routes.best_cut(&keyed, routes.finest_stride(), midpoint)?.map(|(score, cut)| {
+            routes.best_cut(&keyed, routes.finest_stride(), midpoint, job)?.map(|(score, cut)| {
                 let sides = keys.iter().filter_map(|(&code, &key)| Some((code, cut.side(key)?)));
                 (score, Rule::Levels(sides.collect()))
             })
@@ -173,6 +171,7 @@ impl<S: Scorer> Routes<S> {
         values: &[f64],
         stride: usize,
         midpoint: Midpoint,
+        job: &Job,
     ) -> Result<Option<(f64, Rule)>> {
         let (mut fixed, mut all, mut passed) = (self.tallies()?, self.tallies()?, self.tallies()?);
         let add_to_both = |tallies: &mut [f64], at| {
@@ -186,12 +185,14 @@ impl<S: Scorer> Routes<S> {
                 add_to_both(&mut all, at)
             }
         }
+        job.check()?;
         let (mut best, mut due) = (None, 0);
         for (count, &[last, next]) in ascending(values).array_windows().enumerate() {
             add_to_both(&mut passed, last);
             if count < due || values[last] == values[next] {
                 continue;
             }
+            job.check()?;
             due = count + stride;
             for below in [Side::Left, Side::Right] {
                 if let Some(score) = self.score([&fixed, &all, &passed], below)
