@@ -17,7 +17,8 @@ test_that("every example of randomForest's help pages runs on ironbark's functio
     # The original lends its data, and must not be attached.
     scope$require <- function(...) TRUE
     scope$data <- function(..., package = c("datasets", "randomForest")) {
-      utils::data(..., package = package, envir = scope)
+      # R CMD check can't read a plain call of `data()` that has dots.
+      do.call(utils::data, c(substitute(...()), list(package = package, envir = scope)))
     }
     expect_no_warning(utils::capture.output(source(script, scope, print.eval = TRUE)))
     for (fit in Filter(function(x) inherits(x, "randomForest"), as.list(scope))) {
