@@ -98,3 +98,17 @@ test_that("bad arguments are named", {
   fit <- rpart(y ~ log(b), d)
   refuses("Give `data` with a column `b`", "b")
 })
+
+test_that("means add up over several slabs of rows, tiles of points and groves of trees", {
+  withr::local_seed(1)
+  d <- data.frame(a = runif(4200), b = runif(4200))
+  d$y <- factor(d$a + d$b + rnorm(4200, sd = 0.3) > 1)
+  grid <- seq(0, 1, length.out = 130)
+  points <- c(1, 128, 129, 130)
+  for (classwt in list(NULL, c(1, 3))) {
+    fit <- randomForest(y ~ ., d, ntree = 10, nodesize = 50, classwt = classwt)
+    found <- partial_dependence(fit, "a", d, grid = list(a = grid))
+    at <- function(x) mean(predict(fit, transform(d, a = x), "prob")[, 2])
+    expect_equal(found$prediction[found$class == "TRUE"][points], vapply(grid[points], at, 0))
+  }
+})

@@ -159,11 +159,13 @@ impl Averager<'_> {
                         across.iter().for_each(|&first| sums[start + first as usize] += amount);
                     }
                 };
-                for &(output, value) in &values {
-                    if average.is_linear() {
-                        let share: f64 = arrived.iter().map(|&row| shares[row as usize]).sum();
+                if average.is_linear() {
+                    let share: f64 = arrived.iter().map(|&row| shares[row as usize]).sum();
+                    for &(output, value) in &values {
                         add(0, output, share * per_tree * value);
-                    } else {
+                    }
+                } else {
+                    for &(output, value) in &values {
                         arrived.iter().for_each(|&row| add(row as usize, output, per_tree * value));
                     }
                 }

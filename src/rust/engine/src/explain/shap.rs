@@ -23,11 +23,14 @@ use ndarray::{ArrayViewMut2, Axis};
 
 use super::Trees;
 use super::plan::{Fork, Op, Plan};
-use super::trees::{Block, LANES, pieces};
+use super::trees::{Block, pieces};
 use crate::data::Predictors;
 use crate::data::bitmask::BLOCK;
 use crate::runtime::{Job, Result, require, try_filled, try_zeros};
 use crate::tree::Side;
+
+/// The doubles in a vector.
+const LANES: usize = 8;
 
 /// Trees are planned in batches of about this many nodes.
 const BATCH_NODES: usize = 1 << 16;

@@ -10,9 +10,6 @@ use crate::forest::{Layout, Router, StoredTree, Vote};
 use crate::runtime::{Error, Job, Result};
 use crate::tree::{Side, Tree};
 
-/// The doubles in a vector.
-pub(super) const LANES: usize = 8;
-
 /// Trees whose mean is a prediction. That has one *output*, or one for each class.
 #[derive(Debug, Clone, Copy)]
 pub enum Trees<'a> {

@@ -154,7 +154,8 @@ impl<'a> Router<'a> {
         Ok(keys)
     }
 
-    /// Those of a set of `rows` that go right at an inner node, given their keys with a stride of [`BLOCK`].
+    /// Those of a set of `rows` that go right at an inner node, given their keys with a stride of
+    /// [`BLOCK`].
     #[inline(always)]
     pub fn going_right<V: Simd>(
         &self,
