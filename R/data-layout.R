@@ -60,13 +60,10 @@ predictor_names <- function(fit) {
 
 # The training levels of each predictor, or `NULL`.
 fit_levels <- function(fit) {
-  predictor_levels(.subset2(fit, "ironbark")$predictors, attr(fit, "xlevels"))
-}
-
-predictor_levels <- function(layout, xlevels) {
+  layout <- .subset2(fit, "ironbark")$predictors
   levels <- vector("list", length(layout$name))
   is_factor <- has_levels(layout$kind)
-  if (any(is_factor)) levels[is_factor] <- xlevels[layout$name[is_factor]]
+  if (any(is_factor)) levels[is_factor] <- attr(fit, "xlevels")[layout$name[is_factor]]
   names(levels) <- layout$name
   levels
 }

@@ -36,6 +36,12 @@ engine_apply <- function(routine, ensemble, predictors, ..., call) {
   with_engine(function(session) routine(ensemble, predictors, list(...), session), call)
 }
 
+# The means of a data frame's rows, or their classes' codes, by a `plan` from `scoring_plan()`.
+# `NULL` if a column is not as it was in training.
+engine_score <- function(ensemble, frame, n_rows, plan, call) {
+  with_engine(function(session) rust_forest_score(ensemble, frame, n_rows, plan, session), call)
+}
+
 # The share of trees in which each row has the same leaf as each of the first rows.
 engine_proximity <- function(leaves, n_first, call) {
   with_engine(function(session) rust_forest_proximity(leaves, n_first, session), call)

@@ -8,6 +8,7 @@ rust_fit <- function(predictors, response, growth, folds, session) .Call(wrap__r
 rust_cross_predict <- function(predictors, response, growth, folds, cp, all_values, session) .Call(wrap__rust_cross_predict, predictors, response, growth, folds, cp, all_values, session)
 rust_deal_folds <- function(rows, folds) .Call(wrap__rust_deal_folds, rows, folds)
 rust_forest_tally <- function(ensemble, predictors, request, session) .Call(wrap__rust_forest_tally, ensemble, predictors, request, session)
+rust_forest_score <- function(ensemble, frame, rows, plan, session) .Call(wrap__rust_forest_score, ensemble, frame, rows, plan, session)
 rust_forest_permute <- function(ensemble, predictors, request, session) .Call(wrap__rust_forest_permute, ensemble, predictors, request, session)
 rust_forest_each <- function(ensemble, predictors, request, session) .Call(wrap__rust_forest_each, ensemble, predictors, request, session)
 rust_forest_leaves <- function(ensemble, predictors, request, session) .Call(wrap__rust_forest_leaves, ensemble, predictors, request, session)

@@ -42,9 +42,8 @@ check_record <- function(fit, call) {
   is_sound <- is.list(record[["source"]]) && is.list(record[["settings"]]) &&
     (is.list(record[["rows"]]) || is.null(record[["rows"]]))
   require_part(is_sound, "ironbark", call)
-  check_reading(bare_terms(fit), record[["predictors"]], record[["response"]], attr(fit, "xlevels"),
-    call = call
-  )
+  parts <- list(bare_terms(fit), record[["predictors"]], record[["response"]], attr(fit, "xlevels"))
+  check_reading(parts, parts[[1L]], parts[[2L]], parts[[3L]], parts[[4L]], call)
 }
 
 # A fit's terms without their environment, whose data a kept answer must not keep alive.

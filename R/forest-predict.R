@@ -55,6 +55,10 @@ predict.ironbark_forest <- function(object, newdata, type = "response",
                                     proximity = FALSE, nodes = FALSE, cutoff,
                                     probs = c(0.1, 0.5, 0.9), ..., level = 0.9, times = NULL,
                                     training = NULL) {
+  if (!missing(newdata) && nargs() == 2L + !missing(type)) {
+    scores <- score_few_rows(object, newdata, type, method_call())
+    if (!is.null(scores)) return(scores)
+  }
   call <- method_call()
   if ("quantiles" %in% ...names()) abort_ranger_name("quantiles", call)
   newdata <- prediction_data(newdata, list(...), names(formals(predict.ironbark_forest)), call)
@@ -101,8 +105,12 @@ predict.ironbark_forest <- function(object, newdata, type = "response",
 forest_predictors <- function(fit, newdata, call) {
   # `x[1, ]` of a matrix is a vector.
   if (is.atomic(newdata) && is.vector(newdata)) newdata <- t(newdata)
-  ensemble <- fit$ensemble
-  forest_rows(fit, newdata, tabulate(ensemble$trees$used, length(ensemble$n_levels)) > 0L, call)
+  forest_rows(fit, newdata, split_columns(fit$ensemble), call)
+}
+
+# Whether any tree splits each predictor.
+split_columns <- function(ensemble) {
+  tabulate(ensemble$trees$used, length(ensemble$n_levels)) > 0L
 }
 
 # The type by its full name. "vote" is for counts, and "vote_share" for their shares.

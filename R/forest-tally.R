@@ -74,11 +74,13 @@ tally_means <- function(tally, set) {
 
 winning_classes <- function(shares, ensemble, call) {
   winners <- engine_winners(ensemble, shares, call)
-  attributes(winners) <- list(
-    names = dimnames(shares)[[1L]], levels = dimnames(shares)[[2L]],
-    class = c(if (isTRUE(ensemble$ordered)) "ordered", "factor")
-  )
+  labels <- dimnames(shares)
+  attributes(winners) <- c(list(names = labels[[1L]]), class_attributes(labels[[2L]], ensemble))
   winners
+}
+
+class_attributes <- function(classes, ensemble) {
+  list(levels = classes, class = c(if (isTRUE(ensemble$ordered)) "ordered", "factor"))
 }
 
 # Counts of observed classes (rows) by predicted ones, and each class's error.

@@ -60,13 +60,14 @@ test_that("a setting may be a data frame of one cell, as caret's best tune is", 
 })
 
 test_that("random folds are those of sample(), under any generator", {
-  for (kinds in list(c("Mersenne-Twister", "Rejection"), c("L'Ecuyer-CMRG", "Rounding"))) {
+  generators <- c("Mersenne-Twister", "L'Ecuyer-CMRG")
+  for (kinds in asplit(as.matrix(expand.grid(generators, c("Rejection", "Rounding"))), 1L)) {
     draw <- function(folds) {
       suppressWarnings(withr::with_seed(1, list(folds, runif(1)),
         .rng_kind = kinds[1], .rng_sample_kind = kinds[2]
       ))
     }
-    for (n in c(1, 2, 9, 70001)) {
+    for (n in c(1, 2, 9, 32768, 65536, 70001)) {
       expect_identical(draw(rpart_folds(10, n, NULL, NULL)), draw(rep_len(1:10, n)[sample.int(n)]))
     }
   }

@@ -6,7 +6,8 @@ use extendr_api::prelude::*;
 use ironbark_engine::{Cushioned, Error, Job, Result, keep_cushion, require_memory};
 
 use crate::jumps::{call, take_jump};
-use crate::vectors::{Record, named_list, numbers, strings, vector};
+use crate::record::Record;
+use crate::vectors::{named_list, numbers, strings, vector};
 
 #[global_allocator]
 static ALLOCATOR: Cushioned = Cushioned;

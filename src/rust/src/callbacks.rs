@@ -5,7 +5,8 @@ use ironbark_engine::{Callbacks, Error, Goodness, Result, Row, Value};
 use send_wrapper::SendWrapper;
 
 use crate::jumps::call;
-use crate::vectors::{Record, flag, numbers, vector};
+use crate::record::Record;
+use crate::vectors::{flag, numbers, vector};
 
 /// The functions may only be called on R's thread, which the wrappers enforce.
 pub struct RCallbacks {

@@ -7,8 +7,9 @@ use ironbark_engine::{Predictors, Result, Weights};
 use crate::boundary::{guard, run};
 use crate::forest::{Ensemble, filled, filled_and};
 use crate::inputs::{Ordered, PredictorInput};
+use crate::record::Record;
 use crate::stored::read_router;
-use crate::vectors::{Record, named_list, vector};
+use crate::vectors::{named_list, vector};
 
 /// Reads a model and some data, and gives them to `routine` with the way to read more data.
 fn with_trees(
@@ -20,7 +21,7 @@ fn with_trees(
         let (model, input) = (Record::stored(model), PredictorInput::new(predictors)?);
         let part = |name| model.get(name).and_then(Robj::as_list);
         if let Some(ensemble) = part("ensemble") {
-            let (ensemble, positions) = (Ensemble::new(&ensemble)?, input.positions());
+            let (ensemble, positions) = (Ensemble::new(&ensemble)?, input.positions()?);
             let trees =
                 Trees::Forest { trees: &ensemble.trees()?, layout: ensemble.layout(&positions) };
             return routine(&trees, &input.borrow(Ordered::AsNumbers)?, Ordered::AsNumbers);

@@ -9,7 +9,8 @@ use ironbark_engine::{
 use ndarray::{Array2, ShapeBuilder};
 
 use crate::callbacks::RCallbacks;
-use crate::vectors::{Record, borrow};
+use crate::record::Record;
+use crate::vectors::borrow;
 
 /// Node numbers double with each level, and must stay R integers.
 pub const MAX_DEPTH: usize = 30;
@@ -26,41 +27,46 @@ pub enum Ordered {
     AsLevels,
 }
 
+/// What a vector stores, if that is numbers or codes.
+pub fn values(column: &Robj) -> Option<Values<'_>> {
+    borrow(column).map(Values::Real).or_else(|| borrow(column).map(Values::Integer))
+}
+
+/// How a predictor is split. Its `levels` are `NULL` if it is a number.
+pub fn scale(levels: &Robj, is_ordered: bool, ordered_as: Ordered) -> Scale {
+    match (levels.is_null(), is_ordered, ordered_as) {
+        (true, ..) | (_, true, Ordered::AsNumbers) => Scale::Numeric,
+        (_, true, Ordered::AsLevels) => Scale::Ordinal(levels.len() as u32),
+        (_, false, _) => Scale::Nominal(levels.len() as u32),
+    }
+}
+
 /// R's predictors. New data leaves out the columns that a fit does not use.
 pub struct PredictorInput {
     record: Record,
-    columns: Vec<Robj>,
 }
 
 impl PredictorInput {
     pub fn new(predictors: &List) -> Result<Self> {
         let record = Record::new(predictors);
         keep_cushion(record.count("n_rows")?)?;
-        let columns = record.list("columns")?;
-        Ok(PredictorInput { record, columns })
+        Ok(PredictorInput { record })
     }
 
     /// Per column of R's, its position among those that were not left out.
-    pub fn positions(&self) -> Vec<Option<usize>> {
+    pub fn positions(&self) -> Result<Vec<Option<usize>>> {
         let mut given = 0..;
         let position = |column: &Robj| if column.is_null() { None } else { given.next() };
-        self.columns.iter().map(position).collect()
+        Ok(self.record.list("columns")?.iter().map(position).collect())
     }
 
     pub fn borrow(&self, ordered_as: Ordered) -> Result<Predictors<'_>> {
         let (levels, ordered) = (self.record.list("levels")?, self.record.slice::<i32>("ordered")?);
-        let described = self.columns.iter().zip(levels).zip(ordered);
+        let described = self.record.list("columns")?.iter().zip(levels).zip(ordered);
         let given = described.filter(|((column, _), _)| !column.is_null());
         let columns = given.map(|((column, levels), &ordered)| {
-            let values = borrow(column).map(Values::Real).or(borrow(column).map(Values::Integer));
-            let count = levels.len() as u32;
-            let scale = match (levels.is_null(), ordered == 1, ordered_as) {
-                (true, ..) | (_, true, Ordered::AsNumbers) => Scale::Numeric,
-                (_, true, Ordered::AsLevels) => Scale::Ordinal(count),
-                (_, false, _) => Scale::Nominal(count),
-            };
-            let values = values.ok_or_else(|| self.record.invalid("columns"))?;
-            Ok(Column { values, scale })
+            let values = values(column).ok_or_else(|| self.record.invalid("columns"))?;
+            Ok(Column { values, scale: scale(levels, ordered == 1, ordered_as) })
         });
         Predictors::new(columns.collect::<Result<_>>()?, self.record.count("n_rows")?)
     }

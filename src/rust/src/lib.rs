@@ -16,6 +16,8 @@ mod jumps;
 mod links;
 mod missing;
 mod neighbours;
+mod new_rows;
+mod record;
 mod stored;
 mod survival;
 mod tree_reader;

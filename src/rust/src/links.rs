@@ -10,11 +10,10 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, ShapeBuilder};
 use crate::boundary::{guard, run};
 use crate::fit::Problem;
 use crate::inputs::{Ordered, PredictorInput};
+use crate::record::Record;
 use crate::stored::{read_router, read_shape};
 use crate::tree_reader::StoredTree;
-use crate::vectors::{
-    Record, allocate, doubles, elements, flag, named_list, strings, vector, with_dim,
-};
+use crate::vectors::{allocate, doubles, elements, flag, named_list, strings, vector, with_dim};
 
 /// The charge, for nodes whose values have this length.
 fn read_charge(charge: &List, value_length: usize) -> Result<Charge> {

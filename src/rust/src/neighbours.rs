@@ -4,7 +4,8 @@ use extendr_api::prelude::*;
 use ironbark_engine::{Neighbours, Result};
 
 use crate::boundary::{guard, run};
-use crate::vectors::{Record, positions, vector};
+use crate::record::Record;
+use crate::vectors::{positions, vector};
 
 /// The rows, and the effort of reading all their proximities.
 fn read_rows(record: &Record) -> Result<(Neighbours<'_>, f64)> {

@@ -5,9 +5,10 @@ use ironbark_engine::{Error, Importance, Predictors, Result, Rule, Side, Split, 
 
 use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput, UNPLACED};
+use crate::record::Record;
 use crate::tree_reader::StoredTree;
 use crate::tree_writer::{ADJUSTED, IMPROVE};
-use crate::vectors::{Record, allocate, borrow, doubles, elements, named_list, positions, vector};
+use crate::vectors::{allocate, borrow, doubles, elements, named_list, positions, vector};
 
 /// The tree, ready to route `data`. `options` holds `use_surrogates` and `unplaced`.
 pub fn read_router(
@@ -16,7 +17,7 @@ pub fn read_router(
     input: &PredictorInput,
     data: &Predictors,
 ) -> Result<Tree> {
-    let (stored, given) = (StoredTree::new(record)?, input.positions());
+    let (stored, given) = (StoredTree::new(record)?, input.positions()?);
     let mut tree = stored.tree(options.flag("use_surrogates")?, |split| {
         let rule = stored.rule(split)?;
         let suits = |&column: &usize| {

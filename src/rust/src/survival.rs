@@ -4,7 +4,8 @@ use extendr_api::prelude::*;
 use ironbark_engine::{Spell, cumulative_hazard, survival_curves, try_capacity};
 
 use crate::boundary::{guard, run};
-use crate::vectors::{Record, matrix, vector};
+use crate::record::Record;
+use crate::vectors::{matrix, vector};
 
 #[extendr]
 fn rust_cumulative_hazard(spells: List, session: List) -> List {

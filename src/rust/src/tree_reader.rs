@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use ironbark_engine::{Branch, Error, Result, Rule, Side, Split, Tree, try_collect};
 
+use crate::record::Record;
 use crate::tree_writer::{
     GOES_LEFT, GOES_RIGHT, INDEX, IS_ABSENT, KIND, SPLIT_COLUMNS, node_numbers,
 };
-use crate::vectors::Record;
 
 fn check(holds: bool, otherwise: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Damaged(otherwise.to_owned())) }

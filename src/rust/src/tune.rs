@@ -4,7 +4,8 @@ use extendr_api::prelude::*;
 use ironbark_engine::{Error, Response, Result, Truth, Weights};
 
 use crate::fit::Problem;
-use crate::vectors::{Record, vector, with_dim};
+use crate::record::Record;
+use crate::vectors::{vector, with_dim};
 
 fn score_grid(problem: &Problem, scoring: &Record) -> Result<Robj> {
     let truth = match &problem.response {

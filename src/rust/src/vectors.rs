@@ -6,8 +6,9 @@
 use extendr_api::AsTypedSlice;
 use extendr_api::prelude::*;
 use extendr_ffi::{
-    DATAPTR_OR_NULL, DATAPTR_RO, R_DimSymbol, R_NamesSymbol, Rf_allocVector, Rf_mkCharLenCE,
-    Rf_setAttrib, SET_STRING_ELT, SEXPTYPE, cetype_t,
+    DATAPTR_OR_NULL, DATAPTR_RO, R_ClassSymbol, R_DimSymbol, R_LevelsSymbol, R_NamesSymbol,
+    Rf_allocVector, Rf_getAttrib, Rf_mkCharLenCE, Rf_setAttrib, Rf_xlength, SET_STRING_ELT, SEXP,
+    SEXPTYPE, TYPEOF, cetype_t,
 };
 use ironbark_engine::{Error, Result, require_memory};
 
@@ -27,30 +28,67 @@ impl Element for i32 {
     const TYPES: &[SEXPTYPE] = &[SEXPTYPE::INTSXP, SEXPTYPE::LGLSXP];
 }
 
-/// A vector's elements, if they are of this type.
+/// A vector's elements. They must be of type `T`, and the vector must outlive the slice.
 ///
 /// extendr's slices ask for a writable pointer, which makes R copy a vector that shares its data.
 #[allow(unsafe_code)]
-pub fn borrow<T: Element>(vector: &Robj) -> Option<&[T]> {
-    if !T::TYPES.contains(&vector.sexptype()) {
-        return None;
-    }
-    let length = vector.len();
-    if length == 0 {
-        return Some(&[]);
-    }
-    // SAFETY: the type was just checked, R never moves a vector, and `vector` protects it.
+unsafe fn contents<'a, T>(vector: SEXP) -> Option<&'a [T]> {
+    // SAFETY: R never moves a vector, and the caller answers for the rest.
     unsafe {
-        let mut start = DATAPTR_OR_NULL(vector.get());
+        let length = Rf_xlength(vector) as usize;
+        if length == 0 {
+            return Some(&[]);
+        }
+        let mut start = DATAPTR_OR_NULL(vector);
         if start.is_null() {
             // A lazy vector, such as `1:n`, allocates its elements now.
             let expand = || {
-                start = DATAPTR_RO(vector.get());
-                vector.get()
+                start = DATAPTR_RO(vector);
+                vector
             };
             catch_jump(expand).ok()?;
         }
         Some(std::slice::from_raw_parts(start.cast(), length))
+    }
+}
+
+/// A vector's elements, if they are of this type.
+#[allow(unsafe_code)]
+pub fn borrow<T: Element>(vector: &Robj) -> Option<&[T]> {
+    // SAFETY: the type is checked, and `vector` protects the elements.
+    T::TYPES.contains(&vector.sexptype()).then(|| unsafe { contents(vector.get()) })?
+}
+
+/// The items of a list, or the strings of a character vector. They are borrowed, since to protect
+/// each would take longer than the prediction of a row.
+#[allow(unsafe_code)]
+pub fn items(vector: &Robj, kind: SEXPTYPE) -> Option<&[Robj]> {
+    assert!(matches!(kind, SEXPTYPE::VECSXP | SEXPTYPE::STRSXP), "only these hold objects");
+    // SAFETY: an `Robj` is laid out as the pointer that these hold, and `vector` protects them.
+    (vector.sexptype() == kind).then(|| unsafe { contents(vector.get()) })?
+}
+
+/// The attributes that hold text.
+#[derive(Clone, Copy)]
+pub enum Labels {
+    Names,
+    Levels,
+    Class,
+}
+
+/// The strings of one of a vector's attributes; none if it lacks that.
+#[allow(unsafe_code)]
+pub fn labels(vector: &Robj, which: Labels) -> &[Robj] {
+    // SAFETY: R gives these attributes of a vector as they are stored, so `vector` protects them.
+    unsafe {
+        let symbol = match which {
+            Labels::Names => R_NamesSymbol,
+            Labels::Levels => R_LevelsSymbol,
+            Labels::Class => R_ClassSymbol,
+        };
+        let labels = vector.is_vector().then(|| Rf_getAttrib(vector.get(), symbol));
+        let labels = labels.filter(|&labels| TYPEOF(labels) == SEXPTYPE::STRSXP);
+        labels.and_then(|labels| contents(labels)).unwrap_or_default()
     }
 }
 
@@ -165,98 +203,6 @@ pub fn with_dim(vector: Robj, dim: &[usize]) -> Result<Robj> {
     // SAFETY: both objects are protected.
     unsafe { catch_jump(|| Rf_setAttrib(vector.get(), R_DimSymbol, dim.get())) }?;
     Ok(vector)
-}
-
-/// A named list from R. It keeps its elements protected, so that they can be borrowed.
-pub struct Record {
-    fields: Vec<(&'static str, Robj)>,
-    /// Makes the error for a field that is not as expected.
-    complain: fn(String) -> Error,
-}
-
-impl Record {
-    /// Reads a list that R's side of the package has put together.
-    pub fn new(list: &List) -> Record {
-        Record { fields: list.iter().collect(), complain: Error::Input }
-    }
-
-    /// Reads a list that comes from a fit, which users can edit.
-    pub fn stored(list: &List) -> Record {
-        Record { complain: Error::Damaged, ..Record::new(list) }
-    }
-
-    /// The error for a field that is not as expected.
-    pub fn invalid(&self, name: &str) -> Error {
-        (self.complain)(format!("`{name}` is missing or invalid"))
-    }
-
-    /// A field, unless it is absent or `NULL`.
-    pub fn get(&self, name: &str) -> Option<&Robj> {
-        let field = self.fields.iter().find(|(key, _)| *key == name);
-        field.map(|(_, value)| value).filter(|value| !value.is_null())
-    }
-
-    /// Applies `read` to a field that may be absent.
-    pub fn optional<'a, T>(
-        &'a self,
-        name: &str,
-        read: impl FnOnce(&'a Self, &str) -> Result<T>,
-    ) -> Result<Option<T>> {
-        self.get(name).map(|_| read(self, name)).transpose()
-    }
-
-    fn read<'a, T>(&'a self, name: &str, read: impl FnOnce(&'a Robj) -> Option<T>) -> Result<T> {
-        self.get(name).and_then(read).ok_or_else(|| self.invalid(name))
-    }
-
-    pub fn slice<T: Element>(&self, name: &str) -> Result<&[T]> {
-        self.read(name, borrow)
-    }
-
-    /// Integers or doubles, as doubles.
-    pub fn numbers(&self, name: &str) -> Result<Vec<f64>> {
-        require_memory(self.get(name).map_or(0, Robj::len) * size_of::<f64>())?;
-        self.read(name, numbers)
-    }
-
-    pub fn number(&self, name: &str) -> Result<f64> {
-        self.read(name, |value| match numbers(value)?[..] {
-            [number] if !number.is_nan() => Some(number),
-            _ => None,
-        })
-    }
-
-    /// A number, rounded down; 0 if it is negative.
-    pub fn count(&self, name: &str) -> Result<usize> {
-        self.number(name).map(|number| number as usize)
-    }
-
-    pub fn flag(&self, name: &str) -> Result<bool> {
-        self.read(name, Robj::as_bool)
-    }
-
-    /// The value that a string stands for.
-    pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<T> {
-        self.read(name, |value| {
-            let chosen = value.as_str()?;
-            choices.iter().find(|(key, _)| *key == chosen).map(|&(_, value)| value)
-        })
-    }
-
-    pub fn list(&self, name: &str) -> Result<Vec<Robj>> {
-        self.read(name, |value| Some(value.as_list()?.values().collect()))
-    }
-
-    pub fn function(&self, name: &str) -> Result<Function> {
-        self.read(name, Robj::as_function)
-    }
-
-    /// A matrix's elements, column by column, and its number of rows.
-    pub fn matrix<T: Element>(&self, name: &str) -> Result<(&[T], usize)> {
-        self.read(name, |value| {
-            borrow(value).filter(|_| value.is_matrix()).zip(Some(value.nrows()))
-        })
-    }
 }
 
 /// Integers or doubles, as doubles.

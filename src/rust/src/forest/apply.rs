@@ -2,14 +2,16 @@
 
 use extendr_api::prelude::*;
 use ironbark_engine::forest::{Bags, Forest, Layout, StoredTree, Totals, Truth, Vote};
-use ironbark_engine::{Predictors, Result};
-use ndarray::Array2;
+use ironbark_engine::{Predictors, Result, try_table};
+use ndarray::{Array2, ArrayViewMut2};
 
 use super::ensemble::{Ensemble, Recipe, filled, filled_and, read_target};
-use super::figures::read_timeline;
+use super::figures::{read_timeline, write_winners};
 use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput};
-use crate::vectors::{Record, matrix, named_list, vector};
+use crate::new_rows::NewRows;
+use crate::record::Record;
+use crate::vectors::{matrix, named_list, vector};
 
 /// A forest and some data, borrowed from R.
 pub struct Application<'a> {
@@ -37,7 +39,7 @@ impl Application<'_> {
             routine(&Application {
                 ensemble,
                 trees: ensemble.trees()?,
-                layout: ensemble.layout(&input.positions()),
+                layout: ensemble.layout(&input.positions()?),
                 data: input.borrow(Ordered::AsNumbers)?,
                 request,
                 bags: recipe.as_ref().map(Recipe::bags).transpose()?,
@@ -79,8 +81,7 @@ fn rust_forest_tally(ensemble: List, predictors: List, request: List, session: L
         let truth = request.optional("truth", Record::slice)?;
         let truth = truth.map(|values| Truth { values, responses });
         let (rows, classes) = (applied.data.rows(), applied.layout.vote.map(Vote::classes));
-        let keeps_running_means =
-            classes.is_none() && applied.ensemble.record.flag("running_mean")?;
+        let keeps_running_means = applied.ensemble.keeps_running_means()?;
         let counts_votes = request.flag("votes")?;
         let counted = classes.filter(|_| counts_votes).unwrap_or(0);
         let (sums, (votes, tally)) = filled_and([rows, classes.unwrap_or(1)], |sums| {
@@ -97,6 +98,27 @@ fn rust_forest_tally(ensemble: List, predictors: List, request: List, session: L
             parts.extend([("errors", write_table(&tally.errors)?), ("ranks", ranks?)]);
         }
         named_list(parts)
+    })
+}
+
+#[extendr]
+fn rust_forest_score(ensemble: List, frame: Robj, rows: i32, plan: List, session: List) -> List {
+    guard(|| {
+        let (ensemble, plan, rows) = (Ensemble::new(&ensemble)?, Record::new(&plan), rows as usize);
+        let Some(new) = NewRows::read(&frame, rows, &plan)? else { return Ok(Robj::default()) };
+        let (trees, layout, data) =
+            (ensemble.trees()?, ensemble.layout(&new.positions), new.borrow()?);
+        let mut sums = try_table(layout.vote.map_or(1, Vote::classes), rows)?;
+        let keeps_running_means = ensemble.keeps_running_means()?;
+        run(&session, (trees.len() * rows) as f64, |job| {
+            let votes = ArrayViewMut2::from_shape((0, rows), &mut []).expect("it is empty");
+            let totals = Totals { sums: sums.view_mut(), votes, keeps_running_means };
+            Forest::new(&trees, layout, &data, job)?.tally(None, None, totals)
+        })?;
+        match layout.vote {
+            Some(vote) if plan.flag("picks_class")? => write_winners(sums.view(), vote),
+            _ => vector(sums.iter().copied()),
+        }
     })
 }
 
@@ -162,6 +184,7 @@ fn rust_forest_survival(ensemble: List, predictors: List, request: List, session
 extendr_module! {
     mod apply;
     fn rust_forest_tally;
+    fn rust_forest_score;
     fn rust_forest_permute;
     fn rust_forest_each;
     fn rust_forest_leaves;

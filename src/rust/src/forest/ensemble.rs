@@ -9,9 +9,8 @@ use ironbark_engine::{Result, Weights};
 use ndarray::ArrayViewMut2;
 
 use crate::boundary::guard;
-use crate::vectors::{
-    Element, Record, allocate, borrow, elements, list, named_list, vector, with_dim,
-};
+use crate::record::Record;
+use crate::vectors::{Element, allocate, borrow, elements, list, named_list, vector, with_dim};
 
 /// The trees' vectors end to end, and their lengths.
 pub fn write_trees(mut trees: Vec<NewTree>) -> Result<Robj> {
@@ -109,6 +108,10 @@ impl Ensemble {
         let rest = columns.len() + values.len() + links.len() + draws.len() + pool.len();
         let taken = taken.filter(|taken| taken.len() == sizes.len() && rest == 0);
         taken.ok_or_else(|| self.record.invalid("trees"))
+    }
+
+    pub fn keeps_running_means(&self) -> Result<bool> {
+        Ok(self.vote.is_none() && self.record.flag("running_mean")?)
     }
 
     pub fn layout<'a>(&'a self, positions: &'a [Option<usize>]) -> Layout<'a> {

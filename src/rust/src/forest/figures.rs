@@ -1,14 +1,15 @@
 //! The routines that work on what a forest has given: its leaves, shares and risks.
 
 use extendr_api::prelude::*;
-use ironbark_engine::forest::{impute, proximity};
+use ironbark_engine::forest::{Vote, impute, proximity};
 use ironbark_engine::{Result, Timeline, Weights};
 use ndarray::ArrayView2;
 
 use super::ensemble::{filled, read_vote};
 use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput};
-use crate::vectors::{Record, borrow, list, vector};
+use crate::record::Record;
+use crate::vectors::{borrow, list, vector};
 
 /// R's matrix of rows by trees, as trees by rows.
 fn read_leaves(leaves: &Robj) -> ArrayView2<'_, i32> {
@@ -37,6 +38,12 @@ fn rust_forest_impute(leaves: Robj, predictors: List, session: List) -> List {
     })
 }
 
+/// The code of the class that wins each column of `shares`.
+pub fn write_winners(shares: ArrayView2<f64>, vote: &Vote) -> Result<Robj> {
+    let winner = |row| vote.winner(shares.column(row).iter().copied().enumerate());
+    vector((0..shares.ncols()).map(|row| winner(row).map_or(i32::na(), |class| class as i32 + 1)))
+}
+
 #[extendr]
 fn rust_forest_winners(ballot: List) -> List {
     guard(|| {
@@ -44,8 +51,9 @@ fn rust_forest_winners(ballot: List) -> List {
         let vote = read_vote(&record, Some(record.numbers("cutoff")?))?;
         let (shares, rows) = record.matrix::<f64>("shares")?;
         (shares.len() == rows * vote.classes()).ok_or_else(|| record.invalid("votes"))?;
-        let winner = |row| vote.winner(shares[row..].iter().step_by(rows).copied().enumerate());
-        vector((0..rows).map(|row| winner(row).map_or(i32::na(), |class| class as i32 + 1)))
+        let shares =
+            ArrayView2::from_shape((vote.classes(), rows), shares).expect("it is that long");
+        write_winners(shares, &vote)
     })
 }
 

@@ -6,7 +6,8 @@ use ironbark_engine::forest::{Planter, Shape, independent_rows};
 use super::ensemble::{Recipe, filled, read_target, read_vote, write_trees};
 use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput, trends};
-use crate::vectors::{Record, vector};
+use crate::record::Record;
+use crate::vectors::vector;
 
 #[extendr]
 fn rust_forest_plant(predictors: List, target: List, recipe: List, session: List) -> List {

@@ -44,7 +44,8 @@ impl Values<'_> {
         }
     }
 
-    pub(crate) fn has_missing(self) -> bool {
+    /// Whether any value is missing.
+    pub fn has_missing(self) -> bool {
         match self {
             Values::Real(values) => values.iter().fold(false, |any, value| any | value.is_nan()),
             Values::Integer(values) => values.contains(&i32::MIN),
