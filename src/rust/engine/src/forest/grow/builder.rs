@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use fearless_simd::Simd;
 use rand::{RngExt, SeedableRng};
 
-use super::search::{Candidate, Search};
-use super::sums::{Case, Summary, Sums, room};
+use super::cases::{Case, Cases, Summary};
+use super::search::{Candidate, Constant, Search};
+use super::sums::{Sums, room};
 use super::{Planter, Target};
 use crate::data::bitmask::{numbers_where, ones};
 use crate::forest::NewTree;
@@ -24,6 +25,7 @@ struct Open {
     end: u32,
     depth: u32,
     summary: Summary,
+    constant: Constant,
     /// Gives its columns and its children's seeds, so they do not depend on the order of growth.
     seed: u64,
     /// What a monotone fit may predict below it. Means outside are moved in: to forbid such splits,
@@ -64,7 +66,7 @@ impl<'a, S: Sums> Builder<'a, S> {
     #[inline(always)]
     pub fn grow<V: Simd>(&mut self, simd: V, bag: &Bag) -> Result<NewTree> {
         let planter @ Planter { shape, target, rows, scale, job, .. } = self.planter;
-        let [cases, _] = self.cases.each_mut().map(|list| room(list, rows.len()));
+        let [cases, _] = self.cases.each_mut().map(|list| room(list, rows.len() + Cases::PADDING));
         let (values, mut end) = (target.values(), 0);
         for (item, &row) in (0..).zip(rows) {
             let draws = bag.counts[row as usize];
@@ -72,9 +74,9 @@ impl<'a, S: Sums> Builder<'a, S> {
             end += usize::from(draws > 0);
         }
         planter.relabel(&mut cases[..end]);
-        let (summary, bounds) = (Summary::of(&cases[..end]), ValueRange::ANY);
-        let (end, seed) = (end as u32, bag.column_seed);
-        self.open.push_back(Open { node: 0, start: 0, end, depth: 0, summary, seed, bounds });
+        let (summary, bounds) = (Summary::of(simd, Cases::new(cases, 0..end)), ValueRange::ANY);
+        let (end, seed, constant) = (end as u32, bag.column_seed, Constant::default());
+        self.open.push_back(Open { node: 0, start: 0, end, depth: 0, summary, constant, seed, bounds });
         self.nodes.clear();
         self.nodes.push(Node::default());
         // Depth first suits the cache, but a budget of leaves is given out level by level.
@@ -97,30 +99,30 @@ impl<'a, S: Sums> Builder<'a, S> {
 
     /// Splits a node, or makes it a leaf.
     #[inline(always)]
-    fn settle<V: Simd>(&mut self, simd: V, open: Open) -> Result<()> {
+    fn settle<V: Simd>(&mut self, simd: V, mut open: Open) -> Result<()> {
         let (planter, may_split) = (self.planter, self.may_split(&open));
         let (span, parity) = (open.start as usize..open.end as usize, open.depth as usize % 2);
         let [cases, moved] = self.cases.get_disjoint_mut([parity, 1 - parity]).expect("two lists");
-        let (cases, moved) = (&cases[span.clone()], &mut moved[span]);
+        let (cases, moved) = (Cases::new(cases, span.clone()), &mut moved[span.start..]);
         let (node, random) = ((cases, &open.summary), &mut Random::seed_from_u64(open.seed));
-        let search = may_split.then(|| self.search.best_split(simd, planter, node, random));
+        let search = may_split.then(|| self.search.best_split(simd, planter, node, &mut open.constant, random));
         let Some(found) = search.transpose()?.flatten() else {
-            let (value, link) = planter.leaf(node, open.bounds, random, &mut self.pool);
+            let (value, link) = planter.leaf((cases.as_slice(), node.1), open.bounds, random, &mut self.pool);
             self.nodes[open.node as usize] = Node { column: 0, link, value, draws: node.1.draws };
             return Ok(());
         };
 
         let candidate = &mut self.search.candidates[found.candidate];
         let cut = candidate.settle(simd, found.cut);
-        let middle = partition(cases, candidate.scan.ranks(), cut, moved);
-        let (left, right) = moved.split_at_mut(middle);
-        planter.relabel(left);
-        planter.relabel(right);
-        let summaries = [Summary::of(left), Summary::of(right)];
+        let middle = cases.partition(simd, candidate.scan.padded(), cut, moved);
+        planter.relabel(&mut moved[..middle]);
+        planter.relabel(&mut moved[middle..cases.len()]);
+        let (left, right) = (Cases::new(moved, 0..middle), Cases::new(moved, middle..cases.len()));
+        let summaries = [Summary::of(simd, left), Summary::of(simd, right)];
         let heavier = Side::left_if(summaries[0].draws >= summaries[1].draws);
         let (column, mut sides) = (candidate.column, [0, 1]);
         let (value, missing) = if let Some(levels) = planter.ranks.columns[column].levels {
-            let lighter = if heavier == Side::Left { &*right } else { &*left };
+            let lighter = if heavier == Side::Left { right } else { left }.as_slice();
             // The lighter child goes left, so that few levels do.
             sides = [heavier.other() as usize, heavier as usize];
             planter.level_rule((column, levels), lighter, &mut self.codes, &mut self.pool)
@@ -146,6 +148,7 @@ impl<'a, S: Sums> Builder<'a, S> {
                 end: ends[side + 1],
                 depth: open.depth + 1,
                 summary: summaries[side],
+                constant: open.constant,
                 seed: random.random(),
                 bounds: bounds[side],
             });
@@ -230,17 +233,4 @@ impl Planter<'_> {
         let value = level_set(&codes[usize::from(has_missing)..], true, levels, pool);
         (value, Side::left_if(has_missing))
     }
-}
-
-/// Copies the cases whose rank is up to `cut`, and then the others. Gives the number of the first.
-#[inline(always)]
-fn partition(cases: &[Case], ranks: &[u32], cut: u32, moved: &mut [Case]) -> usize {
-    let middle = ranks.iter().fold(0, |count, &rank| count + u32::from(rank <= cut)) as usize;
-    let (mut left, mut right) = (0, middle);
-    for (case, &rank) in cases.iter().zip(ranks) {
-        moved[std::hint::select_unpredictable(rank <= cut, left, right)] = *case;
-        left += usize::from(rank <= cut);
-        right += usize::from(rank > cut);
-    }
-    middle
 }

@@ -7,8 +7,9 @@ use std::ops::{Add, Mul, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u32x16};
 
-use super::lanes::Halves;
-use super::sums::{Case, Histogram, Level, Summary, Sums, Whole, room};
+use super::cases::{Cases, Summary};
+use super::lanes::{Halves, RANKS};
+use super::sums::{Histogram, Level, Sums, Whole, in_fours, room};
 
 /// Up to this many levels, every division of them is tried.
 const MOST_EXACT: usize = 10;
@@ -133,8 +134,11 @@ impl Classes {
 }
 
 impl Sums for Classes {
+    const DIRECT_CUTS: usize = RANKS;
+
     #[inline(always)]
-    fn enter(&mut self, cases: &[Case], summary: &Summary) -> Whole {
+    fn enter<V: Simd>(&mut self, _: V, cases: Cases, summary: &Summary) -> Whole {
+        let cases = cases.as_slice();
         let (draws, runs) = (room(&mut self.draws, cases.len()), room(&mut self.runs, cases.len()));
         let (mut last, mut code, mut passed) = (0, cases[0].y.to_bits(), 0);
         for ((case, draws), end) in cases.iter().zip(draws).zip(1..) {
@@ -187,9 +191,9 @@ impl Sums for Classes {
         }
         let counts = room(&mut self.counts, count);
         for (span, all) in spans(&self.runs[..self.classes]) {
-            for (&bin, &draws) in bins[span.clone()].iter().zip(&self.draws[span]) {
+            in_fours(&bins[span.clone()], &self.draws[span], |_, &bin, &draws| {
                 counts[bin as usize] += draws;
-            }
+            });
             let mut sum = 0;
             for (passed, &count) in passed[1..].iter_mut().zip(&*counts) {
                 sum += count;

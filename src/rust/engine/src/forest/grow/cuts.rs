@@ -60,16 +60,16 @@ pub(super) struct CutSearch {
 impl CutSearch {
     /// Tries the cuts that are cheap to try. Gives the most that any other can gain.
     #[inline(always)]
-    pub fn survey<V: Simd>(
+    pub fn survey<V: Simd, S: Sums>(
         &mut self,
         simd: V,
-        sums: &mut impl Sums,
+        sums: &mut S,
         scan: &mut Scan,
         contest: &mut Contest,
     ) -> f64 {
         let ([low, high], cases) = (scan.range, scan.ranks().len());
         let span = (high - low) as usize;
-        if span.min(cases) <= if cases <= FEW_CASES { MOST_DIRECT } else { RANKS } {
+        if span.min(cases) <= if cases <= FEW_CASES { MOST_DIRECT } else { S::DIRECT_CUTS } {
             for first in (0..span.min(cases)).step_by(RANKS) {
                 let (in_range, own) =
                     (ranks_from(simd, low + first as u32), ranks_at(simd, scan.padded(), first));

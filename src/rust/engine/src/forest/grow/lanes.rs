@@ -2,7 +2,7 @@
 //! instructions the processor has.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask64x8, u32x16, u64x8};
+use fearless_simd::{f64x4, f64x8, i64x8, mask64x8, u32x16};
 
 /// The ranks in a vector, and the doubles.
 pub(super) const RANKS: usize = 16;
@@ -28,9 +28,9 @@ pub(super) fn ranks_from<V: Simd>(simd: V, first: u32) -> u32x16<V> {
 }
 
 /// Ranks in lanes as wide as doubles. Each is written twice over, as is a rank that fills a vector,
-/// so that the two compare without a conversion.
+/// so that the two compare without a conversion. They are below 2³¹, and so stay positive.
 #[inline(always)]
-pub(super) fn widened<V: Simd>(ranks: u32x16<V>) -> [u64x8<V>; 2] {
+pub(super) fn widened<V: Simd>(ranks: u32x16<V>) -> [i64x8<V>; 2] {
     [ranks.zip_low(ranks).bitcast(), ranks.zip_high(ranks).bitcast()]
 }
 
@@ -43,7 +43,12 @@ pub(super) fn or_zero<V: Simd>(holds: mask64x8<V>, amounts: f64x8<V>) -> f64x8<V
 #[inline(always)]
 pub(super) fn total<V: Simd>(lanes: f64x8<V>) -> f64 {
     let (low, high) = lanes.split();
-    let (low, high) = (low + high).split();
+    total_of_four(low + high)
+}
+
+#[inline(always)]
+pub(super) fn total_of_four<V: Simd>(lanes: f64x4<V>) -> f64 {
+    let (low, high) = lanes.split();
     let [first, second] = (low + high).to_array();
     first + second
 }

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 
 use rand::RngExt;
 
-use super::sums::{Case, Summary};
+use super::cases::{Case, Summary};
 use super::{Planter, Target};
 use crate::forest::Vote;
 use crate::forest::bag::Random;

@@ -11,6 +11,7 @@
 //! - `numbers` and `classes` are the two kinds of `sums` by which a cut is judged.
 
 mod builder;
+mod cases;
 mod classes;
 mod contest;
 mod cuts;

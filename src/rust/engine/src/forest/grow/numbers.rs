@@ -4,10 +4,11 @@ use std::array::from_fn;
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u32x16, u64x8};
+use fearless_simd::{f64x4, f64x8, i64x8, u32x16};
 
-use super::lanes::{Halves, or_zero, widened};
-use super::sums::{Case, Histogram, Level, Summary, Sums, Whole, room};
+use super::cases::{Cases, Four, Summary};
+use super::lanes::{DOUBLES, Halves, RANKS, or_zero, total_of_four, widened};
+use super::sums::{Histogram, Level, Sums, Whole, in_fours, room};
 
 /// A weight, its product with a deviation and with that deviation's square, and its own square.
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,6 +23,8 @@ impl Moments {
 }
 
 const SPARES: usize = 4;
+/// More cases than this are quicker to add to a few tallies than to compare with a vector of ranks.
+const MANY_CASES: usize = 96;
 
 #[derive(Default)]
 pub(super) struct Numbers {
@@ -34,35 +37,61 @@ pub(super) struct Numbers {
 impl Numbers {
     #[inline(always)]
     fn tally(&mut self, bins: &[u32], count: usize) -> &[Moments] {
+        if count <= RANKS && bins.len() > MANY_CASES {
+            let few = self.tally_few(bins, 0);
+            room(&mut self.bins, RANKS).copy_from_slice(&few);
+            return &self.bins[..count];
+        }
         let tallies = room(&mut self.bins, count + SPARES);
         tallies.fill(Moments::default());
         // An addition to a bin waits for the last, and in real data one bin often has most cases.
         // The first case's is likely to be that one, so its cases take spare bins in turn.
         let common = bins[0] as usize;
-        for (turn, (&bin, case)) in bins.iter().zip(&self.cases).enumerate() {
-            let (bin, spare) = (bin as usize, count + turn % SPARES);
-            tallies[select_unpredictable(bin == common, spare, bin)].add(case);
-        }
+        in_fours(bins, &self.cases, |turn, &bin, case| {
+            let bin = bin as usize;
+            tallies[select_unpredictable(bin == common, count + turn, bin)].add(case);
+        });
         let (tallies, spares) = tallies.split_at_mut(count);
         spares.iter().for_each(|spare| tallies[common].add(spare));
-        tallies
+        &self.bins[..count]
+    }
+
+    /// The tallies of a vector's worth of ranks from `lowest` on, which hold all the cases.
+    #[inline(always)]
+    fn tally_few(&self, ranks: &[u32], lowest: u32) -> [Moments; RANKS] {
+        let mut tallies = [[Moments::default(); RANKS]; 4];
+        in_fours(ranks, &self.cases, |turn, rank, case| {
+            tallies[turn][(rank - lowest) as usize % RANKS].add(case);
+        });
+        let [mut all, others @ ..] = tallies;
+        others.as_flattened().iter().enumerate().for_each(|(at, more)| all[at % RANKS].add(more));
+        all
     }
 }
 
 impl Sums for Numbers {
+    const DIRECT_CUTS: usize = 0;
+
     #[inline(always)]
-    fn enter(&mut self, cases: &[Case], summary: &Summary) -> Whole {
+    fn enter<V: Simd>(&mut self, simd: V, cases: Cases, summary: &Summary) -> Whole {
         // The power of two that brings this node's deviations near 1, whatever the others' are.
         let exponent = (summary.range.to_bits() >> 52).clamp(1, 2045);
         let scale = f64::from_bits((2046 - exponent) << 52);
-        let (mut sum, mut squares) = (0.0, 0.0);
-        for (moments, case) in room(&mut self.cases, cases.len()).iter_mut().zip(cases) {
-            let (weight, deviation) = (f64::from(case.draws), (case.y - summary.mean) * scale);
-            let excess = weight * deviation;
-            *moments = Moments([weight, excess, excess * deviation, weight * weight]);
-            sum += excess;
-            squares += excess * deviation;
+        let [mut sum, mut squares] = [f64x4::splat(simd, 0.0); 2];
+        let slots = room(&mut self.cases, 4 * cases.fours.len()).as_chunks_mut::<4>().0;
+        for (slots, Four { draws, ys }) in slots.iter_mut().zip(cases.lanes(simd, summary.mean)) {
+            let deviations = (ys - summary.mean) * scale;
+            let excesses = draws * deviations;
+            let risks = excesses * deviations;
+            let (even, odd) = (draws.interleave(risks), excesses.interleave(draws * draws));
+            let (first, last) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+            for (slot, case) in slots.iter_mut().zip([first.0, first.1, last.0, last.1]) {
+                case.store_slice(&mut slot.0);
+            }
+            sum += excesses;
+            squares += risks;
         }
+        let (sum, squares) = (total_of_four(sum), total_of_four(squares));
         let weight = f64::from(summary.draws);
         self.drift = sum / weight;
         Whole { weight, risk: squares - sum * self.drift, scale }
@@ -73,7 +102,7 @@ impl Sums for Numbers {
         let (simd, cuts) = (cuts.simd, widened(cuts));
         let [mut weights, mut sums] = [[f64x8::splat(simd, 0.0); N]; 2];
         for (&rank, &Moments([weight, excess, ..])) in ranks.iter().zip(&self.cases) {
-            let rank: u64x8<V> = u32x16::splat(simd, rank).bitcast();
+            let rank: i64x8<V> = u32x16::splat(simd, rank).bitcast();
             for half in 0..N {
                 let is_left = cuts[half].simd_ge(rank);
                 weights[half] += or_zero(is_left, f64x8::splat(simd, weight));
@@ -93,10 +122,18 @@ impl Sums for Numbers {
         codes: &[u32],
         levels: u32x16<V>,
     ) -> Option<[Halves<V, N>; 3]> {
+        if codes.len() > MANY_CASES {
+            let tallies = self.tally_few(codes, levels[0]);
+            let lanes = |of: fn(&Numbers, Moments) -> f64| {
+                from_fn(|half| f64x8::from_fn(levels.simd, |at| of(self, tallies[half * DOUBLES + at])))
+            };
+            let excess = |own: &Numbers, Moments([weight, sum, ..])| sum - weight * own.drift;
+            return Some([lanes(|_, level| level.0[0]), lanes(|_, level| level.0[3]), lanes(excess)]);
+        }
         let (simd, levels) = (levels.simd, widened(levels));
         let [mut weights, mut weight_squares, mut sums] = [[f64x8::splat(simd, 0.0); N]; 3];
         for (&code, &Moments([weight, excess, ..])) in codes.iter().zip(&self.cases) {
-            let code: u64x8<V> = u32x16::splat(simd, code).bitcast();
+            let code: i64x8<V> = u32x16::splat(simd, code).bitcast();
             for half in 0..N {
                 let holds = levels[half].simd_eq(code);
                 let weight = or_zero(holds, f64x8::splat(simd, weight));

@@ -1,8 +1,8 @@
 //! The rank of every value among its column's distinct values, in as few bytes as will hold it.
 //! A factor's codes are their own ranks, and a missing value has the rank 0.
 
+use super::cases::{Case, Cases};
 use super::lanes::RANKS;
-use super::sums::Case;
 use crate::data::{Column, Predictors, Row, Scale, sorted};
 use crate::runtime::{Job, Result, require_memory, try_zeros};
 
@@ -130,9 +130,9 @@ impl Ranks {
         let RankedColumn { bytes, width, offset, .. } = &self.columns[column];
         let mask = u32::MAX >> (8 * (WORD - width));
         if items < self.sparse_items {
-            Reader { bytes: &self.by_row[*offset..], stride: self.row_bytes, mask }
+            Reader { bytes: &self.by_row[*offset..], stride: self.row_bytes as u32, mask }
         } else {
-            Reader { bytes, stride: *width, mask }
+            Reader { bytes, stride: *width as u32, mask }
         }
     }
 }
@@ -140,7 +140,7 @@ impl Ranks {
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     bytes: &'a [u8],
-    stride: usize,
+    stride: u32,
     mask: u32,
 }
 
@@ -148,19 +148,23 @@ impl Reader<'_> {
     /// Most columns of real tables take one byte, which needs no product and no mask. In a small
     /// node that would not repay the branch.
     #[inline(always)]
-    pub fn read(self, cases: &[Case], ranks: &mut [u32]) {
-        let pairs = ranks.iter_mut().zip(cases);
+    pub fn read(self, cases: Cases, ranks: &mut [u32]) {
+        let fours = ranks.as_chunks_mut::<4>().0.iter_mut().zip(cases.fours);
         if (self.stride == 1) & (cases.len() > 2 * RANKS) {
-            pairs.for_each(|(rank, case)| *rank = self.bytes[case.item as usize].into());
+            for (ranks, cases) in fours {
+                (0..4).for_each(|i| ranks[i] = self.bytes[cases[i].item as usize].into());
+            }
         } else {
-            pairs.for_each(|(rank, case)| *rank = self.rank(case));
+            for (ranks, cases) in fours {
+                (0..4).for_each(|i| ranks[i] = self.rank(&cases[i]));
+            }
         }
     }
 
     #[inline(always)]
     pub fn rank(self, case: &Case) -> u32 {
-        let start = case.item as usize * self.stride;
-        assert!(start < self.bytes.len().saturating_sub(WORD - 1), "the item is in the data");
+        // Two 32-bit factors cannot overflow, so one check of the end covers the start too.
+        let start = case.item as usize * self.stride as usize;
         u32::from_le_bytes(self.bytes[start..start + WORD].try_into().expect("a word")) & self.mask
     }
 }

@@ -5,7 +5,8 @@ use fearless_simd::u32x16;
 
 use super::lanes::{RANKS, ranks_at};
 use super::ranks::Reader;
-use super::sums::{Case, room};
+use super::cases::Cases;
+use super::sums::room;
 
 #[derive(Debug, Default)]
 pub(super) struct Scan {
@@ -23,7 +24,7 @@ pub(super) struct Scan {
 
 impl Scan {
     #[inline(always)]
-    pub fn gather(&mut self, reader: Reader, cases: &[Case]) {
+    pub fn gather(&mut self, reader: Reader, cases: Cases) {
         self.cases = cases.len();
         let ranks = room(&mut self.padded, cases.len() + RANKS);
         reader.read(cases, ranks);
@@ -64,9 +65,11 @@ impl Scan {
         [above.reduce_min().wrapping_add(from), to.wrapping_sub(below.reduce_min())]
     }
 
+    /// Finds the range, and says whether it holds more than one rank.
     #[inline(always)]
-    pub fn find_range<V: Simd>(&mut self, simd: V) {
+    pub fn varies<V: Simd>(&mut self, simd: V) -> bool {
         self.range = self.nearest(simd, 0, u32::MAX);
+        self.range[0] != self.range[1]
     }
 
     /// The highest rank up to a cut, and the lowest above it.

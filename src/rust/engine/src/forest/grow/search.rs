@@ -9,7 +9,8 @@ use super::contest::Contest;
 use super::cuts::{CLOSED, CutSearch};
 use super::levels::{LevelOrder, try_few_levels};
 use super::scan::Scan;
-use super::sums::{Case, Summary, Sums};
+use super::cases::{Cases, Summary};
+use super::sums::Sums;
 use crate::forest::bag::Random;
 use crate::runtime::Result;
 use crate::tree::Trend;
@@ -22,6 +23,23 @@ const MANY_LEVELS: u32 = 16;
 /// If no drawn column can split a node, others are drawn. With coarse columns that is common, and
 /// stopping there guards against noise, so a split must gain this many cases' share of the risk.
 const CLEAR_GAIN: usize = 8;
+
+/// Columns that are known to hold one value in a node, and so in all below it. It has room for the
+/// first 128.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Constant(u128);
+
+impl Constant {
+    #[inline(always)]
+    fn contains(self, column: usize) -> bool {
+        self.0.unbounded_shr(column as u32) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, column: usize) {
+        self.0 |= 1_u128.unbounded_shl(column as u32);
+    }
+}
 
 /// One column's ranks at a node.
 #[derive(Debug, Default)]
@@ -69,12 +87,13 @@ impl<S: Sums> Search<S> {
         &mut self,
         simd: V,
         planter: &Planter,
-        node: (&[Case], &Summary),
+        node: (Cases, &Summary),
+        constant: &mut Constant,
         random: &mut Random,
     ) -> Result<Option<Found>> {
         let ((cases, summary), Planter { shape, ranks, job, .. }) = (node, planter);
         let check = || if cases.len() >= WATCHED_CASES { job.check() } else { Ok(()) };
-        let (all, whole) = (ranks.columns.len(), self.sums.enter(cases, summary));
+        let (all, whole) = (ranks.columns.len(), self.sums.enter(simd, cases, summary));
         let trend = |column: usize| shape.monotone.map_or(Trend::Free, |trends| trends[column]);
         let mut contest = Contest::new(whole);
         let (mut wanted, mut position) = (shape.columns_per_node, 0);
@@ -84,13 +103,20 @@ impl<S: Sums> Search<S> {
             while self.swaps.len() < wanted.min(all) {
                 check()?;
                 let Candidate { column, scan, .. } = self.draw(random);
-                scan.gather(ranks.reader(*column, cases.len()), cases);
+                if !constant.contains(*column) {
+                    scan.gather(ranks.reader(*column, cases.len()), cases);
+                }
             }
             while position < 2 * self.swaps.len() && contest.bar < whole.risk {
                 check()?;
                 let Candidate { column, scan, .. } = &mut self.candidates[position];
                 if position % 2 == 1 {
                     scan.gather(ranks.reader(*column, cases.len()), cases);
+                }
+                if constant.contains(*column) || !scan.varies(simd) {
+                    constant.insert(*column);
+                    position += 2;
+                    continue;
                 }
                 (contest.trend, contest.discount) = (trend(*column), 1.0);
                 let levels = ranks.columns[*column].levels.unwrap_or(0);
@@ -163,11 +189,7 @@ impl<S: Sums> Search<S> {
     ) -> bool {
         let (candidate, is_first) = (&mut self.candidates[position], position.is_multiple_of(2));
         let (scan, sums) = (&mut candidate.scan, &mut self.sums);
-        scan.find_range(simd);
         candidate.missing = None;
-        if scan.range[0] == scan.range[1] {
-            return false;
-        }
         if is_nominal {
             if try_few_levels(simd, sums, scan, contest).is_some() {
                 return false;

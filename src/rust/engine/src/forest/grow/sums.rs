@@ -6,41 +6,8 @@
 
 use fearless_simd::{Simd, u32x16};
 
+use super::cases::{Cases, Summary};
 use super::lanes::Halves;
-
-/// A row of a tree's bag.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Case {
-    pub item: u32,
-    pub draws: u32,
-    /// The response, or the code of the class.
-    pub y: f64,
-}
-
-/// What one pass over a node's cases tells.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Summary {
-    pub draws: u32,
-    pub mean: f64,
-    /// The highest response less the lowest.
-    pub range: f64,
-}
-
-impl Summary {
-    #[inline]
-    pub fn of(cases: &[Case]) -> Summary {
-        let (mut low, mut high) = (cases[0].y, cases[0].y);
-        let (mut draws, mut sum) = (0, 0.0);
-        for case in cases {
-            low = if case.y < low { case.y } else { low };
-            high = if case.y > high { case.y } else { high };
-            draws += case.draws;
-            sum += f64::from(case.draws) * case.y;
-        }
-        let mean = if low == high { low } else { (sum / f64::from(draws)).clamp(low, high) };
-        Summary { draws, mean, range: high - low }
-    }
-}
 
 /// A node as its sums see it.
 #[derive(Debug, Clone, Copy, Default)]
@@ -76,6 +43,20 @@ pub(super) fn room<T: Copy + Default>(vector: &mut Vec<T>, length: usize) -> &mu
     &mut vector[..length]
 }
 
+/// Visits the pairs of two lists, each with its turn from 0 to 3. The compiler unrolls no loop that
+/// checks a bound, and the loop itself would be a third of the work.
+#[inline(always)]
+pub(super) fn in_fours<A, B>(first: &[A], second: &[B], mut visit: impl FnMut(usize, &A, &B)) {
+    let ((a, last_a), (b, last_b)) = (first.as_chunks::<4>(), second[..first.len()].as_chunks::<4>());
+    for (a, b) in a.iter().zip(b) {
+        visit(0, &a[0], &b[0]);
+        visit(1, &a[1], &b[1]);
+        visit(2, &a[2], &b[2]);
+        visit(3, &a[3], &b[3]);
+    }
+    last_a.iter().zip(last_b).for_each(|(a, b)| visit(0, a, b));
+}
+
 /// The sums of the cases that hold one of a factor's levels.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Level {
@@ -89,7 +70,10 @@ pub(super) struct Level {
 /// Sums over the cases of one node after another. Lists of ranks, bins and levels have an entry per
 /// case. The results do not depend on the width of the processor's vectors.
 pub(super) trait Sums: Default + Send {
-    fn enter(&mut self, cases: &[Case], summary: &Summary) -> Whole;
+    /// In a large node, up to this many cuts are quicker to try directly than from a histogram.
+    const DIRECT_CUTS: usize;
+
+    fn enter<V: Simd>(&mut self, simd: V, cases: Cases, summary: &Summary) -> Whole;
 
     /// For each of `cuts`, the weight of the cases whose rank is no higher, and their square, as in
     /// a [`Histogram`].
