@@ -16,6 +16,8 @@ use crate::runtime::{Job, Result, require, require_memory};
 const BATCH_BYTES: usize = 1 << 27;
 /// A block's keys should stay in cache while one tree after another passes through it.
 const BLOCK_KEYS: usize = 1 << 16;
+/// However wide the rows are, a block has room for this many.
+const LEAST_FULL_BLOCK: usize = 512;
 /// Where a row needs all its leaves at once, rows are taken in slabs with about this many.
 const SLAB_LEAVES: usize = 1 << 25;
 
@@ -40,7 +42,7 @@ pub(super) struct Visit<'a> {
 impl Visit<'_> {
     /// Each row, counted from the first of the block, with its leaf.
     #[inline(always)]
-    pub fn arrivals(&self) -> impl Iterator<Item = (usize, usize)> {
+    pub fn arrivals(&self) -> impl ExactSizeIterator<Item = (usize, usize)> {
         self.rows.iter().zip(self.leaves).map(|(&row, &leaf)| (row as usize, leaf as usize))
     }
 }
@@ -57,11 +59,18 @@ impl<'a> Forest<'a> {
         Ok(Forest { trees, layout, data, router: Router::new(layout, data, job)?, job })
     }
 
-    /// The rows in a block. It does not depend on the threads, since errors are summed by block.
+    /// The rows whose errors are summed together. It does not depend on the threads.
+    pub(super) fn piece_rows(&self) -> usize {
+        self.data.rows().div_ceil(256).clamp(1, LEAST_FULL_BLOCK).next_multiple_of(BLOCK)
+    }
+
+    /// The rows in a block: whole pieces. The more there are, the less each costs.
     pub(super) fn block_rows(&self) -> usize {
         let classes = self.layout.vote.map_or(0, Vote::classes);
-        let most = (BLOCK_KEYS / (self.router.width() + classes)).max(512);
-        self.data.rows().div_ceil(8).clamp(256, most).next_multiple_of(BLOCK)
+        let most = (BLOCK_KEYS / (self.router.width() + classes)).max(LEAST_FULL_BLOCK);
+        let (rows, tasks) = (self.data.rows().max(1), 2 * self.job.threads());
+        let blocks = rows.div_ceil(most).next_multiple_of(tasks);
+        rows.div_ceil(blocks).max(256).next_multiple_of(self.piece_rows())
     }
 
     /// Shows `visit` where each tree sends the rows of each block, or, given the trees' `bags`,

@@ -18,9 +18,9 @@ use crate::runtime::Result;
 /// The rows that descend together.
 const FLIGHT: usize = 256;
 /// The passes between two checks for rows that have arrived.
-const PASSES: usize = 4;
+const PASSES: usize = 3;
 /// Fewer rows than this do not repay a loop of their own at a node.
-const LEAST_DIVIDED: usize = 24;
+const LEAST_DIVIDED: usize = 20;
 /// A table of steps repays its making if there is a row for this many nodes.
 const NODES_PER_ROW: usize = 64;
 
@@ -43,11 +43,13 @@ impl<'a> Router<'a> {
         tree.check_lengths()?;
         let (mut steps, mut bitmaps) = (Vec::new(), Vec::new());
         if rows >= tree.size() / NODES_PER_ROW + PASSES {
-            steps.reserve_exact(tree.size());
-            for node in 0..tree.size() {
-                let step = self.step(&tree, node)?;
-                let is_listed = step.kind() == Step::LISTED;
-                steps.push(if is_listed { mapped(step, &tree, node, &mut bitmaps) } else { step });
+            steps = self.steps(&tree)?;
+        }
+        if self.lists_levels {
+            let steps = steps.iter_mut().enumerate();
+            for (node, step) in steps.filter(|(_, step)| step.kind() == Step::LISTED) {
+                tree.list((tree.values[node] as i32).wrapping_abs())?;
+                *step = mapped(*step, &tree, node, &mut bitmaps);
             }
         }
         Ok(Route { router: self, tree, steps, bitmaps })
@@ -115,43 +117,9 @@ impl Route<'_> {
         rows: &mut [Row],
         leaves: &mut [u32],
     ) -> Result<()> {
-        self.divide((keys, stride), 0, rows, leaves);
-        let key = |row: Row, slot: u32| keys[slot as usize * stride + row as usize];
+        divide(self, (keys, stride), 0, rows, leaves);
+        let key = move |row: Row, slot: u32| keys[slot as usize * stride + row as usize];
         self.descend_by(&mut leaves[..rows.len()], |traveller| rows[traveller], key)
-    }
-
-    /// Sends `rows` from a node down to where they are few, and writes the node of each. It recurses
-    /// into the side with fewer, and so at most 32 deep.
-    fn divide(
-        &self,
-        (keys, stride): (&[u64], usize),
-        mut node: u32,
-        mut rows: &mut [Row],
-        mut nodes: &mut [u32],
-    ) {
-        while rows.len() >= LEAST_DIVIDED
-            && let Some(step) = self.steps.get(node as usize).filter(|step| step.right != node)
-        {
-            let own = &keys[step.slot() as usize * stride..];
-            let middle = if step.kind() == Step::MAPPED {
-                let bits = &self.bitmaps[step.word as usize..];
-                partition(rows, nodes, |row| {
-                    bits[own[row] as usize / 64] >> (own[row] % 64) & 1 == 1
-                })
-            } else {
-                step.partition((&self.tree, node as usize), own, rows, nodes)
-            };
-            let ((left, right), (to_left, to_right)) =
-                (rows.split_at_mut(middle), nodes.split_at_mut(middle));
-            let mut sides = [(node + 1, left, to_left), (step.right, right, to_right)];
-            if sides[0].1.len() > sides[1].1.len() {
-                sides.swap(0, 1);
-            }
-            let [fewer, more] = sides;
-            self.divide((keys, stride), fewer.0, fewer.1, fewer.2);
-            (node, rows, nodes) = more;
-        }
-        nodes[..rows.len()].fill(node);
     }
 
     /// Moves some travellers from their `nodes` to their leaves. `key` gets what `start` gives for
@@ -161,7 +129,7 @@ impl Route<'_> {
         &self,
         nodes: &mut [u32],
         start: impl Fn(usize) -> S,
-        key: impl Fn(S, u32) -> u64,
+        key: impl Fn(S, u32) -> u64 + Copy,
     ) -> Result<()> {
         if self.steps.is_empty() {
             for (traveller, node) in nodes.iter_mut().enumerate() {
@@ -187,38 +155,87 @@ impl Route<'_> {
     }
 }
 
+/// Sends `rows` from a node down to where they are few, and writes the node of each. It recurses
+/// into the side with fewer, and so at most 32 deep.
+#[multiversion(targets("x86_64+avx2+bmi2"))]
+fn divide(
+    route: &Route,
+    (keys, stride): (&[u64], usize),
+    mut node: u32,
+    mut rows: &mut [Row],
+    mut nodes: &mut [u32],
+) {
+    while rows.len() >= LEAST_DIVIDED
+        && let Some(step) = route.steps.get(node as usize).filter(|step| step.right != node)
+    {
+        prefetch_index(&route.steps, step.right as usize);
+        let own = &keys[step.slot() as usize * stride..];
+        let middle = if step.kind() == Step::MAPPED {
+            let bits = &route.bitmaps[step.word as usize..];
+            partition(rows, nodes, |row| bits[own[row] as usize / 64] >> (own[row] % 64) & 1 == 1)
+        } else {
+            step.partition((&route.tree, node as usize), own, rows, nodes)
+        };
+        let ((left, right), (to_left, to_right)) =
+            (rows.split_at_mut(middle), nodes.split_at_mut(middle));
+        let mut sides = [(node + 1, left, to_left), (step.right, right, to_right)];
+        if sides[0].1.len() > sides[1].1.len() {
+            sides.swap(0, 1);
+        }
+        let [fewer, more] = sides;
+        divide(route, (keys, stride), fewer.0, fewer.1, fewer.2);
+        (node, rows, nodes) = more;
+    }
+    nodes[..rows.len()].fill(node);
+}
+
 /// Those that arrive give up their seats to others, so that the flight stays full.
 #[multiversion(targets("x86_64+avx2+bmi2"))]
 fn lockstep<const LISTS: bool, S: Copy + Default>(
     route: &Route,
     nodes: &mut [u32],
     start: impl Fn(usize) -> S,
-    key: impl Fn(S, u32) -> u64,
+    key: impl Fn(S, u32) -> u64 + Copy,
 ) {
     let steps = &route.steps[..];
-    let mut flight = [(0_u32, 0_u32, S::default()); FLIGHT];
+    let (mut at, mut travellers) = ([0; FLIGHT], [0_u32; FLIGHT]);
+    let mut starts = [S::default(); FLIGHT];
     let (mut boarded, mut flying) = (0, 0);
     loop {
         while flying < FLIGHT && boarded < nodes.len() {
-            let node = nodes[boarded];
-            flight[flying] = (node, boarded as u32, start(boarded));
-            flying += usize::from(steps[node as usize].right != node);
+            let node = nodes[boarded] as usize;
+            (at[flying], travellers[flying], starts[flying]) =
+                (node, boarded as u32, start(boarded));
+            flying += usize::from(steps[node].right as usize != node);
             boarded += 1;
         }
         if flying == 0 {
             return;
         }
         for _ in 0..PASSES {
-            for (node, _, start) in &mut flight[..flying] {
-                let step = &steps[*node as usize];
-                *node = route.follow::<LISTS>(*node, step, key(*start, step.slot()));
-                prefetch_index(steps, *node as usize);
-            }
+            pass::<LISTS, S>(route, &mut at[..flying], &starts, key);
         }
-        for seat in 0..std::mem::take(&mut flying) {
-            let (node, traveller, _) = flight[seat];
-            (nodes[traveller as usize], flight[flying % FLIGHT]) = (node, flight[seat]);
-            flying += usize::from(steps[node as usize].right != node);
+        for seat in 0..std::mem::take(&mut flying).min(FLIGHT) {
+            let (node, traveller, free) = (at[seat], travellers[seat], flying % FLIGHT);
+            nodes[traveller as usize] = node as u32;
+            (at[free], travellers[free], starts[free]) = (node, traveller, starts[seat]);
+            flying += usize::from(steps[node].right as usize != node);
         }
+    }
+}
+
+/// Moves each traveller down one level.
+#[inline(always)]
+fn pass<const LISTS: bool, S: Copy>(
+    route: &Route,
+    at: &mut [usize],
+    starts: &[S],
+    key: impl Fn(S, u32) -> u64,
+) {
+    let steps = &route.steps[..];
+    for (node, &start) in at.iter_mut().zip(starts) {
+        let step = &steps[*node];
+        *node = route.follow::<LISTS>(*node as u32, step, key(start, step.slot())) as usize;
+        prefetch_index(steps, *node);
     }
 }

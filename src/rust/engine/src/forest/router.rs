@@ -1,6 +1,7 @@
 //! Turns values into *keys*, and a stored tree's nodes into *steps*, such that one test without a
 //! branch serves cuts, sets of levels and missing values alike.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -9,7 +10,7 @@ use fearless_simd::u64x8;
 use super::stored::{Layout, MASK_LEVELS, StoredTree, damaged, not_a_tree};
 use crate::data::bitmask::{BLOCK, ones};
 use crate::data::{Predictors, Row, partition};
-use crate::runtime::{Job, Result, require, try_zeros};
+use crate::runtime::{Error, Job, Result, require, try_zeros};
 
 /// An integer that orders as `value` does, and is neither the least nor the greatest.
 #[inline(always)]
@@ -92,14 +93,40 @@ struct Slot {
     places: [u32; 2],
 }
 
+/// What the steps of all nodes on one column share.
+#[derive(Debug, Clone, Copy, Default)]
+struct Form {
+    /// As in its [`Slot`], or 0 if it has none.
+    places: [u32; 2],
+    kind: u32,
+    levels: u32,
+    /// Which of the words that [`Router::draft`] works out it takes.
+    word: usize,
+}
+
+impl Form {
+    const LEAF: Form = Form { places: [0; 2], kind: Step::CUT, levels: 0, word: 3 };
+
+    fn of(Slot { levels, places, .. }: Slot) -> Form {
+        let (kind, word) = match levels {
+            None => (Step::CUT, 0),
+            Some(..=MASK_LEVELS) => (Step::FEW_LEVELS, 1),
+            Some(_) => (Step::LISTED, 2),
+        };
+        Form { places, kind, levels: levels.unwrap_or(0), word }
+    }
+}
+
 /// Ties stored trees to the data that they are applied to.
 pub(crate) struct Router<'a> {
     data: &'a Predictors<'a>,
     layout: Layout<'a>,
-    /// Per training column.
-    slots: Vec<Option<Slot>>,
+    /// That of a leaf, one per training column, and one for any column beyond.
+    forms: Vec<Form>,
     /// Per place but the first, the slot that has it.
     owners: Vec<Slot>,
+    /// Whether any factor has too many levels for a word.
+    pub(super) lists_levels: bool,
 }
 
 impl<'a> Router<'a> {
@@ -116,10 +143,13 @@ impl<'a> Router<'a> {
             let slot =
                 Slot { column, levels, places: [first, first + u32::from(has_holes[column])] };
             owners.resize(slot.places[1] as usize, slot);
-            Some(slot)
+            Some(Form::of(slot))
         };
-        let slots = layout.positions.iter().zip(layout.levels).map(slot).collect();
-        Ok(Router { data, layout, slots, owners })
+        let own =
+            layout.positions.iter().zip(layout.levels).map(slot).map(Option::unwrap_or_default);
+        let forms = [Form::LEAF].into_iter().chain(own).chain([Form::default()]).collect();
+        let lists_levels = owners.iter().any(|slot| slot.levels > Some(MASK_LEVELS));
+        Ok(Router { data, layout, forms, owners, lists_levels })
     }
 
     /// The number of keys per row.
@@ -194,38 +224,70 @@ impl<'a> Router<'a> {
 
     /// The places of a training column's keys.
     pub fn places(&self, column: usize) -> Option<[u32; 2]> {
-        Some(self.slots.get(column)?.as_ref()?.places)
+        Some(self.forms.get(column + 1)?.places).filter(|places| places[0] > 0)
+    }
+
+    /// A node's step, and whether the node is valid but for any list that it refers to. There is no
+    /// branch on the node, since leaves and splits follow one another at random.
+    #[inline(always)]
+    fn draft(
+        &self,
+        node: usize,
+        size: usize,
+        (column, value, link): (i32, f64, i32),
+    ) -> (Step, bool) {
+        let (is_leaf, missing_right) = (column == 0, column < 0);
+        let form = &self.forms[(column.unsigned_abs() as usize).min(self.forms.len() - 1)];
+        // The lowest bit lifts a word whose top bit is set above any key of a level.
+        let bits = (value as i64 as u64) << 2 | u64::from(!missing_right) << 1 | 1;
+        let words = [
+            number_key(value).wrapping_add(1),
+            bits << (62 - MASK_LEVELS),
+            form.levels.into(),
+            value.to_bits(),
+        ];
+        let kind = form.kind + u32::from(is_leaf & (link == 0)) * Step::PURE;
+        let right = node + select_unpredictable(is_leaf, 0, link as u32 as usize);
+        let step =
+            Step::new(words[form.word % 4], form.places[usize::from(missing_right)], kind, right);
+        let is_split = (form.places[0] > 0) & (link >= 2) & (right < size) & !value.is_nan();
+        (step, select_unpredictable(is_leaf, self.layout.admits(value), is_split))
     }
 
     /// Checks a node, and makes its step.
     #[inline(always)]
     pub(super) fn step(&self, tree: &StoredTree, node: usize) -> Result<Step> {
-        let (column, value, link) = (tree.columns[node], tree.values[node], tree.links[node]);
-        if column == 0 {
-            let leaf = Step::new(value.to_bits(), 0, u32::from(link == 0) * Step::PURE, node);
-            let is_valid = self.layout.admits(value);
-            return is_valid.then_some(leaf).ok_or_else(|| damaged("a leaf has no prediction"));
+        let stored = (tree.columns[node], tree.values[node], tree.links[node]);
+        let (step, is_valid) = self.draft(node, tree.size(), stored);
+        is_valid.ok_or_else(|| self.fault(stored.0))?;
+        if step.kind() == Step::LISTED {
+            tree.list((stored.1 as i32).wrapping_abs())?;
         }
-        let Some(Some(slot)) = self.slots.get(column.unsigned_abs() as usize - 1) else {
-            return Err(damaged("a split is on an unknown variable"));
-        };
-        if link < 2 || link as usize >= tree.size() - node || value.is_nan() {
-            return Err(not_a_tree());
+        Ok(step)
+    }
+
+    /// The same for all nodes, but their lists are not checked.
+    pub(super) fn steps(&self, tree: &StoredTree) -> Result<Vec<Step>> {
+        let (nodes, mut are_valid) = (tree.columns.iter().zip(tree.values).zip(tree.links), true);
+        let steps = Vec::from_iter(nodes.enumerate().map(|(node, ((&column, &value), &link))| {
+            let (step, is_valid) = self.draft(node, tree.size(), (column, value, link));
+            are_valid &= is_valid;
+            step
+        }));
+        if !are_valid {
+            (0..tree.size()).try_for_each(|node| self.step(tree, node).map(drop))?;
         }
-        let missing_right = column < 0;
-        let (word, kind) = match slot.levels {
-            None => (number_key(value) + 1, Step::CUT),
-            Some(..=MASK_LEVELS) => {
-                // The lowest bit lifts a word whose top bit is set above any key of a level.
-                let bits = (value as u64) << 2 | u64::from(!missing_right) << 1 | 1;
-                (bits << (62 - MASK_LEVELS), Step::FEW_LEVELS)
-            }
-            Some(levels) => {
-                tree.list((value as i32).wrapping_abs())?;
-                (levels.into(), Step::LISTED)
-            }
-        };
-        Ok(Step::new(word, slot.places[usize::from(missing_right)], kind, node + link as usize))
+        Ok(steps)
+    }
+
+    /// What is wrong with a node on this column that is not valid.
+    #[cold]
+    fn fault(&self, column: i32) -> Error {
+        match (column.unsigned_abs() as usize).checked_sub(1).map(|column| self.places(column)) {
+            None => damaged("a leaf has no prediction"),
+            Some(None) => damaged("a split is on an unknown variable"),
+            Some(Some(_)) => not_a_tree(),
+        }
     }
 }
 

@@ -54,8 +54,10 @@ struct Block<'a> {
     leaders: Vec<Option<u32>>,
     /// Per row, its squared error so far.
     misses: Vec<f64>,
-    /// Per tree, the sum of the squared errors so far, and their number.
-    squares: Vec<[f64; 2]>,
+    /// Per tree, the number of rows that have an error so far; and their sum, piece by piece.
+    judged: Vec<u32>,
+    squares: Vec<f64>,
+    piece_rows: usize,
     /// Per true class, how one tree changed the counts of right and wrong predictions.
     changes: Vec<[i32; 2]>,
 }
@@ -82,17 +84,24 @@ impl Credit<'_> {
 }
 
 impl Block<'_> {
+    fn count_arrivals(&mut self, visit: &Visit) {
+        if visit.arrivals().len() == self.times.len() {
+            self.times.iter_mut().for_each(|times| *times += 1);
+        } else {
+            visit.arrivals().for_each(|(row, _)| self.times[row] += 1);
+        }
+    }
+
     fn add_means(&mut self, visit: &Visit, responses: Option<&[f64]>) -> Result<()> {
         let Totals { sums, keeps_running_means, .. } = &mut self.totals;
         let sums = sums.row_mut(0).into_slice().expect("a row is contiguous");
-        for (row, leaf) in visit.arrivals() {
-            self.times[row] += 1;
-            sums[row] += if *keeps_running_means {
+        if *keeps_running_means {
+            for (row, leaf) in visit.arrivals() {
                 let share = f64::from(self.times[row]).recip();
-                visit.route.value(leaf) * share - sums[row] * share
-            } else {
-                visit.route.value(leaf)
-            };
+                sums[row] += visit.route.value(leaf) * share - sums[row] * share;
+            }
+        } else {
+            visit.arrivals().for_each(|(row, leaf)| sums[row] += visit.route.value(leaf));
         }
         if let Some(responses) = responses {
             for (row, leaf) in visit.arrivals() {
@@ -103,13 +112,15 @@ impl Block<'_> {
             }
         }
         if !self.truth.is_empty() {
-            let [_, mut count] = self.squares.last().copied().unwrap_or_default();
+            let mut count = self.judged.last().copied().unwrap_or(0);
             for (row, _) in visit.arrivals().filter(|&(row, _)| !self.truth[row].is_nan()) {
                 let divisor = if *keeps_running_means { 1 } else { self.times[row] };
                 self.misses[row] = (sums[row] / f64::from(divisor) - self.truth[row]).powi(2);
-                count += f64::from(self.times[row] == 1);
+                count += u32::from(self.times[row] == 1);
             }
-            self.squares.push([ndarray::aview1(&self.misses).sum(), count]);
+            self.judged.push(count);
+            let pieces = self.misses.chunks(self.piece_rows);
+            self.squares.extend(pieces.map(|misses| ndarray::aview1(misses).sum()));
         }
         Ok(())
     }
@@ -126,12 +137,10 @@ impl Block<'_> {
 
     fn add_shares(&mut self, visit: &Visit, vote: &Vote) -> Result<()> {
         let Totals { sums, votes, .. } = &mut self.totals;
+        if self.truth.is_empty() && votes.is_empty() {
+            return add_shares_alone(sums.view_mut(), visit, vote.classes());
+        }
         for (row, leaf) in visit.arrivals() {
-            self.times[row] += 1;
-            if self.truth.is_empty() && visit.route.is_pure(leaf) {
-                sums[(class(visit.route.value(leaf)), row)] += 1.0;
-                continue;
-            }
             let before = self.leaders.get(row).copied().flatten().map(|class| class as usize);
             let is_judged = self.truth.get(row).is_some_and(|y| *y > 0.0);
             let mut credit = Credit { sums: sums.column_mut(row), vote, is_judged, leader: before };
@@ -165,6 +174,19 @@ impl Block<'_> {
         }
         Ok(())
     }
+}
+
+/// All that a prediction needs. Its own loop is three times as quick.
+fn add_shares_alone(mut sums: ArrayViewMut2<f64>, visit: &Visit, classes: usize) -> Result<()> {
+    for (row, leaf) in visit.arrivals() {
+        if visit.route.is_pure(leaf) {
+            sums[(class(visit.route.value(leaf)), row)] += 1.0;
+        } else {
+            std::hint::cold_path();
+            visit.route.tree.class_shares(leaf, classes, |class, x| sums[(class, row)] += x)?;
+        }
+    }
+    Ok(())
 }
 
 /// Per tree, the share of wrong predictions overall and by class, from the changes that it made.
@@ -206,7 +228,8 @@ impl Forest<'_> {
             "a table has the wrong shape",
         )?;
         let (judged, responses) = truth.map_or((0, None), |t| (self.trees.len(), t.responses));
-        let per_tree = 2 * width + 2 * rows.div_ceil(size) + 1;
+        let piece_rows = self.piece_rows();
+        let per_tree = 2 * width + 3 * rows.div_ceil(piece_rows) + 1;
         require_memory((3 * rows + judged * per_tree).saturating_mul(size_of::<f64>()))?;
         let (mut times, mut ranks) = (vec![0; rows], vec![[0; 2]; responses.map_or(0, |_| rows)]);
         let mut rank_blocks = ranks.chunks_mut(size);
@@ -222,7 +245,9 @@ impl Forest<'_> {
                 truth,
                 leaders: vec![None; vote.map_or(0, |_| truth.len())],
                 misses: vec![0.0; vote.map_or(truth.len(), |_| 0)],
+                judged: Vec::new(),
                 squares: Vec::new(),
+                piece_rows,
                 changes: vec![[0; 2]; width.min(width * judged)],
             }
         });
@@ -234,6 +259,7 @@ impl Forest<'_> {
                 block.totals.sums.fill(0.0);
                 block.totals.votes.fill(0.0);
             }
+            block.count_arrivals(&visit);
             match vote {
                 Some(vote) => block.add_shares(&visit, vote)?,
                 None => block.add_means(&visit, responses)?,
@@ -253,8 +279,11 @@ impl Forest<'_> {
         let errors = match vote {
             Some(_) => error_rates(changes.into_inner().expect("no holder of the lock panics")),
             None => Array2::from_shape_fn((judged, 1), |(tree, _)| {
-                let sum = |part: usize| blocks.iter().map(|b| b.squares[tree][part]).sum::<f64>();
-                sum(0) / sum(1)
+                let squares = blocks.iter().flat_map(|block| {
+                    let pieces = block.times.len().div_ceil(piece_rows);
+                    &block.squares[tree * pieces..][..pieces]
+                });
+                squares.sum::<f64>() / f64::from(blocks.iter().map(|b| b.judged[tree]).sum::<u32>())
             }),
         };
         Ok(Tally { times, ranks, errors })

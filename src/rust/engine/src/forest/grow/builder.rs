@@ -76,7 +76,16 @@ impl<'a, S: Sums> Builder<'a, S> {
         planter.relabel(&mut cases[..end]);
         let (summary, bounds) = (Summary::of(simd, Cases::new(cases, 0..end)), ValueRange::ANY);
         let (end, seed, constant) = (end as u32, bag.column_seed, Constant::default());
-        self.open.push_back(Open { node: 0, start: 0, end, depth: 0, summary, constant, seed, bounds });
+        self.open.push_back(Open {
+            node: 0,
+            start: 0,
+            end,
+            depth: 0,
+            summary,
+            constant,
+            seed,
+            bounds,
+        });
         self.nodes.clear();
         self.nodes.push(Node::default());
         // Depth first suits the cache, but a budget of leaves is given out level by level.
@@ -105,9 +114,11 @@ impl<'a, S: Sums> Builder<'a, S> {
         let [cases, moved] = self.cases.get_disjoint_mut([parity, 1 - parity]).expect("two lists");
         let (cases, moved) = (Cases::new(cases, span.clone()), &mut moved[span.start..]);
         let (node, random) = ((cases, &open.summary), &mut Random::seed_from_u64(open.seed));
-        let search = may_split.then(|| self.search.best_split(simd, planter, node, &mut open.constant, random));
+        let search = may_split
+            .then(|| self.search.best_split(simd, planter, node, &mut open.constant, random));
         let Some(found) = search.transpose()?.flatten() else {
-            let (value, link) = planter.leaf((cases.as_slice(), node.1), open.bounds, random, &mut self.pool);
+            let (value, link) =
+                planter.leaf((cases.as_slice(), node.1), open.bounds, random, &mut self.pool);
             self.nodes[open.node as usize] = Node { column: 0, link, value, draws: node.1.draws };
             return Ok(());
         };

@@ -59,15 +59,18 @@ impl<'a> Cases<'a> {
             #[inline(always)]
             move |four| {
                 let [first, second] = cast::<_, [[u64; 4]; 2]>(*four);
-                let (first, second) = (u64x4::load_array(simd, first), u64x4::load_array(simd, second));
+                let (first, second) =
+                    (u64x4::load_array(simd, first), u64x4::load_array(simd, second));
                 let draws = first.unzip_low(second);
-                let draws = if cfg!(target_endian = "little") { draws >> 32 } else { draws << 32 >> 32 };
+                let draws =
+                    if cfg!(target_endian = "little") { draws >> 32 } else { draws << 32 >> 32 };
                 let draws = (draws | SHIFT.to_bits()).bitcast::<f64x4<V>>() - SHIFT;
                 let is_case: mask64x4<V> = left.simd_gt(0.0);
                 left -= 4.0;
                 Four {
                     draws: is_case.select(draws, f64x4::splat(simd, 0.0)),
-                    ys: is_case.select(first.unzip_high(second).bitcast(), f64x4::splat(simd, filler)),
+                    ys: is_case
+                        .select(first.unzip_high(second).bitcast(), f64x4::splat(simd, filler)),
                 }
             },
         )
@@ -77,7 +80,8 @@ impl<'a> Cases<'a> {
     /// first. The `ranks` are padded to fill a vector.
     #[inline(always)]
     pub fn partition<V: Simd>(self, simd: V, ranks: &[u32], cut: u32, moved: &mut [Case]) -> usize {
-        let middle = ranks[..self.len].iter().fold(0, |count, &rank| count + u32::from(rank <= cut));
+        let middle =
+            ranks[..self.len].iter().fold(0, |count, &rank| count + u32::from(rank <= cut));
         let (mut left, mut right) = (0, middle as usize);
         for (block, first) in self.as_slice().chunks(BLOCK).zip((0..).step_by(BLOCK)) {
             let mut lefts = 0;

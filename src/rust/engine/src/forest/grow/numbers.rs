@@ -125,10 +125,16 @@ impl Sums for Numbers {
         if codes.len() > MANY_CASES {
             let tallies = self.tally_few(codes, levels[0]);
             let lanes = |of: fn(&Numbers, Moments) -> f64| {
-                from_fn(|half| f64x8::from_fn(levels.simd, |at| of(self, tallies[half * DOUBLES + at])))
+                from_fn(|half| {
+                    f64x8::from_fn(levels.simd, |at| of(self, tallies[half * DOUBLES + at]))
+                })
             };
             let excess = |own: &Numbers, Moments([weight, sum, ..])| sum - weight * own.drift;
-            return Some([lanes(|_, level| level.0[0]), lanes(|_, level| level.0[3]), lanes(excess)]);
+            return Some([
+                lanes(|_, level| level.0[0]),
+                lanes(|_, level| level.0[3]),
+                lanes(excess),
+            ]);
         }
         let (simd, levels) = (levels.simd, widened(levels));
         let [mut weights, mut weight_squares, mut sums] = [[f64x8::splat(simd, 0.0); N]; 3];

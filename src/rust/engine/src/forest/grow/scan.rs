@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
+use super::cases::Cases;
 use super::lanes::{RANKS, ranks_at};
 use super::ranks::Reader;
-use super::cases::Cases;
 use super::sums::room;
 
 #[derive(Debug, Default)]

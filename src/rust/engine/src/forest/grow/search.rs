@@ -5,11 +5,11 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::Planter;
+use super::cases::{Cases, Summary};
 use super::contest::Contest;
 use super::cuts::{CLOSED, CutSearch};
 use super::levels::{LevelOrder, try_few_levels};
 use super::scan::Scan;
-use super::cases::{Cases, Summary};
 use super::sums::Sums;
 use crate::forest::bag::Random;
 use crate::runtime::Result;

@@ -47,7 +47,8 @@ pub(super) fn room<T: Copy + Default>(vector: &mut Vec<T>, length: usize) -> &mu
 /// checks a bound, and the loop itself would be a third of the work.
 #[inline(always)]
 pub(super) fn in_fours<A, B>(first: &[A], second: &[B], mut visit: impl FnMut(usize, &A, &B)) {
-    let ((a, last_a), (b, last_b)) = (first.as_chunks::<4>(), second[..first.len()].as_chunks::<4>());
+    let ((a, last_a), (b, last_b)) =
+        (first.as_chunks::<4>(), second[..first.len()].as_chunks::<4>());
     for (a, b) in a.iter().zip(b) {
         visit(0, &a[0], &b[0]);
         visit(1, &a[1], &b[1]);
