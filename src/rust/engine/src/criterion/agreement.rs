@@ -3,7 +3,8 @@
 //! That is a two-class problem judged by misclassification, so the ordinary searches solve it.
 
 use super::scorer::corner_ceiling;
-use super::{Kernels, ROWS, Statistics, TIE, TieRounding, accumulate};
+use super::stretches::side_by_side;
+use super::{Edges, Kernels, Prospects, ROWS, STRETCHES, Statistics, TIE, TieRounding, accumulate};
 use crate::tree::Side;
 
 const LEFT: usize = 1;
@@ -86,6 +87,11 @@ impl Statistics for Agreement {
 }
 
 impl Kernels for Agreement {
+    #[inline(always)]
+    fn prospects(&self, lanes: &[Edges], _: [bool; STRETCHES], total: &[f64]) -> Prospects {
+        side_by_side(self, lanes, total)
+    }
+
     /// A product with a looked-up vector is quicker than putting one together from its lanes.
     #[inline(always)]
     fn add_to_each(

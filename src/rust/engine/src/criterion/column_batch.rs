@@ -2,9 +2,8 @@
 //!
 //! It serves criteria whose gain is a fall in a sum of squares: squared error and the Gini index.
 
-use std::array::from_fn;
-
-use multiversion::multiversion;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x2, f64x4, u32x4};
 use smallvec::SmallVec;
 
 use super::{Key, Keys, LANES, larger};
@@ -32,45 +31,74 @@ pub(crate) struct ColumnBatch<'a> {
 }
 
 impl ColumnBatch<'_> {
-    /// Walks up the columns. `step` takes one case of each, and gives the gains of cutting there.
-    /// Gives the highest gains of the allowed cuts, or 0.
+    /// Walks up the columns. `step` takes one case of each, as its two numbers, and gives the gains of
+    /// cutting there. Gives the highest gains of the allowed cuts, or 0.
     #[inline(always)]
-    fn peaks(self, mut step: impl FnMut([Moment; BATCH_COLUMNS]) -> Gains) -> Gains {
+    fn peaks<V: Simd>(
+        self,
+        simd: V,
+        mut step: impl FnMut([&Moment; BATCH_COLUMNS]) -> f64x4<V>,
+    ) -> f64x4<V> {
         let mask = self.moments.len() - 1;
         let (moments, first) = (&self.moments[..=mask], self.run * BATCH_COLUMNS % LANES);
-        let mut peaks = [0.0; BATCH_COLUMNS];
-        let pairs = self.keys[..=self.keys.len() - self.min_rows].windows(2);
-        for (passed, pair) in (1..).zip(pairs) {
-            let [keys, next] = [0, 1].map(|i| &pair[i].as_array()[first..first + BATCH_COLUMNS]);
-            let gains = step(from_fn(|lane| moments[Key(keys[lane]).index() & mask]));
-            if passed >= self.min_rows {
-                for lane in 0..BATCH_COLUMNS {
-                    let keep = if Key(keys[lane]) == Key(next[lane]) { 0 } else { u64::MAX };
-                    peaks[lane] = larger(peaks[lane], f64::from_bits(gains[lane].to_bits() & keep));
-                }
+        let ranks = {
+            #[inline(always)]
+            |keys: &Keys| {
+                let (low, high) = (u32x4::from_slice(simd, &keys.0[first..][..BATCH_COLUMNS])
+                    >> Key::INDEX_BITS)
+                    .widen();
+                low.combine(high)
             }
+        };
+        let mut pass = {
+            #[inline(always)]
+            |keys: &Keys| {
+                let moment = {
+                    #[inline(always)]
+                    |lane: usize| &moments[Key(keys.0[first + lane]).index() & mask]
+                };
+                step([moment(0), moment(1), moment(2), moment(3)])
+            }
+        };
+        let (unsplit, keys) =
+            self.keys[..=self.keys.len() - self.min_rows].split_at(self.min_rows - 1);
+        for keys in unsplit {
+            pass(keys);
+        }
+        let (mut peaks, mut own) = (f64x4::splat(simd, 0.0), ranks(&keys[0]));
+        for [keys, next] in keys.array_windows() {
+            let (gains, next) = (pass(keys), ranks(next));
+            let is_tied = std::mem::replace(&mut own, next).simd_eq(next);
+            peaks = is_tied.select(f64x4::splat(simd, 0.0), gains).max(peaks);
         }
         peaks
     }
 }
 
+/// The first numbers of some moments, and the second.
+#[inline(always)]
+fn transposed<V: Simd>(simd: V, [a, b, c, d]: [&Moment; BATCH_COLUMNS]) -> [f64x4<V>; 2] {
+    let pair = {
+        #[inline(always)]
+        |low, high| f64x2::load_array_ref(simd, low).combine(f64x2::load_array_ref(simd, high))
+    };
+    pair(a, b).deinterleave(pair(c, d)).into()
+}
+
 /// The peaks for squared error in a node of weight `whole`. A moment's second number is the
 /// case's weight times its deviation from the node's mean.
-#[multiversion(targets("x86_64+avx2"))]
 pub(super) fn peaks_of_numbers(columns: &ColumnBatch, whole: f64) -> Gains {
     // As in `gain_of_excess`.
     let least = f64::EPSILON * whole * whole + f64::MIN_POSITIVE;
-    let (mut weights, mut excesses) = ([0.0; BATCH_COLUMNS], [0.0; BATCH_COLUMNS]);
-    let peaks = columns.peaks(
-        #[inline(always)]
-        |moments| {
-            weights = from_fn(|lane| weights[lane] + moments[lane][0]);
-            excesses = from_fn(|lane| excesses[lane] + moments[lane][1]);
-            let spread = |lane: usize| larger(least, weights[lane] * (whole - weights[lane]));
-            from_fn(|lane| excesses[lane] * excesses[lane] / spread(lane))
-        },
-    );
-    peaks.map(|peak| peak * whole)
+    dispatch!(Level::new(), simd => {
+        let [mut weights, mut excesses] = [f64x4::splat(simd, 0.0); 2];
+        let peaks = columns.peaks(simd, #[inline(always)] |moments| {
+            let [weight, excess] = transposed(simd, moments);
+            (weights, excesses) = (weights + weight, excesses + excess);
+            excesses * excesses / (weights * (-weights + whole)).max(least)
+        });
+        (peaks * whole).to_array()
+    })
 }
 
 /// The moment of a case of this mass, whose class is at `position` among the node's.
@@ -83,36 +111,33 @@ pub(super) fn class_moment(mass: f64, position: usize) -> Moment {
 ///
 /// A case changes one class's square on each side, so its cost does not grow with the number of
 /// classes. The sides' sums of squares start at `drift`, which is to outweigh their rounding.
-#[multiversion(targets("x86_64+avx2"))]
 pub(super) fn peaks_of_classes(columns: &ColumnBatch, masses: &[f64], drift: f64) -> Gains {
     let (whole, all_squares) = masses.iter().fold((0.0, 0.0), |(a, b), m| (a + m, b + m * m));
     let mut passed: SmallVec<Gains, 16> = smallvec::from_elem([0.0; BATCH_COLUMNS], masses.len());
     let last = masses.len() - 1;
     let (passed, masses) = (&mut passed[..=last], &masses[..=last]);
-    let (mut left, mut left_squares) = ([0.0; BATCH_COLUMNS], [0.0; BATCH_COLUMNS]);
-    let mut right_squares = [all_squares + drift; BATCH_COLUMNS];
     let unsplit = gini_score(all_squares, whole);
-    columns.peaks(
-        #[inline(always)]
-        |moments| {
-            let (mut before, mut all) = ([0.0; BATCH_COLUMNS], [0.0; BATCH_COLUMNS]);
-            for (lane, [mass, position]) in moments.into_iter().enumerate() {
+    dispatch!(Level::new(), simd => {
+        let [mut left, mut left_squares] = [f64x4::splat(simd, 0.0); 2];
+        let mut right_squares = f64x4::splat(simd, all_squares + drift);
+        let peaks = columns.peaks(simd, #[inline(always)] |moments| {
+            let [mut mass, mut before, mut all] = [[0.0; BATCH_COLUMNS]; 3];
+            for (lane, &[own, position]) in moments.into_iter().enumerate() {
                 // A lane without a column can meet the moment of an earlier node.
                 let class = (position.to_bits() as usize).min(last);
-                (before[lane], all[lane]) = (passed[class][lane], masses[class]);
-                passed[class][lane] += mass;
+                (mass[lane], before[lane], all[lane]) = (own, passed[class][lane], masses[class]);
+                passed[class][lane] += own;
             }
-            from_fn(|lane| {
-                let (mass, before) = (moments[lane][0], before[lane]);
-                left[lane] += mass;
-                left_squares[lane] += mass * (mass + 2.0 * before);
-                right_squares[lane] += mass * (mass - 2.0 * (all[lane] - before));
-                gini_score(left_squares[lane], left[lane])
-                    + gini_score(right_squares[lane], whole - left[lane])
-                    - unsplit
-            })
-        },
-    )
+            let (mass, before) = (f64x4::load_array(simd, mass), f64x4::load_array(simd, before));
+            left += mass;
+            left_squares += mass * (mass + before * 2.0);
+            right_squares += mass * (mass - (f64x4::load_array(simd, all) - before) * 2.0);
+            // As in `gini_score`.
+            let (low, high) = (left.max(f64::MIN_POSITIVE), (-left + whole).max(f64::MIN_POSITIVE));
+            (left_squares / low).min(low) + (right_squares / high).min(high) - unsplit
+        });
+        peaks.to_array()
+    })
 }
 
 /// The Gini score of a set of this mass, whose classes' masses have this sum of squares.

@@ -1,7 +1,9 @@
 //! The inner loops of the searches, for criteria that have quicker ones than the plain.
 
+use super::stretches::one_by_one;
 use super::{
-    BATCH_COLUMNS, Bounds, ColumnBatch, Moment, SortedCases, Statistics, accumulate, larger,
+    BATCH_COLUMNS, Bounds, ColumnBatch, Edges, Moment, Prospects, STRETCHES, SortedCases,
+    Statistics, accumulate, larger,
 };
 
 /// Sums from which the gain of a cut follows at once, however wide its tallies are.
@@ -54,6 +56,12 @@ pub(crate) trait Kernels: Statistics {
 
     /// Fills in any lanes that [`Self::add_to_each`] leaves out.
     fn complete(&self, _tallies: &mut [f64]) {}
+
+    /// Judges a batch of stretches. `differ` says of each whether its values may.
+    #[inline(always)]
+    fn prospects(&self, lanes: &[Edges], differ: [bool; STRETCHES], total: &[f64]) -> Prospects {
+        one_by_one(self, lanes, differ, total)
+    }
 
     /// Bounds the best gain of the allowed cuts in a sorted list. There is at least one.
     #[inline(always)]

@@ -2,17 +2,19 @@
 //!
 //! Deep in a tree few of them are left, so a node's tallies have lanes for its own classes only.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::classes::Labelled;
 use super::column_batch::{class_moment, gini_score, peaks_of_classes};
-use super::impurity::{Measure, defer_to_measure, round_by_measure};
+use super::impurity::{Class, Measure, defer_to_measure, round_by_measure};
 use super::squared_error::gain_of_excess;
+use super::stretches::one_by_one;
 use super::{
-    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Kernels, Moment, ROWS, Running,
-    SortedCases, Statistics, TieRounding, accumulate, larger,
+    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Edges, Impurity, Kernels, Moment, Prospects,
+    ROWS, Running, STRETCHES, SortedCases, Statistics, TieRounding, accumulate, larger,
 };
 use crate::data::Weights;
 use crate::tree::Value;
@@ -154,41 +156,62 @@ impl Statistics for ManyClasses {
         let score = |i: usize| gini_score(terms[i], masses[i]);
         measure.factor * (score(0) + score(1) - score(2))
     }
+}
 
-    /// The Gini index is the squared error of the classes' indicators, so the band that bounds
-    /// squared error bounds it too, with lengths of vectors in place of numbers.
-    #[inline(always)]
-    fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
-        let measure = &self.measure;
-        if measure.impurity == Impurity::Entropy {
-            return self.ceiling_if_perfect(before, bin, total);
-        }
-        let classes = || {
-            let lanes = before[1..].iter().zip(&bin[1..]).zip(&total[1..]).zip(&measure.classes);
-            lanes.map(|(((a, b), c), class)| [a, b, c].map(|weight| class.tidy_mass * weight))
-        };
-        let mut masses = [0.0; 3];
-        classes().for_each(|own| accumulate(&mut masses, &own));
-        let [passed, inside, whole] = masses;
-        let ends = [passed, passed + inside];
-        let shares = ends.map(|mass| mass / larger(f64::MIN_POSITIVE, whole));
-        let mut squares = [0.0; 3];
-        for [before, bin, all] in classes() {
-            let own = [before - shares[0] * all, before + bin - shares[1] * all, bin];
-            accumulate(&mut squares, &own.map(|x| x * x));
-        }
-        let stray = 0.5 * (inside * inside - squares[2]).abs().sqrt();
-        let corner = |end: usize| gain_of_excess(squares[end].sqrt() + stray, ends[end], whole);
-        let band = measure.factor * larger(corner(0), corner(1));
-        if passed < inside || whole - ends[1] < inside {
-            band.min(self.ceiling_if_perfect(before, bin, total))
-        } else {
-            band
+/// The Gini index is the squared error of the classes' indicators, so the band that bounds squared
+/// error bounds it too, with lengths of vectors in place of numbers.
+#[inline(always)]
+fn gini_prospects(measure: &Measure, lanes: &[Edges], total: &[f64]) -> Prospects {
+    let classes = || lanes[1..].iter().zip(&total[1..]).zip(&measure.classes);
+    let [mut passed, mut inside] = [[0.0; STRETCHES]; 2];
+    let (mut whole, mut all_squares) = (0.0, 0.0);
+    for ((lane, all), Class { tidy_mass, .. }) in classes() {
+        passed = from_fn(|at| passed[at] + tidy_mass * lane[at]);
+        inside = from_fn(|at| inside[at] + tidy_mass * (lane[at + 1] - lane[at]));
+        whole += tidy_mass * all;
+        all_squares += (tidy_mass * all).powi(2);
+    }
+    let inverse = larger(f64::MIN_POSITIVE, whole).recip();
+    // The sums of the squares of the classes' masses, and of their excesses at the two ends.
+    let [mut before, mut own, mut through, mut after, mut first, mut last] = [[0.0; STRETCHES]; 6];
+    for ((lane, all), Class { tidy_mass, .. }) in classes() {
+        let all = tidy_mass * all;
+        for at in 0..STRETCHES {
+            let (below, within) = (tidy_mass * lane[at], tidy_mass * (lane[at + 1] - lane[at]));
+            before[at] += below * below;
+            own[at] += within * within;
+            through[at] += (below + within).powi(2);
+            after[at] += (all - below - within).powi(2);
+            first[at] += (below - passed[at] * (all * inverse)).powi(2);
+            last[at] += (below + within - (passed[at] + inside[at]) * (all * inverse)).powi(2);
         }
     }
+    let (unsplit, mut all) = (gini_score(all_squares, whole), Prospects::default());
+    for at in 0..STRETCHES {
+        let (start, size, end) = (passed[at], inside[at], passed[at] + inside[at]);
+        let rest = gini_score(after[at], whole - end) - unsplit;
+        let stray = 0.5 * (size * size - own[at]).abs().sqrt();
+        let corner = |squares: f64, mass| gain_of_excess(squares.sqrt() + stray, mass, whole);
+        let band = larger(corner(first[at], start), corner(last[at], end));
+        // Near the ends of a column it is tighter to let the stretch's rows cost nothing.
+        let general = gini_score(before[at], start) + size + rest;
+        let is_near_end = (start < size) | (whole - end < size);
+        all.ceilings[at] =
+            measure.factor * if is_near_end & (general < band) { general } else { band };
+        all.gains[at] = measure.factor * (gini_score(through[at], end) + rest);
+    }
+    all
 }
 
 impl Kernels for ManyClasses {
+    #[inline(always)]
+    fn prospects(&self, lanes: &[Edges], differ: [bool; STRETCHES], total: &[f64]) -> Prospects {
+        match self.measure.impurity {
+            Impurity::Gini => gini_prospects(&self.measure, lanes, total),
+            Impurity::Entropy => one_by_one(self, lanes, differ, total),
+        }
+    }
+
     #[inline(always)]
     fn running(&self, part: &[f64], total: &[f64]) -> Option<Running> {
         let measure = &self.measure;

@@ -17,6 +17,7 @@ mod response;
 mod scorer;
 mod sorted_cases;
 mod squared_error;
+mod stretches;
 mod two_classes;
 
 pub(crate) use agreement::{Agreement, Placed};
@@ -35,6 +36,7 @@ pub use response::Response;
 pub(crate) use scorer::{Bounds, ROWS, Scorer, Statistics, TieRounding, accumulate, larger};
 pub(crate) use sorted_cases::{Key, Keys, LANES, SortedCases};
 pub(crate) use squared_error::SquaredError;
+pub(crate) use stretches::{Edges, Prospects, STRETCHES, unpack};
 pub(crate) use two_classes::TwoClasses;
 
 use crate::data::{Row, RowSet, Weights};

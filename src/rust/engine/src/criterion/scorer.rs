@@ -168,11 +168,9 @@ pub(super) fn corner_ceiling<S: Statistics>(
     bin: &[f64],
     total: &[f64],
 ) -> f64 {
-    let corner = |first: f64, second: f64| {
-        scorer.gain(&[0.0, before[1] + first, before[2] + second, 0.0], total)
-    };
+    let corner = |first: f64, second: f64| [0.0, before[1] + first, before[2] + second, 0.0];
     larger(
-        larger(corner(0.0, 0.0), corner(bin[1], bin[2])),
-        larger(corner(bin[1], 0.0), corner(0.0, bin[2])),
+        larger(scorer.gain(&corner(0.0, 0.0), total), scorer.gain(&corner(bin[1], bin[2]), total)),
+        larger(scorer.gain(&corner(bin[1], 0.0), total), scorer.gain(&corner(0.0, bin[2]), total)),
     )
 }

@@ -1,12 +1,12 @@
 //! A node's cases in the order of several columns, side by side in the lanes of a vector.
 
-use wide::u32x8;
-
 /// The columns that lie side by side.
 pub(crate) const LANES: usize = 8;
 
 /// The [`Key`]s that several columns have at one step of their orders.
-pub(crate) type Keys = u32x8;
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(align(32))]
+pub(crate) struct Keys(pub [u32; LANES]);
 
 /// The rank of a case's value, and below that the case's index. Equal values share a rank.
 #[derive(Debug, Clone, Copy)]
@@ -26,12 +26,12 @@ impl Key {
 
     #[inline(always)]
     pub fn at(keys: &Keys, lane: usize) -> Key {
-        Key(keys.as_array()[lane % LANES])
+        Key(keys.0[lane % LANES])
     }
 
     #[inline(always)]
     pub fn put(self, keys: &mut Keys, lane: usize) {
-        keys.as_mut_array()[lane % LANES] = self.0;
+        keys.0[lane % LANES] = self.0;
     }
 
     #[inline(always)]

@@ -1,9 +1,10 @@
 //! Regression: a node predicts its mean, at the cost of its sum of squares.
 
 use super::column_batch::peaks_of_numbers;
+use super::stretches::side_by_side;
 use super::{
-    BATCH_COLUMNS, Bounds, ColumnBatch, Criterion, Kernels, Moment, ROWS, Scored, Statistics, TIE,
-    TieRounding, larger,
+    BATCH_COLUMNS, Bounds, ColumnBatch, Criterion, Edges, Kernels, Moment, Prospects, ROWS,
+    STRETCHES, Scored, Statistics, TIE, TieRounding, larger,
 };
 use crate::data::{Row, RowSet, Weights};
 use crate::runtime::{Job, Result, require};
@@ -179,7 +180,8 @@ impl Statistics for Deviations {
 
     #[inline(always)]
     fn score(&self, lane: impl Fn(usize) -> f64) -> f64 {
-        if lane(ROWS) > 0.0 && lane(WEIGHT) > 0.0 { lane(SUM) * self.mean(&lane) } else { 0.0 }
+        let score = lane(SUM) * self.mean(&lane);
+        if (lane(ROWS) > 0.0) & (lane(WEIGHT) > 0.0) { score } else { 0.0 }
     }
 
     #[inline(always)]
@@ -226,11 +228,9 @@ impl Statistics for Deviations {
         let first = corner(before[WEIGHT], before[SUM]);
         let last = corner(before[WEIGHT] + bin[WEIGHT], before[SUM] + bin[SUM]);
         let after = total[WEIGHT] - before[WEIGHT] - bin[WEIGHT];
-        if before[WEIGHT] < bin[WEIGHT] || after < bin[WEIGHT] {
-            larger(first, last).min(self.ceiling_if_perfect(before, bin, total))
-        } else {
-            larger(first, last)
-        }
+        let is_near_end = (before[WEIGHT] < bin[WEIGHT]) | (after < bin[WEIGHT]);
+        let (band, general) = (larger(first, last), self.ceiling_if_perfect(before, bin, total));
+        if is_near_end & (general < band) { general } else { band }
     }
 
     fn misfit(&self, part: &[f64], whole: &[f64]) -> f64 {
@@ -239,6 +239,11 @@ impl Statistics for Deviations {
 }
 
 impl Kernels for Deviations {
+    #[inline(always)]
+    fn prospects(&self, lanes: &[Edges], _: [bool; STRETCHES], total: &[f64]) -> Prospects {
+        side_by_side(self, lanes, total)
+    }
+
     #[inline(always)]
     fn moments(&self, total: &[f64]) -> Option<impl Fn(Measurement) -> Moment> {
         let (centre, mean) = (self.centre, self.mean(|i| total[i]));

@@ -7,9 +7,10 @@ use super::column_batch::peaks_of_numbers;
 use super::impurity::{Measure, defer_to_measure, round_by_measure};
 use super::scorer::corner_ceiling;
 use super::squared_error::gain_of_excess;
+use super::stretches::{one_by_one, side_by_side};
 use super::{
-    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Impurity, Kernels, Moment, ROWS, Statistics,
-    TieRounding, larger,
+    BATCH_COLUMNS, Bounds, ClassScorer, ColumnBatch, Edges, Impurity, Kernels, Moment, Prospects,
+    ROWS, STRETCHES, Statistics, TieRounding,
 };
 use crate::data::Weights;
 use crate::tree::Value;
@@ -88,22 +89,19 @@ impl Statistics for TwoClasses {
 
     #[inline(always)]
     fn ceiling(&self, before: &[f64], bin: &[f64], total: &[f64]) -> f64 {
-        if self.measure.impurity == Impurity::Entropy {
-            return corner_ceiling(self, before, bin, total);
-        }
-        // The same four corners, side by side in a vector.
-        let ([a, b], [more_a, more_b]) = (self.masses(|i| before[i]), self.masses(|i| bin[i]));
-        let [all_a, all_b] = self.masses(|i| total[i]);
-        let (whole, share) = (all_a + all_b, all_b / (all_a + all_b + f64::MIN_POSITIVE));
-        let (a, b) = ([a, a + more_a, a, a + more_a], [b, b, b + more_b, b + more_b]);
-        let gains: [f64; 4] = std::array::from_fn(|i| {
-            gain_of_excess(b[i] - (a[i] + b[i]) * share, a[i] + b[i], whole)
-        });
-        larger(larger(gains[0], gains[1]), larger(gains[2], gains[3])) * (2.0 * self.measure.factor)
+        corner_ceiling(self, before, bin, total)
     }
 }
 
 impl Kernels for TwoClasses {
+    #[inline(always)]
+    fn prospects(&self, lanes: &[Edges], differ: [bool; STRETCHES], total: &[f64]) -> Prospects {
+        match self.measure.impurity {
+            Impurity::Gini => side_by_side(self, lanes, total),
+            Impurity::Entropy => one_by_one(self, lanes, differ, total),
+        }
+    }
+
     #[inline(always)]
     fn moments(&self, total: &[f64]) -> Option<impl Fn(Labelled) -> Moment> {
         let [a, b] = self.masses(|i| total[i]);

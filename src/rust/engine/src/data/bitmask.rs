@@ -5,9 +5,10 @@
 //! These loops test a block of items into the bits of a word first, and only then move them,
 //! which measures three times as fast as either.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 
 /// The most items whose tests fit in one word.
 pub(crate) const BLOCK: usize = u64::BITS as usize;
@@ -66,21 +67,20 @@ pub(crate) fn scattered(count: usize, wanted: usize) -> impl Iterator<Item = u32
 
 /// Bit i tells whether byte i lies in `range`.
 #[inline(always)]
-pub(crate) fn within(bytes: &[u8; BLOCK], range: RangeInclusive<u8>) -> u64 {
-    let (start, span) = (u8x16::splat(*range.start()), u8x16::splat(range.end() - range.start()));
-    bytes.as_chunks().0.iter().rev().fold(0, |bits, &part| {
-        let offset = u8x16::from_array(part) - start;
-        bits << 16 | u64::from(offset.min(span).simd_eq(offset).to_bitmask() as u16)
-    })
+pub(crate) fn within<V: Simd>(simd: V, bytes: &[u8; BLOCK], range: Range<u8>) -> u64 {
+    (u8x64::load_array_ref(simd, bytes) - range.start).simd_lt(range.end - range.start).to_bitmask()
 }
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::{Level, dispatch};
+
     #[test]
     fn ranges_hold_on_both_sides_of_the_top_bit() {
         let bytes = std::array::from_fn(|i| 4 * i as u8);
-        assert_eq!(super::within(&bytes, 0..=4), 0b11);
-        assert_eq!(super::within(&bytes, 121..=132), 0b111 << 31);
-        assert_eq!(super::within(&bytes, 0..=255), u64::MAX);
+        let within = |range| dispatch!(Level::new(), simd => super::within(simd, &bytes, range));
+        assert_eq!(within(0..5), 0b11);
+        assert_eq!(within(121..133), 0b111 << 31);
+        assert_eq!((within(0..0), within(0..255)), (0, u64::MAX));
     }
 }

@@ -1,7 +1,10 @@
 //! A set of bins, against which a block of rows is tested at once.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u8x64};
+
 use super::RowSet;
-use super::bitmask::{BLOCK, bits};
+use super::bitmask::BLOCK;
 
 /// A bit for each value of a byte. Its low four bits and its top bit pick an entry, and the three
 /// between pick the bit: that is what a byte shuffle can look up.
@@ -13,58 +16,38 @@ impl ByteSet {
         self.0[usize::from(byte >> 7)][usize::from(byte & 15)] |= 1 << (byte >> 4 & 7);
     }
 
-    #[inline(always)]
-    pub fn contains(&self, byte: u8) -> bool {
-        self.0[usize::from(byte >> 7)][usize::from(byte & 15)] >> (byte >> 4 & 7) & 1 == 1
-    }
-
     /// Those of `rows` whose byte is in the set.
     pub fn select(&self, rows: &RowSet, bytes: &[[u8; BLOCK]]) -> RowSet {
-        rows.filter(|block| self.contains_each(&bytes[block.number]))
+        let mut blocks = rows.blocks().to_vec();
+        dispatch!(Level::new(), simd => {
+            for block in &mut blocks {
+                block.mask &= self.contains_each(simd, &bytes[block.number]);
+            }
+        });
+        RowSet::from_blocks(blocks)
     }
 
-    /// Bit i tells whether byte i is in the set. AVX2 is ten times as fast at that.
+    /// Bit i tells whether byte i is in the set.
     #[inline(always)]
-    #[allow(unsafe_code)]
-    pub fn contains_each(&self, bytes: &[u8; BLOCK]) -> u64 {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
-            // SAFETY: the processor has AVX2.
-            return unsafe { self.contains_each_by_shuffles(bytes) };
-        }
-        bits(bytes.iter(), |&byte| self.contains(byte))
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    fn contains_each_by_shuffles(&self, bytes: &[u8; BLOCK]) -> u64 {
-        use std::arch::x86_64::*;
-
-        use bytemuck::cast;
-
-        let [low, high]: [__m256i; 2] = cast(self.0.map(|half| [half; 2]));
-        let powers = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
-        let test = |bytes: __m256i| {
-            // A shuffle gives 0 for an index whose top bit is set.
-            let flipped = _mm256_xor_si256(bytes, _mm256_set1_epi8(i8::MIN));
-            let entries = _mm256_or_si256(
-                _mm256_shuffle_epi8(low, bytes),
-                _mm256_shuffle_epi8(high, flipped),
-            );
-            let bit = _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), _mm256_set1_epi8(7));
-            let bit = _mm256_shuffle_epi8(powers, bit);
-            u64::from(
-                _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_and_si256(entries, bit), bit)) as u32
-            )
+    pub fn contains_each<V: Simd>(&self, simd: V, bytes: &[u8; BLOCK]) -> u64 {
+        const BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128];
+        let bytes = u8x64::load_array_ref(simd, bytes);
+        let look_up = {
+            #[inline(always)]
+            |table, places: u8x64<V>| {
+                u8x64::block_splat(u8x16::load_array(simd, table)).swizzle_dyn_within_blocks(places)
+            }
         };
-        let [first, second]: [__m256i; 2] = cast(*bytes);
-        test(first) | test(second) << 32
+        let (low, high) = (look_up(self.0[0], bytes & 15), look_up(self.0[1], bytes & 15));
+        let (entries, bit) = (bytes.simd_gt(127).select(high, low), look_up(BITS, bytes >> 4));
+        (entries & bit).simd_eq(bit).to_bitmask()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::data::bitmask::bits;
 
     #[test]
     fn a_set_holds_its_own_bytes_and_no_others() {
@@ -73,8 +56,9 @@ mod tests {
             (0..=255).step_by(step).for_each(|byte| set.insert(byte));
             for bytes in Vec::from_iter(0..=255).as_chunks().0 {
                 let expected = bits(bytes.iter(), |&byte| usize::from(byte) % step == 0);
-                assert_eq!(set.contains_each(bytes), expected);
-                assert_eq!(bits(bytes.iter(), |&byte| set.contains(byte)), expected);
+                for level in [Level::new(), Level::baseline()] {
+                    assert_eq!(dispatch!(level, simd => set.contains_each(simd, bytes)), expected);
+                }
             }
         }
     }

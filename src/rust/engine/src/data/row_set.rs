@@ -3,10 +3,11 @@
 //! A node's rows are one of these. A test on a column then takes a few vector instructions per 64
 //! rows, and two nodes that hold nearly the same rows can be compared as quickly.
 
+use fearless_simd::{Level, dispatch};
 use multiversion::multiversion;
 
 use super::Row;
-use super::bitmask::BLOCK;
+use super::bitmask::{BLOCK, within};
 use crate::runtime::{Job, Result};
 
 /// The rows in one piece of a parallel sum.
@@ -63,22 +64,71 @@ impl RowSet {
     /// The rows below `count`.
     pub fn all(count: usize) -> RowSet {
         let mask = |number: usize| u64::MAX >> ((number + 1) * BLOCK).saturating_sub(count);
-        Self::from_blocks((0..count.div_ceil(BLOCK)).map(|n| Block { number: n, mask: mask(n) }))
+        Self::from_blocks(
+            (0..count.div_ceil(BLOCK)).map(|n| Block { number: n, mask: mask(n) }).collect(),
+        )
     }
 
     /// The positions of the `values` that pass `test`.
     pub fn matching<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> RowSet {
-        Self::from_blocks(values.chunks(BLOCK).enumerate().map(|(number, values)| {
-            let mut flags = [0; BLOCK];
-            flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag = u8::from(test(value)));
-            Block { number, mask: super::bitmask::within(&flags, 1..=1) }
-        }))
+        let mut blocks = vec![Block::default(); values.len().div_ceil(BLOCK)];
+        dispatch!(Level::new(), simd => {
+            for (number, (block, values)) in blocks.iter_mut().zip(values.chunks(BLOCK)).enumerate() {
+                let mut flags = [0; BLOCK];
+                flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag = u8::from(test(value)));
+                *block = Block { number, mask: within(simd, &flags, 1..2) };
+            }
+        });
+        Self::from_blocks(blocks)
     }
 
     /// Takes ascending blocks, of which any may be empty.
-    #[inline(always)]
-    pub fn from_blocks(blocks: impl ExactSizeIterator<Item = Block>) -> RowSet {
+    pub fn from_blocks(blocks: Vec<Block>) -> RowSet {
         compact(blocks)
+    }
+
+    /// Some of its rows, given as a copy of its blocks with fewer bits; and the others.
+    #[inline(always)]
+    pub fn part(&self, mut some: Vec<Block>) -> [RowSet; 2] {
+        let mut others = self.blocks.clone();
+        let (first, second) = (&mut some[..self.blocks.len()], &mut others[..]);
+        let (mut kept, mut len) = ([0; 2], 0);
+        for (position, all) in self.blocks.iter().enumerate() {
+            let masks = [first[position].mask, all.mask & !first[position].mask];
+            // Writing every block and advancing past some spares a branch.
+            (first[kept[0]], second[kept[1]]) =
+                (Block { mask: masks[0], ..*all }, Block { mask: masks[1], ..*all });
+            kept = [kept[0] + usize::from(masks[0] != 0), kept[1] + usize::from(masks[1] != 0)];
+            len += masks[0].count_ones() as usize;
+        }
+        some.truncate(kept[0]);
+        others.truncate(kept[1]);
+        [RowSet { blocks: some, len }, RowSet { blocks: others, len: self.len - len }]
+    }
+
+    /// Takes in rows that it lacks.
+    #[inline]
+    pub fn extend(&mut self, more: RowSet) {
+        if self.is_empty() {
+            *self = more;
+        } else if !more.is_empty() {
+            let (own, mut position) = (self.blocks.len(), 0);
+            for block in more.blocks {
+                position += self.blocks[position..own]
+                    .iter()
+                    .take_while(|b| b.number < block.number)
+                    .count();
+                match self.blocks[..own].get_mut(position).filter(|b| b.number == block.number) {
+                    Some(same) => same.mask |= block.mask,
+                    None => self.blocks.push(block),
+                }
+            }
+            if self.blocks.len() > own {
+                // The sort sees two runs, and merges them.
+                self.blocks.sort_by_key(|block| block.number);
+            }
+            self.len += more.len;
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -93,14 +143,9 @@ impl RowSet {
         &self.blocks
     }
 
-    /// The rows that are also in the mask that `keep` gives for their block.
-    #[inline(always)]
-    pub fn filter(&self, keep: impl Fn(Block) -> u64) -> RowSet {
-        compact(self.blocks.iter().map(|&block| Block { mask: block.mask & keep(block), ..block }))
-    }
-
     pub fn without(&self, other: &DenseRowSet) -> RowSet {
-        self.filter(|block| !other.word(block.number))
+        let rest = |&block: &Block| Block { mask: block.mask & !other.word(block.number), ..block };
+        compact(self.blocks.iter().map(rest).collect())
     }
 
     pub fn as_chunk(&self) -> Chunk<'_> {
@@ -198,7 +243,7 @@ impl DenseRowSet {
                 *word &= !block.mask;
             }
         }
-        compact(words.iter().enumerate().map(|(number, &mask)| Block { number, mask }))
+        compact(words.iter().enumerate().map(|(number, &mask)| Block { number, mask }).collect())
     }
 
     /// The number of rows that it shares with `other`.
@@ -215,9 +260,7 @@ fn overlap(dense: &DenseRowSet, blocks: &[Block]) -> usize {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
-fn compact<I: ExactSizeIterator<Item = Block>>(all: I) -> RowSet {
-    let mut blocks = Vec::with_capacity(all.len());
-    blocks.extend(all);
+fn compact(mut blocks: Vec<Block>) -> RowSet {
     let (mut kept, mut len, slots) = (0, 0, &mut blocks[..]);
     for position in 0..slots.len() {
         // Writing every block and advancing past some spares a branch.

@@ -1,6 +1,6 @@
 //! Binds a response to a grower. Past this point nothing depends on the criterion's type.
 
-use super::{Detail, Grower, PassiveRows, Sample};
+use super::{Detail, Grower, Sample};
 use crate::criterion::{
     Classes, Criterion, Custom, ManyClasses, Poisson, Response, Scored, SquaredError, TwoClasses,
 };
@@ -13,8 +13,9 @@ use crate::tree::{Fit, Model};
 /// A grower and a criterion, with the criterion's type erased.
 trait Learn: Sync {
     /// If the tree `is_main`, it leaves its histograms for the trees that follow.
-    fn grow(&self, sample: Sample, is_main: bool) -> Result<Model>;
+    fn grow(&self, sample: &Sample, is_main: bool) -> Result<Model>;
     fn complete_reports(&self, model: &Model, sample: &Sample) -> Result<Model>;
+    fn serve_held_out(&self, model: &mut Model, sample: &Sample) -> Result<()>;
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>>;
     fn unscale(&self, risk: f64) -> f64;
 }
@@ -32,14 +33,14 @@ impl<C: Scored> Builtin<'_, C> {
 }
 
 impl<C: Scored> Learn for Builtin<'_, C> {
-    fn grow(&self, sample: Sample, is_main: bool) -> Result<Model> {
+    fn grow(&self, sample: &Sample, is_main: bool) -> Result<Model> {
         let (grower, job) = (&self.grower, self.grower.job);
         if sample.standalone
             && let Some(own) = self.criterion.standalone(&sample.rows)
         {
             return grower.grow(grower.binned(&own), sample);
         }
-        if !sample.passive.held_out.is_empty() {
+        if !sample.held_out.is_empty() {
             return grower
                 .grow(self.binned(&self.criterion.restricted_to(&sample.rows, job)?), sample);
         }
@@ -52,7 +53,16 @@ impl<C: Scored> Learn for Builtin<'_, C> {
 
     fn complete_reports(&self, model: &Model, sample: &Sample) -> Result<Model> {
         let splitter = self.grower.splitter(self.binned(&self.criterion), Detail::Full);
-        splitter.complete_reports(model, &sample.rows, &sample.passive)
+        splitter.complete_reports(model, &sample.rows, &sample.weightless)
+    }
+
+    fn serve_held_out(&self, model: &mut Model, sample: &Sample) -> Result<()> {
+        let splitter = self.grower.splitter(self.binned(&self.criterion), Detail::Routing);
+        if self.grower.may_use_surrogates() {
+            splitter.serve_held_out(model, sample)
+        } else {
+            Ok(())
+        }
     }
 
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
@@ -66,15 +76,22 @@ impl<C: Scored> Learn for Builtin<'_, C> {
 
 impl Learn for (Grower<'_>, Custom<'_>) {
     /// The user's function judges every column anyway, so reports are never put off.
-    fn grow(&self, mut sample: Sample, _: bool) -> Result<Model> {
-        if sample.detail == Detail::Primary {
-            sample.detail = Detail::Full;
-        }
-        self.0.grow(Delegated::new(self.1, &self.0.bins, self.0.plan), sample)
+    fn grow(&self, sample: &Sample, _: bool) -> Result<Model> {
+        let detail = if sample.detail == Detail::Primary { Detail::Full } else { sample.detail };
+        self.0.grow(
+            Delegated::new(self.1, &self.0.bins, self.0.plan),
+            &Sample { detail, ..sample.clone() },
+        )
     }
 
     fn complete_reports(&self, model: &Model, _: &Sample) -> Result<Model> {
         Ok(model.clone())
+    }
+
+    fn serve_held_out(&self, model: &mut Model, sample: &Sample) -> Result<()> {
+        let strategy = Delegated::new(self.1, &self.0.bins, self.0.plan);
+        let splitter = self.0.splitter(strategy, Detail::Routing);
+        if self.0.may_use_surrogates() { splitter.serve_held_out(model, sample) } else { Ok(()) }
     }
 
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
@@ -162,8 +179,7 @@ impl<'a> Learner<'a> {
                 (criterion.fit(&rows, job)?, learn)
             }
         };
-        let passive = PassiveRows { weightless, ..PassiveRows::default() };
-        let all = Sample { rows, passive, ..Sample::default() };
+        let all = Sample { rows, weightless, ..Sample::default() };
         Ok(Learner { data, growth, weights, job, root, all, learn })
     }
 
@@ -175,7 +191,7 @@ impl<'a> Learner<'a> {
     /// Grows the tree on all rows. If more work `will_follow`, it keeps what that can use.
     pub(crate) fn grow_main(&self, detail: Detail, will_follow: bool) -> Result<Model> {
         self.job.plan(self.data.rows());
-        self.learn.grow(Sample { detail, ..self.all.clone() }, will_follow)
+        self.learn.grow(&Sample { detail, ..self.all.clone() }, will_follow)
     }
 
     /// Adds competitors and surrogates to any pruning of a tree grown with [`Detail::Primary`].
@@ -186,13 +202,19 @@ impl<'a> Learner<'a> {
     /// The training rows that are not `held_out`.
     pub(crate) fn sample_without(&self, held_out: RowSet) -> Sample {
         let dense = held_out.to_dense();
-        let passive =
-            PassiveRows { weightless: self.all.passive.weightless.without(&dense), held_out };
-        Sample { rows: self.all.rows.without(&dense), passive, ..Sample::default() }
+        let [rows, weightless] =
+            [&self.all.rows, &self.all.weightless].map(|all| all.without(&dense));
+        Sample { rows, weightless, held_out, ..Sample::default() }
     }
 
-    pub(crate) fn grow_on(&self, sample: Sample) -> Result<Model> {
+    /// Grows a tree on a sample. It needs [`Self::serve_held_out`] before it predicts other rows.
+    pub(crate) fn grow_on(&self, sample: &Sample) -> Result<Model> {
         self.learn.grow(sample, false)
+    }
+
+    /// Gives any pruning of a sample's tree the surrogates that its held-out rows need.
+    pub(crate) fn serve_held_out(&self, model: &mut Model, sample: &Sample) -> Result<()> {
+        self.learn.serve_held_out(model, sample)
     }
 
     /// The unweighted error of predicting `value` for each of some held-out rows.

@@ -4,12 +4,12 @@
 //! `depth_first.rs`, is a loop over those two steps. The [`Learner`] binds them to a response.
 
 mod depth_first;
+mod held_out;
 mod leaf_budget;
 mod learner;
 mod lookahead;
 mod monotone;
 mod node;
-mod passive_rows;
 mod report;
 mod splitter;
 mod stopping;
@@ -17,7 +17,6 @@ mod stopping;
 pub use learner::Learner;
 use lookahead::LooksAhead;
 pub(crate) use node::{Inner, Node, Subtree};
-pub(crate) use passive_rows::PassiveRows;
 pub(crate) use splitter::{Detail, Splitter};
 
 use crate::criterion::{Response, Scored};
@@ -35,7 +34,10 @@ const BYTES_PER_ROW: usize = 24;
 pub(crate) struct Sample {
     /// The training rows of positive weight: at least one.
     pub rows: RowSet,
-    pub passive: PassiveRows,
+    /// Training rows that weigh nothing. They count towards a node's size.
+    pub weightless: RowSet,
+    /// The rows that the tree will predict.
+    pub held_out: RowSet,
     /// The risk of which the stopping rule's setting is a share; by default, that of `rows`.
     pub reference_risk: Option<f64>,
     /// Whether the classes' shares are those of `rows`, and not of all training rows.
@@ -97,19 +99,19 @@ impl<'a> Grower<'a> {
         }
     }
 
-    /// Whether every split that could be made places every row.
-    fn places_all_rows(&self) -> bool {
-        let columns = self.bins.data.columns();
-        !self.bins.has_missing() && columns.iter().all(|column| column.scale == Scale::Numeric)
+    /// Whether a split could leave some row to its surrogates.
+    fn may_use_surrogates(&self) -> bool {
+        let has_factor =
+            self.bins.data.columns().iter().any(|column| column.scale != Scale::Numeric);
+        (has_factor || self.bins.has_missing())
+            && self.growth.use_surrogates
+            && self.growth.surrogates > 0
     }
 
     /// Grows a tree on a sample.
-    pub fn grow<S: LooksAhead>(&self, strategy: S, mut sample: Sample) -> Result<Model> {
-        if self.places_all_rows() || self.growth.surrogates == 0 || !self.growth.use_surrogates {
-            sample.passive.held_out = RowSet::default();
-        }
+    pub fn grow<S: LooksAhead>(&self, strategy: S, sample: &Sample) -> Result<Model> {
         let mut splitter = self.splitter(strategy, sample.detail);
-        let root = splitter.root(sample.rows, sample.passive)?;
+        let root = splitter.root(sample.rows.clone(), sample.weightless.clone())?;
         splitter.reference_risk = sample.reference_risk.unwrap_or(root.fit.risk);
         let tree = match self.growth.max_leaves {
             None => splitter.grow_depth_first(root)?,

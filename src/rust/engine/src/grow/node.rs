@@ -1,6 +1,5 @@
 //! A node before and after it is grown.
 
-use super::PassiveRows;
 use crate::data::RowSet;
 use crate::runtime::{Error, Result};
 use crate::strategy::{NodeView, Path};
@@ -12,7 +11,7 @@ use crate::tree::{Branch, Fit, Model, Summary, Tree, ValueRange};
 pub(crate) struct Node<State> {
     /// The rows of positive weight.
     pub rows: RowSet,
-    pub passive: PassiveRows,
+    pub weightless: RowSet,
     pub fit: Fit,
     pub depth: usize,
     pub path: Path,
@@ -29,7 +28,7 @@ pub(crate) struct Node<State> {
 impl<State> Node<State> {
     /// The number of its training rows, weightless ones included.
     pub fn size(&self) -> usize {
-        self.rows.len() + self.passive.weightless.len()
+        self.rows.len() + self.weightless.len()
     }
 
     pub fn view(&self) -> NodeView<'_> {

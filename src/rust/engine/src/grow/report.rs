@@ -2,13 +2,12 @@
 //!
 //! They cost several times what the primary splits do, and pruning drops most nodes.
 
-use super::passive_rows::PassivePlacement;
-use super::{PassiveRows, Splitter};
+use super::Splitter;
 use crate::data::RowSet;
 use crate::runtime::{Result, try_collect};
 use crate::search::Request;
 use crate::strategy::{NodeView, Path, Strategy};
-use crate::tree::{Branch, Model, Placement, Report, Side, Tree, ValueRange};
+use crate::tree::{Model, Placement, Report, Side, Tree, ValueRange};
 
 impl<S: Strategy> Splitter<'_, S> {
     /// Completes the reports of a tree that was grown on these rows with [`super::Detail::Primary`].
@@ -16,10 +15,11 @@ impl<S: Strategy> Splitter<'_, S> {
         &self,
         model: &Model,
         rows: &RowSet,
-        passive: &PassiveRows,
+        weightless: &RowSet,
     ) -> Result<Model> {
-        let mut reports =
-            self.reports_below(model, 0, (Path::ROOT, ValueRange::ANY), rows, passive)?.into_iter();
+        let mut reports = self
+            .reports_below(model, 0, (Path::ROOT, ValueRange::ANY), rows, weightless)?
+            .into_iter();
         let mut branches = try_collect(model.tree.branches().iter().cloned())?;
         let mut nodes = try_collect(model.nodes.iter().cloned())?;
         for (branch, summary) in branches.iter_mut().zip(&mut nodes) {
@@ -39,7 +39,7 @@ impl<S: Strategy> Splitter<'_, S> {
         node: usize,
         (path, range): (Path, ValueRange),
         rows: &RowSet,
-        passive: &PassiveRows,
+        weightless: &RowSet,
     ) -> Result<Vec<Report>> {
         let (Some(branch), Some(children)) =
             (&model.tree.branches()[node], model.tree.children(node))
@@ -49,29 +49,22 @@ impl<S: Strategy> Splitter<'_, S> {
         let summary = &model.nodes[node];
         let begun = summary.report.as_deref().expect("the primary split was reported");
         let view = NodeView { rows, fit: &summary.fit, path };
-        let (mut placement, mut passive_placement) =
-            (Placement::new(rows), PassivePlacement::new(passive));
-        placement.apply(&branch.primary, self.bins);
-        let (sides, unplaced) = (placement.sides(), placement.unplaced());
+        let place = |rows| Placement::new(rows, &branch.primary, self.bins);
+        let votes = place(rows);
 
         let is_parallel = self.plan.is_parallel(rows.len());
-        let own =
-            || self.complete_report(begun, view, range, &sides, &unplaced, &passive.weightless);
+        let own = || self.complete_report(begun, view, range, &votes, weightless);
         let below = || {
-            let Branch { primary, surrogates, fallback } = branch;
-            for split in std::iter::once(primary).chain(surrogates) {
-                placement.apply(split, self.bins);
-                passive_placement.apply(split, self.bins);
-            }
-            fallback.inspect(|&side| placement.send_rest(side));
-            let final_sides = (!unplaced.is_empty()).then(|| placement.sides());
-            let sides = final_sides.as_ref().unwrap_or(&sides);
-            let passive = passive_placement.into_sides(*fallback);
-            let ranges = self.child_ranges(range, primary, children.map(|at| &model.nodes[at].fit));
+            let final_sides =
+                (!votes.is_complete()).then(|| votes.clone().finish(branch, self.bins));
+            let sides = final_sides.as_ref().unwrap_or(&votes.sides);
+            let weightless = place(weightless).finish(branch, self.bins);
+            let ranges =
+                self.child_ranges(range, &branch.primary, children.map(|at| &model.nodes[at].fit));
             let child = |side: Side| {
                 let at = side as usize;
                 let place = (path.child(side), ranges[at]);
-                self.reports_below(model, children[at], place, &sides[at], &passive[at])
+                self.reports_below(model, children[at], place, &sides[at], &weightless[at])
             };
             self.job.join_if(is_parallel, || child(Side::Left), || child(Side::Right))
         };
@@ -84,8 +77,7 @@ impl<S: Strategy> Splitter<'_, S> {
         begun: &Report,
         node: NodeView,
         range: ValueRange,
-        sides: &[RowSet; 2],
-        unplaced: &RowSet,
+        votes: &Placement,
         weightless: &RowSet,
     ) -> Result<Report> {
         let primary = &begun.candidates[0];
@@ -104,17 +96,7 @@ impl<S: Strategy> Splitter<'_, S> {
             if !begun.surrogates.is_empty() {
                 return Ok(begun.surrogates.clone());
             }
-            let non_voters = Vec::from_iter(unplaced.iter().chain(weightless.iter()));
-            let request =
-                self.surrogate_request(&primary.split, &non_voters, self.growth.surrogates);
-            self.surrogates(
-                &mut S::State::default(),
-                node,
-                &primary.split,
-                sides,
-                unplaced,
-                &request,
-            )
+            self.all_surrogates(node, &primary.split, votes, weightless)
         };
         let (competitors, surrogates) =
             self.job.join_if(self.plan.is_parallel(node.rows.len()), competitors, surrogates);

@@ -1,9 +1,8 @@
 //! The two steps of growth: finding a node's split, and applying it.
 
-use super::passive_rows::PassivePlacement;
-use super::{Inner, Node, PassiveRows};
+use super::{Inner, Node};
 use crate::criterion::Criterion;
-use crate::data::{Bins, Row, RowSet};
+use crate::data::{Bins, RowSet};
 use crate::runtime::{Job, Result};
 use crate::search::{Request, Splits, SurrogateRequest};
 use crate::settings::Growth;
@@ -44,12 +43,12 @@ pub(crate) struct Splitter<'a, S> {
 }
 
 impl<S: Strategy> Splitter<'_, S> {
-    pub fn root(&self, rows: RowSet, passive: PassiveRows) -> Result<Node<S::State>> {
+    pub fn root(&self, rows: RowSet, weightless: RowSet) -> Result<Node<S::State>> {
         let (state, fit) = self.strategy.root(&rows)?;
         let fit =
             fit.filter(|_| self.detail == Detail::Routing).map_or_else(|| self.fit(&rows), Ok)?;
         let (budget, path, range) = (fit.risk, Path::ROOT, ValueRange::ANY);
-        Ok(Node { rows, passive, fit, depth: 0, path, budget, least_surplus: 0.0, range, state })
+        Ok(Node { rows, weightless, fit, depth: 0, path, budget, least_surplus: 0.0, range, state })
     }
 
     /// Finds a node's best splits, best first; none if it is to be a leaf. The node keeps what the
@@ -101,32 +100,34 @@ impl<S: Strategy> Splitter<'_, S> {
     ) -> Result<(Inner, [Node<S::State>; 2])> {
         let (growth, primary) = (self.growth, &splits.candidates[0].split);
         let mut state = std::mem::take(&mut node.state);
-        let (mut placement, mut passive) =
-            (Placement::new(&node.rows), PassivePlacement::new(&node.passive));
-        placement.apply(primary, self.bins);
-        passive.apply(primary, self.bins);
-        let (mut sides, mut staying) = (placement.sides(), placement.unplaced());
-        let is_complete = staying.is_empty();
+        let place = |rows| Placement::new(rows, primary, self.bins);
+        let (mut placement, mut weightless) = (place(&node.rows), place(&node.weightless));
+        let is_complete = placement.is_complete();
 
         let mut surrogates = Vec::new();
-        let are_needed = growth.use_surrogates && !(is_complete && passive.is_complete());
+        let are_needed = growth.use_surrogates && !(is_complete && weightless.is_complete());
         if are_needed || self.detail == Detail::Full {
-            let non_voters = Vec::from_iter(staying.iter().chain(node.passive.weightless.iter()));
             // Where nothing is reported, the best surrogate alone may place every row.
             let tries_one = self.detail == Detail::Routing
                 && self.plan.seldom_lacks_values
                 && growth.surrogates > 1;
+            let votes = placement.clone();
             for places in tries_one.then_some(1).into_iter().chain([growth.surrogates]) {
-                let request = self.surrogate_request(primary, &non_voters, places);
-                surrogates =
-                    self.surrogates(&mut state, node.view(), primary, &sides, &staying, &request)?;
+                surrogates = self.surrogates(
+                    &mut state,
+                    node.view(),
+                    primary,
+                    (&votes, &node.weightless),
+                    places,
+                )?;
                 for surrogate in surrogates.iter_mut().filter(|_| growth.use_surrogates) {
-                    let before = placement.placed() + passive.weightless.placed();
+                    let before = placement.unplaced.len() + weightless.unplaced.len();
                     placement.apply(&surrogate.split, self.bins);
-                    passive.apply(&surrogate.split, self.bins);
-                    surrogate.placed = placement.placed() + passive.weightless.placed() - before;
+                    weightless.apply(&surrogate.split, self.bins);
+                    surrogate.placed =
+                        before - placement.unplaced.len() - weightless.unplaced.len();
                 }
-                if (placement.is_complete() && passive.is_complete())
+                if (placement.is_complete() && weightless.is_complete())
                     || (surrogates.is_empty() && growth.trends.is_none())
                 {
                     break;
@@ -135,27 +136,27 @@ impl<S: Strategy> Splitter<'_, S> {
         }
         if !placement.is_complete() && growth.unplaced != Unplaced::Stay {
             let weights = self.strategy.criterion().weights();
-            let [left, right] = placement.sides().map(|rows| weights.total(&rows));
-            growth.unplaced.side(left, right).inspect(|&side| placement.send_rest(side));
+            let [left, right] = placement.sides.each_ref().map(|rows| weights.total(rows));
+            placement.send_rest(growth.unplaced.side(left, right));
         }
         let mut fits = [None, None];
-        if !is_complete {
-            (sides, staying) = (placement.sides(), placement.unplaced());
-        } else if self.detail == Detail::Routing {
+        if is_complete && self.detail == Detail::Routing {
             fits = self.strategy.side_fits(&state, &splits);
         }
+        let Placement { sides, unplaced: staying } = placement;
         let fits = self.job.phase("fits", || self.fit_sides(&node.fit, &sides, fits, &staying))?;
         let stay_risk = self.risk_of(&staying, &node.fit)?;
 
         let fallback = growth.unplaced.side(fits[0].weight, fits[1].weight);
         let fall = node.fit.risk - fits[0].risk - fits[1].risk - stay_risk;
         let ranges = self.child_ranges(node.range, primary, fits.each_ref());
-        let mut parts = sides.into_iter().zip(passive.into_sides(fallback)).zip(fits);
+        weightless.send_rest(fallback);
+        let mut parts = sides.into_iter().zip(weightless.sides).zip(fits);
         let mut children = [Side::Left, Side::Right].map(|side| {
-            let ((rows, passive), fit) = parts.next().expect("there are two sides");
+            let ((rows, weightless), fit) = parts.next().expect("there are two sides");
             let (depth, path, state) = (node.depth + 1, node.path.child(side), S::State::default());
             let (budget, range) = (node.budget, ranges[side as usize]);
-            Node { rows, passive, fit, depth, path, budget, least_surplus: 0.0, range, state }
+            Node { rows, weightless, fit, depth, path, budget, least_surplus: 0.0, range, state }
         });
         self.limit(&node, fall, &mut children);
         let are_open = children.each_ref().map(|child| self.is_open(child));
@@ -176,14 +177,22 @@ impl<S: Strategy> Splitter<'_, S> {
         Ok((Inner { branch, summary }, children))
     }
 
-    pub(super) fn surrogate_request<'b>(
-        &'b self,
+    /// The best surrogates of a `primary` split, given where it sent a node's rows, and the node's
+    /// weightless rows.
+    fn surrogates(
+        &self,
+        state: &mut S::State,
+        node: NodeView,
         primary: &Split,
-        non_voters: &'b [Row],
+        (Placement { sides, unplaced }, weightless): (&Placement, &RowSet),
         places: usize,
-    ) -> SurrogateRequest<'b> {
+    ) -> Result<Vec<Surrogate>> {
+        if places == 0 {
+            return Ok(Vec::new());
+        }
         let Splitter { bins, growth, columns, job, .. } = *self;
-        SurrogateRequest {
+        let non_voters = &Vec::from_iter(unplaced.iter().chain(weightless.iter()));
+        let request = SurrogateRequest {
             data: bins.data,
             growth,
             columns,
@@ -191,26 +200,28 @@ impl<S: Strategy> Splitter<'_, S> {
             primary: primary.column,
             non_voters,
             job,
-        }
-    }
-
-    /// The surrogates of a `primary` split that sent a node's rows to these `sides`.
-    pub(super) fn surrogates(
-        &self,
-        state: &mut S::State,
-        node: NodeView,
-        primary: &Split,
-        sides: &[RowSet; 2],
-        unplaced: &RowSet,
-        request: &SurrogateRequest,
-    ) -> Result<Vec<Surrogate>> {
-        if request.places == 0 {
-            return Ok(Vec::new());
-        }
-        let search = || self.strategy.surrogates(state, node, sides, unplaced, request);
-        let mut surrogates = self.job.phase("surrogates", search)?;
+        };
+        let search = || self.strategy.surrogates(state, node, sides, unplaced, &request);
+        let mut surrogates = job.phase("surrogates", search)?;
         self.drop_unsafe_surrogates(primary, &mut surrogates);
         Ok(surrogates)
+    }
+
+    /// The same for a node of a finished tree.
+    pub(super) fn all_surrogates(
+        &self,
+        node: NodeView,
+        primary: &Split,
+        votes: &Placement,
+        weightless: &RowSet,
+    ) -> Result<Vec<Surrogate>> {
+        self.surrogates(
+            &mut S::State::default(),
+            node,
+            primary,
+            (votes, weightless),
+            self.growth.surrogates,
+        )
     }
 
     /// The splits of those `surrogates` that place rows.

@@ -324,7 +324,7 @@ fn a_folds_shortcuts_change_nothing_that_survives_pruning() {
                     learner.grow_main(Detail::Primary, true).unwrap();
                 }
                 let sample = learner.sample_without(held_out.clone());
-                let model = learner.grow_on(Sample { detail, ..sample }).unwrap();
+                let model = learner.grow_on(&Sample { detail, ..sample }).unwrap();
                 let risk = model.root_risk();
                 model.prune(cp * risk)
             });

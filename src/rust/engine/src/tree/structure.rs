@@ -185,6 +185,11 @@ impl Tree {
         }
     }
 
+    /// Replaces the surrogates of an inner node.
+    pub(crate) fn set_surrogates(&mut self, node: usize, surrogates: Box<[Split]>) {
+        self.branches[node].as_mut().expect("it is an inner node").surrogates = surrogates;
+    }
+
     /// Gives up the branches, in preorder.
     pub(crate) fn into_branches(self) -> Vec<Option<Branch>> {
         self.branches

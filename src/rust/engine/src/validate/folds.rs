@@ -39,7 +39,12 @@ pub(crate) struct FoldTree<'a> {
     pub share: f64,
 }
 
-impl FoldTree<'_> {
+impl<'a> FoldTree<'a> {
+    fn new(learner: &'a Learner, mut pruned: Pruned, sample: &Sample, share: f64) -> Result<Self> {
+        learner.serve_held_out(&mut pruned.model, sample)?;
+        Ok(FoldTree { learner, pruned, held_out: sample.held_out.to_vec(), share })
+    }
+
     /// Routes the held-out rows. `visit` gets each group of them that a node predicts, the
     /// thresholds at which it does, and the node's value.
     pub fn predict(&self, mut visit: impl FnMut(&[Row], Span, &[f64])) {
@@ -95,26 +100,22 @@ impl Learner<'_> {
     /// Grows and prunes a fold's tree as if its rows were all the data. Its complexities are
     /// shares of its own root's risk.
     pub(crate) fn standalone_tree(&self, sample: Sample) -> Result<FoldTree<'_>> {
-        let held_out = sample.passive.held_out.to_vec();
-        let model = self.grow_on(Sample { standalone: true, ..sample })?;
+        let sample = Sample { standalone: true, ..sample };
+        let model = self.grow_on(&sample)?;
         let risk = model.root_risk();
         let mut pruned = model.prune(self.least_complexity()? * risk);
         // The same rounding as in a fit's table, from which grids are often taken.
         pruned.complexity.iter_mut().for_each(|amount| *amount *= 1.0 / risk);
-        Ok(FoldTree { learner: self, pruned, held_out, share: 1.0 })
+        FoldTree::new(self, pruned, &sample, 1.0)
     }
 
     /// Grows and prunes a fold's tree, at its share of the whole data's least complexity.
     fn fold_tree(&self, mut sample: Sample) -> Result<FoldTree<'_>> {
         let share = self.weights.total(&sample.rows) / self.root.weight;
-        let (held_out, risk) = (sample.passive.held_out.to_vec(), self.root.risk * share);
+        let risk = self.root.risk * share;
         sample.reference_risk = Some(risk);
-        Ok(FoldTree {
-            learner: self,
-            pruned: self.grow_on(sample)?.prune(self.least_complexity()? * risk),
-            held_out,
-            share,
-        })
+        let pruned = self.grow_on(&sample)?.prune(self.least_complexity()? * risk);
+        FoldTree::new(self, pruned, &sample, share)
     }
 
     pub(crate) fn fold_errors(&self, folds: &Folds) -> Result<Vec<FoldErrors>> {

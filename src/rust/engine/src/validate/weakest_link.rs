@@ -19,8 +19,9 @@ impl Learner<'_> {
         let nudged = |&k: &f64| k.max(k + 100.0 * ROUNDING * k.abs());
         let ks = Vec::from_iter(ks.iter().map(nudged));
         let by_fold = self.map_folds(folds, |sample| {
-            let held_out = sample.passive.held_out.to_vec();
-            let model = self.grow_on(sample)?;
+            let held_out = sample.held_out.to_vec();
+            let mut model = self.grow_on(&sample)?;
+            self.serve_held_out(&mut model, &sample)?;
             let (tree, fits) = (&model.tree, self.fits(&model)?);
             let links = WeakestLinks::new(tree, &charge.in_training(tree, &fits));
             Ok(links.totals(&charge.on_rows(tree, &fits, observed, &held_out), &ks))

@@ -11,9 +11,9 @@ mod reroute;
 mod rollout;
 
 use super::leaf_budget::Pricing;
-use super::{Detail, Node, PassiveRows, Splitter, Subtree};
+use super::{Detail, Node, Splitter, Subtree};
 use crate::criterion::Scored;
-use crate::data::{Row, RowSet};
+use crate::data::{Block, Row, RowSet};
 use crate::runtime::{Error, Result};
 use crate::settings::{Growth, Stop};
 use crate::strategy::{Binned, Delegated, Strategy};
@@ -72,8 +72,7 @@ impl<C: Scored> Splitter<'_, Binned<'_, C>> {
         let planner =
             Planner { splitter: self.variant(&growth, Detail::Routing), pricing: &pricing };
         let root = Node { state: None, ..root };
-        let passive = PassiveRows { held_out: RowSet::default(), ..root.passive.clone() };
-        let planned = planner.plan(&Node { passive, ..root.clone() }, greedy.clone(), leaves)?;
+        let planned = planner.plan(&root, greedy.clone(), leaves)?;
 
         let tree =
             self.variant(&growth, self.detail).replay(root, &planned, &|n| Ok(n.into_leaf()))?;
@@ -165,12 +164,13 @@ impl<C: Scored> Planner<'_, C> {
         };
         // Steps of the golden ratio spread evenly over any order or period that the rows have.
         let is_drawn = |row: Row| f64::from(row.wrapping_mul(0x9E37_79B9)) < share * 2f64.powi(32);
-        let rows = node.rows.filter(|block| block.filter(is_drawn));
+        let drawn = |&block: &Block| Block { mask: block.filter(is_drawn), ..block };
+        let rows = RowSet::from_blocks(node.rows.blocks().iter().map(drawn).collect());
         if rows.is_empty() {
             return work(self, node.clone());
         }
         let splitter = self.splitter.variant(&growth, Detail::Routing);
-        let sample = splitter.root(rows, PassiveRows::default())?;
+        let sample = splitter.root(rows, RowSet::default())?;
         let sample = Node { depth: node.depth, range: node.range, ..sample };
         work(&Planner { splitter, pricing: self.pricing }, sample)
     }

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
-use super::bounds::{BoundScan, Shortlist};
-use crate::criterion::{Bounds, ROWS, Scorer, accumulate};
+use super::bounds::{BoundScan, Run, Shortlist};
+use crate::criterion::{Bounds, ROWS, Scorer};
 use crate::data::{Bins, ByteSet, ColumnBins, PLACES, Row, RowSet, sorted};
 use crate::runtime::{Job, Result, try_zeros};
 use crate::search::{BestSplit, Gap, Sweep};
@@ -64,20 +64,6 @@ struct Cells {
     tallies: Vec<f64>,
 }
 
-/// A stretch that is as fine as tallies get.
-#[derive(Clone, Copy)]
-enum Finest {
-    /// A bin that holds one value.
-    Sole {
-        bin: usize,
-        value: f64,
-    },
-    Cell {
-        bin: usize,
-        cell: usize,
-    },
-}
-
 /// One column of a node.
 pub(super) struct BinnedColumn<'a, S: Scorer, F> {
     pub rows: &'a RowSet,
@@ -116,46 +102,51 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
         if bins <= 2 * GROUPS { 1 } else { bins.div_ceil(GROUPS) }
     }
 
-    /// Gives `visit` each group's first bin, its tally, and whether its values may differ.
+    /// Some consecutive bins, each a stretch.
     #[inline(always)]
-    fn for_each_group(&self, mut visit: impl FnMut(usize, &[f64], bool)) {
-        let (size, width) = (self.group_size(), self.width());
-        if size == 1 {
-            let bins = self.bins().enumerate();
-            return bins.for_each(|(bin, (sole, tally))| visit(bin, tally, sole.is_none()));
+    fn run_of_bins<'r>(&'r self, bins: Range<usize>, before: Option<&'r [f64]>) -> Run<'r> {
+        let tallies = &self.tallies[bins.start * self.width()..bins.end * self.width()];
+        Run {
+            first: bins.start,
+            before,
+            tallies,
+            size: 1,
+            sole_values: &self.bins.sole_values[bins],
         }
-        for (group, tallies) in self.tallies.chunks(size * width).enumerate() {
-            let mut sum = self.scorer.empty();
-            tallies.chunks_exact(width).for_each(|tally| accumulate(sum.as_mut(), tally));
-            visit(group * size, sum.as_ref(), true);
-        }
+    }
+
+    #[inline(always)]
+    fn groups(&self) -> Run<'_> {
+        let (all, size) =
+            (self.run_of_bins(0..self.bins.sole_values.len(), None), self.group_size());
+        if size == 1 { all } else { Run { size, sole_values: &[], ..all } }
     }
 
     /// Bounds the gain of the cuts from a look at the groups.
     pub fn bounds(&self, present: &[f64], min_rows: usize) -> Bounds {
         let mut scan = BoundScan::new(self.scorer, present, min_rows, self.magnitude);
-        self.for_each_group(|_, tally, differ| _ = scan.pass(tally, differ));
+        scan.pass(self.groups());
         scan.bounds
     }
 
-    /// Lets `walk` list stretches, and raises the floor of `best_split` by what it sees of them.
+    /// Lists the stretches that could win `best_split`, and raises its floor by what it sees of them.
     #[inline(always)]
-    fn shortlist<Stretch: Copy>(
+    fn shortlist<'r>(
         &self,
         best_split: &mut BestSplit<S>,
-        walk: impl FnOnce(&mut Shortlist<S, Stretch>, &mut BoundScan<S>),
-    ) -> Shortlist<S, Stretch> {
+        runs: impl Iterator<Item = Run<'r>>,
+    ) -> Shortlist {
         let mut scan = BoundScan::new(
             best_split.scorer,
             best_split.total,
             best_split.min_rows(),
             self.magnitude,
         );
-        scan.limits = best_split.limits;
-        let mut list = Shortlist::new(best_split);
-        walk(&mut list, &mut scan);
+        (scan.limits, scan.bar, scan.tolerance) =
+            (best_split.limits, best_split.floor(), best_split.tolerance);
+        runs.for_each(|run| scan.pass(run));
         best_split.require(scan.bounds.floor);
-        list
+        scan.list
     }
 
     /// Offers `best_split` every cut that might reach its floor.
@@ -172,43 +163,35 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
             return Ok(sweep.gap);
         }
         let cells = self.open(bins.reaching(floor).map(|(bin, _)| bin))?;
-        let finest = self.shortlist(best_split, |list, scan| {
-            for (bin, before) in bins.reaching(floor) {
-                scan.jump(before);
-                if let Some(value) = self.bins.sole_values[bin] {
-                    let tally = self.tally(self.tallies, bin);
-                    list.consider(scan, Finest::Sole { bin, value }, tally, false);
-                    continue;
-                }
-                for cell in cells.divisions[bin].cells() {
-                    list.consider(
-                        scan,
-                        Finest::Cell { bin, cell },
-                        self.tally(&cells.tallies, cell),
-                        true,
-                    );
-                }
+        let runs = bins.reaching(floor).map(|(bin, before)| {
+            let whole = Run { first: bin * PLACES, ..self.run_of_bins(bin..bin + 1, Some(before)) };
+            if whole.sole_values[0].is_some() {
+                return whole;
             }
+            let own = cells.divisions[bin].cells();
+            let tallies = &cells.tallies[own.start * self.width()..own.end * self.width()];
+            Run { tallies, sole_values: &[], ..whole }
         });
+        let finest = self.shortlist(best_split, runs);
         Ok(self.sweep_rows(best_split, &finest, &cells))
     }
 
-    fn likely_bins(&self, best_split: &mut BestSplit<S>) -> Shortlist<S, usize> {
-        let groups = self.shortlist(best_split, |list, scan| {
-            self.for_each_group(|first, tally, differ| list.consider(scan, first, tally, differ));
-        });
-        let (size, floor) = (self.group_size(), best_split.floor());
+    fn likely_bins(&self, best_split: &mut BestSplit<S>) -> Shortlist {
+        let groups = self.shortlist(best_split, std::iter::once(self.groups()));
+        let (size, count) = (self.group_size(), self.bins.sole_values.len());
         if size == 1 {
             return groups;
         }
-        self.shortlist(best_split, |list, scan| {
-            for (first, before) in groups.reaching(floor) {
-                scan.jump(before);
-                for (bin, sole) in (first..).zip(&self.bins.sole_values[first..]).take(size) {
-                    list.consider(scan, bin, self.tally(self.tallies, bin), sole.is_none());
-                }
+        let mut likely = groups.reaching(best_split.floor()).peekable();
+        let runs = std::iter::from_fn(|| {
+            let (first, before) = likely.next()?;
+            let mut end = first + size;
+            while likely.next_if(|&(next, _)| next == end).is_some() {
+                end += size;
             }
-        })
+            Some(self.run_of_bins(first..end.min(count), Some(before)))
+        });
+        self.shortlist(best_split, runs)
     }
 
     /// Tallies into cells the rows of those `bins` that hold several values.
@@ -244,18 +227,23 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
         Ok(Cells { divisions, rows, tallies })
     }
 
-    /// Sorts the rows of the cells that remain, and offers the cuts among and beside them.
+    /// Sorts the rows of the cells that remain, and offers the cuts among and beside them. One of
+    /// the `finest` stretches is known by its bin times [`PLACES`], plus its cell's position in that.
     fn sweep_rows(
         &self,
         best_split: &mut BestSplit<S>,
-        finest: &Shortlist<S, Finest>,
+        finest: &Shortlist,
         cells: &Cells,
     ) -> Option<Gap<f64>> {
         let floor = best_split.floor();
         let mut remains = vec![false; cells.tallies.len() / self.width()];
         let mut their_bins = None;
-        for (stretch, _) in finest.reaching(floor) {
-            if let Finest::Cell { bin, cell } = stretch {
+        let finest = finest.reaching(floor).map(|(stretch, before)| {
+            let bin = stretch / PLACES;
+            (bin, cells.divisions[bin].cells().start + stretch % PLACES, before)
+        });
+        for (bin, cell, _) in finest.clone() {
+            if self.bins.sole_values[bin].is_none() {
                 remains[cell] = true;
                 their_bins.get_or_insert_with(ByteSet::default).insert(bin as u8);
             }
@@ -274,16 +262,16 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
         let mut ascending = sorted(&values).into_iter().map(|entry| entry.position as usize);
 
         let mut sweep = Sweep::new(best_split);
-        for (stretch, before) in finest.reaching(floor) {
+        for (bin, cell, before) in finest {
             sweep.jump(before);
-            match stretch {
-                Finest::Sole { bin, value } => sweep.run(value, self.tally(self.tallies, bin)),
-                Finest::Cell { cell, .. } => {
-                    let held = self.tally(&cells.tallies, cell)[ROWS] as usize;
-                    for i in ascending.by_ref().take(held) {
-                        sweep.row(values[i], (self.case)(rows[i]));
-                    }
-                }
+            if let Some(value) = self.bins.sole_values[bin] {
+                sweep.run(value, self.tally(self.tallies, bin));
+            } else {
+                let held = self.tally(&cells.tallies, cell)[ROWS] as usize;
+                ascending
+                    .by_ref()
+                    .take(held)
+                    .for_each(|i| sweep.row(values[i], (self.case)(rows[i])));
             }
         }
         sweep.gap

@@ -3,7 +3,8 @@
 //! A sorting network compares the same positions whatever the data, so it has no branch to
 //! mispredict, and one instruction serves all lanes. A row's code serves as its rank.
 
-use bytemuck::cast;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u16x8, u32x8};
 use smallvec::SmallVec;
 
 use crate::criterion::{Key, Keys, LANES};
@@ -16,12 +17,23 @@ const RUN: usize = 8;
 
 /// Lists for each group of columns, end to end, the positions of `rows` in order of value.
 pub(super) fn sort(bins: &Bins, rows: &[Row], all: &mut Vec<Keys>, job: &Job) -> Result<()> {
+    dispatch!(Level::new(), simd => sort_by(simd, bins, rows, all, job))
+}
+
+#[inline(always)]
+fn sort_by<V: Simd>(
+    simd: V,
+    bins: &Bins,
+    rows: &[Row],
+    all: &mut Vec<Keys>,
+    job: &Job,
+) -> Result<()> {
     let count = rows.len();
     all.clear();
     make_room(all, count * bins.columns.len().div_ceil(LANES) + RUN);
     for (group, columns) in bins.columns.chunks(LANES).enumerate() {
         job.check()?;
-        append_sorted(all, bins.group_of(group * LANES), rows);
+        append_sorted(simd, all, bins.group_of(group * LANES), rows);
         let keys = &mut all[group * count..];
         for (lane, own) in columns.iter().enumerate().filter(|(_, own)| own.has_missing) {
             let is_missing =
@@ -32,7 +44,7 @@ pub(super) fn sort(bins: &Bins, rows: &[Row], all: &mut Vec<Keys>, job: &Job) ->
         }
         let doubtful = bits(columns.iter(), |own| !own.codes_are_ranks);
         if doubtful != 0 {
-            part_ties(keys, doubtful, bins, group * LANES, rows);
+            part_ties(simd, keys, doubtful, bins, group * LANES, rows);
         }
     }
     Ok(())
@@ -40,11 +52,21 @@ pub(super) fn sort(bins: &Bins, rows: &[Row], all: &mut Vec<Keys>, job: &Job) ->
 
 /// In the `doubtful` lanes of the group whose columns start at `first`, orders the keys that share
 /// a code by their values.
-fn part_ties(keys: &mut [Keys], doubtful: u64, bins: &Bins, first: usize, rows: &[Row]) {
+#[inline(always)]
+fn part_ties<V: Simd>(
+    simd: V,
+    keys: &mut [Keys],
+    doubtful: u64,
+    bins: &Bins,
+    first: usize,
+    rows: &[Row],
+) {
     let mut ties = SmallVec::<(usize, usize), 32>::new();
     for (position, [a, b]) in keys.array_windows().enumerate() {
-        let are_equal = ((*a ^ *b) >> Key::INDEX_BITS).simd_eq(Keys::splat(0));
-        let mut lanes = u64::from(are_equal.to_bitmask()) & doubtful;
+        let are_equal = ((u32x8::load_array(simd, a.0) ^ u32x8::load_array(simd, b.0))
+            >> Key::INDEX_BITS)
+            .simd_eq(0);
+        let mut lanes = are_equal.to_bitmask() & doubtful;
         while lanes != 0 {
             let column = first + lanes.trailing_zeros() as usize;
             if bins.columns[column].sole_values.get(bin_of(Key::at(a, column).rank()))
@@ -54,6 +76,9 @@ fn part_ties(keys: &mut [Keys], doubtful: u64, bins: &Bins, first: usize, rows: 
             }
             lanes &= lanes - 1;
         }
+    }
+    if ties.is_empty() {
+        return;
     }
     let value = |column: usize, key: Key| bins.data.columns()[column].values.get(rows[key.index()]);
     // The values are seldom in cache. Their reads overlap only if no branch waits on them.
@@ -66,7 +91,7 @@ fn part_ties(keys: &mut [Keys], doubtful: u64, bins: &Bins, first: usize, rows: 
         })
         .collect();
     let mut ranked = [0; LANES];
-    for ((position, column), differ) in ties.into_iter().zip(differ) {
+    for ((position, column), differ) in ties.iter().copied().zip(differ.iter().copied()) {
         if differ && position >= ranked[column % LANES] {
             ranked[column % LANES] = rank_around(keys, position, column, |key| value(column, *key));
         }
@@ -101,45 +126,23 @@ fn rank_around(
 }
 
 /// Appends the keys of `rows` with each lane sorted.
-///
-/// AVX2 is four times as fast here, and compilers do not find it unaided.
-#[allow(unsafe_code)]
-fn append_sorted(all: &mut Vec<Keys>, codes: GroupCodes, rows: &[Row]) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        use std::arch::x86_64::{_mm256_max_epu32, _mm256_min_epu32};
-        #[target_feature(enable = "avx2")]
-        fn with_avx2(all: &mut Vec<Keys>, codes: GroupCodes, rows: &[Row]) {
-            append_sorted_by(all, codes, rows, |a, b| {
-                let (a, b) = (cast(a), cast(b));
-                (cast(_mm256_min_epu32(a, b)), cast(_mm256_max_epu32(a, b)))
-            })
-        }
-        // SAFETY: the processor has AVX2.
-        return unsafe { with_avx2(all, codes, rows) };
-    }
-    append_sorted_by(all, codes, rows, portable_order)
-}
-
 #[inline(always)]
-fn append_sorted_by(
-    all: &mut Vec<Keys>,
-    codes: GroupCodes,
-    rows: &[Row],
-    order: impl Fn(Keys, Keys) -> (Keys, Keys),
-) {
+fn append_sorted<V: Simd>(simd: V, all: &mut Vec<Keys>, codes: GroupCodes, rows: &[Row]) {
     let start = all.len();
-    all.resize(start + rows.len().next_multiple_of(RUN), Keys::splat(u32::MAX));
-    for (index, (keys, &row)) in all[start..].iter_mut().zip(rows).enumerate() {
-        *keys = Keys::from_array(codes.of(row).map(|code| Key::new(code, index).0));
+    all.resize(start + rows.len().next_multiple_of(RUN), Keys([u32::MAX; LANES]));
+    for ((keys, &row), index) in all[start..].iter_mut().zip(rows).zip(0..) {
+        let (low, high) = u16x8::load_array(simd, codes.of(row)).widen();
+        keys.0 = (low.combine(high) << Key::INDEX_BITS | u32x8::splat(simd, index)).to_array();
     }
-    merge_sort(&mut all[start..], order);
+    merge_sort(
+        &mut all[start..],
+        #[inline(always)]
+        |a, b| {
+            let (a, b) = (u32x8::load_array(simd, a.0), u32x8::load_array(simd, b.0));
+            (Keys(a.min(b).to_array()), Keys(a.max(b).to_array()))
+        },
+    );
     all.truncate(start + rows.len());
-}
-
-#[inline(always)]
-fn portable_order(a: Keys, b: Keys) -> (Keys, Keys) {
-    (a.min(b), a.max(b))
 }
 
 /// Orders pairs of a run's keys. A macro, so that every index is a constant and the keys stay in
@@ -229,8 +232,9 @@ mod tests {
             let codes = Vec::from_iter((0..length).map(|_| random.random::<[u16; LANES]>()));
             let (rows, mut keys, mut portably) = (Vec::from_iter(0..length), vec![], vec![]);
             let panel = crate::data::Panel::of_one_group(codes.clone());
-            append_sorted(&mut keys, panel.group(0), &rows);
-            append_sorted_by(&mut portably, panel.group(0), &rows, portable_order);
+            for (level, keys) in [(Level::new(), &mut keys), (Level::baseline(), &mut portably)] {
+                dispatch!(level, simd => append_sorted(simd, keys, panel.group(0), &rows));
+            }
             assert_eq!(keys, portably);
             for lane in 0..LANES {
                 let mut expected = Vec::from_iter(codes.iter().map(|codes| codes[lane]).zip(0..));
