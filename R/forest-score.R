@@ -12,16 +12,20 @@ score_few_rows <- function(fit, newdata, type, call) {
   ensemble <- .subset2(fit, "ensemble")
   trees <- if (is.list(ensemble)) ensemble[["trees"]]
   if (n_rows == 0L || n_rows > most_scored_rows || !is.list(record) || !is.list(trees)) return(NULL)
-  # All that the plan reads, and nothing that grows with the training rows.
-  plan <- scoring_plan(
-    list(
-      type, attr(newdata, "names"), oldClass(fit), attr(fit, "xlevels"), bare_terms(fit),
-      .subset(fit, c("type", "classes", "ntree", "coefs")),
-      record[c("version", "predictors", "response")], trees[c("n_nodes", "used")],
-      ensemble[c("format", "n_levels", "cutoff", "class_sizes", "class_weights", "ordered")]
-    ),
-    fit, newdata, type, call
+  terms <- .subset2(fit, "terms")
+  # All that the plan reads, and nothing that grows with the training rows. To pick several parts
+  # at once by their names would take ten times as long.
+  question <- list(
+    type, attr(newdata, "names"), oldClass(fit), attr(fit, "xlevels"), .subset2(fit, "type"),
+    .subset2(fit, "classes"), .subset2(fit, "ntree"), .subset2(fit, "coefs"),
+    attr(terms, "variables"), attr(terms, "predvars"), attr(terms, "dataClasses"),
+    attr(terms, "offset"), record[["version"]], record[["predictors"]], record[["response"]],
+    is.list(record[["source"]]), is.list(record[["settings"]]), is.list(record[["rows"]]),
+    trees[["n_nodes"]], trees[["used"]], ensemble[["format"]], ensemble[["n_levels"]],
+    ensemble[["cutoff"]], ensemble[["class_sizes"]], ensemble[["class_weights"]],
+    ensemble[["ordered"]]
   )
+  plan <- scoring_plan(question, fit, newdata, type, call)
   scores <- if (!is.null(plan)) engine_score(ensemble, newdata, n_rows, plan, call)
   if (is.null(scores)) return(NULL)
   row_names <- as.character(attr(newdata, "row.names"))

@@ -117,7 +117,11 @@ impl Route<'_> {
         rows: &mut [Row],
         leaves: &mut [u32],
     ) -> Result<()> {
-        divide(self, (keys, stride), 0, rows, leaves);
+        if self.steps.is_empty() {
+            leaves.fill(0);
+        } else {
+            divide(self, (keys, stride), 0, rows, leaves);
+        }
         let key = move |row: Row, slot: u32| keys[slot as usize * stride + row as usize];
         self.descend_by(&mut leaves[..rows.len()], |traveller| rows[traveller], key)
     }

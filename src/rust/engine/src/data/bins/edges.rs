@@ -13,7 +13,7 @@ use crate::data::{Column, Values, sorted};
 const LEAST_BINS: usize = 64;
 const ROWS_PER_BIN: usize = 64;
 /// Up to this many values that the sample meets again and again each get a bin.
-const FEW_VALUES: usize = 200;
+pub(super) const FEW_VALUES: usize = 200;
 /// The values sampled for each bin.
 const SAMPLE_PER_BIN: usize = 8;
 

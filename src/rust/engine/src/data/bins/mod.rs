@@ -7,6 +7,7 @@
 mod coder;
 mod edges;
 mod panel;
+mod whole;
 
 pub(crate) use panel::{GroupCodes, Panel};
 

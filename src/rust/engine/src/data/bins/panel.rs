@@ -80,6 +80,9 @@ pub(super) fn code(data: &Predictors, first: usize, job: &Job) -> Result<(Panel,
 }
 
 fn code_column(column: &Column, rows: usize, job: &Job) -> Result<ColumnBins> {
+    if let Some(bins) = super::whole::code(column.values)? {
+        return Ok(bins);
+    }
     let coder = Coder::new(column, rows);
     let (mut blocks, mut places) =
         (try_zeros::<[u8; BLOCK]>(rows.div_ceil(BLOCK))?, try_zeros(rows)?);
