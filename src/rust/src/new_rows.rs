@@ -2,7 +2,7 @@
 //! codes. Anything else, and every fault in the data, is left to R's reader.
 
 use extendr_api::prelude::*;
-use extendr_ffi::{SEXP, SEXPTYPE};
+use extendr_ffi::{R_NaString, SEXP, SEXPTYPE};
 use ironbark_engine::{Column, Predictors, Result, Scale, Values};
 
 use crate::inputs::{Ordered, scale, values};
@@ -16,6 +16,12 @@ fn address(text: &Robj) -> SEXP {
     unsafe { text.get() }
 }
 
+#[allow(unsafe_code)]
+fn is_missing(text: &Robj) -> bool {
+    // SAFETY: R sets this once, as it starts.
+    address(text) == unsafe { R_NaString }
+}
+
 enum Read<'a> {
     Stored(Values<'a>),
     Codes(Vec<i32>),
@@ -24,9 +30,9 @@ enum Read<'a> {
 /// The code among the training `levels` of each label in a factor or a character vector.
 fn level_codes(column: &Robj, levels: &[Robj]) -> Option<Vec<i32>> {
     let find = |label: &Robj| levels.iter().position(|level| address(level) == address(label));
-    let code = |label: Option<&Robj>| match label.filter(|label| !label.is_na()) {
+    let code = |label: Option<&Robj>| match label.filter(|label| !is_missing(label)) {
         Some(label) => find(label).map(|position| position as i32 + 1),
-        None => (!levels.iter().any(Robj::is_na)).then(i32::na),
+        None => (!levels.iter().any(is_missing)).then(i32::na),
     };
     if column.is_factor() {
         let own = labels(column, Labels::Levels);

@@ -332,6 +332,21 @@ mod tests {
     }
 
     #[test]
+    fn the_parts_of_a_set_make_it_up_again() {
+        for (step, part) in [(1, 2), (3, 150), (50, 200), (7, 7)] {
+            let (all, some) = (multiples(step, 1000), multiples(part, 1000).to_dense());
+            let keep =
+                |&block: &Block| Block { mask: block.mask & some.word(block.number), ..block };
+            let [first, second] = all.part(all.blocks().iter().map(keep).collect());
+            assert_eq!(second, all.without(&some));
+            for (mut whole, more) in [(first.clone(), second.clone()), (second, first)] {
+                whole.extend(more);
+                assert_eq!(whole, all);
+            }
+        }
+    }
+
+    #[test]
     fn a_sum_takes_each_row_once() {
         let sum = |chunk: Chunk| [chunk.iter().map(f64::from).sum::<f64>()];
         assert_eq!(RowSet::all(100_000).sum(&Job::default(), sum), Ok([4_999_950_000.0]));

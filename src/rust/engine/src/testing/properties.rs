@@ -324,10 +324,21 @@ fn a_folds_shortcuts_change_nothing_that_survives_pruning() {
                     learner.grow_main(Detail::Primary, true).unwrap();
                 }
                 let sample = learner.sample_without(held_out.clone());
-                let model = learner.grow_on(&Sample { detail, ..sample }).unwrap();
+                let model = learner.grow_on(&Sample { detail, ..sample.clone() }).unwrap();
                 let risk = model.root_risk();
-                model.prune(cp * risk)
+                let mut pruned = model.prune(cp * risk);
+                if detail == Detail::Routing {
+                    learner.serve_held_out(&mut pruned.model, &sample).unwrap();
+                }
+                pruned
             });
+            let [short_ends, plain_ends] = [&short, &plain].map(|pruned| {
+                let mut ends = Vec::new();
+                let note = |node, _: &[_], ending: &[_]| ends.push((node, ending.to_vec()));
+                pruned.model.tree.route(&data, &held_out.to_vec(), note);
+                ends
+            });
+            assert_eq!(short_ends, plain_ends, "seed {seed}");
             assert_eq!(short.model.tree.size(), plain.model.tree.size(), "seed {seed}");
             for (node, branch) in plain.model.tree.branches().iter().enumerate() {
                 let [a, b] = [&short, &plain].map(|pruned| &pruned.model.nodes[node]);

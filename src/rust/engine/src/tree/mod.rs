@@ -15,6 +15,7 @@ pub use importance::Importance;
 pub use model::{Candidate, Fit, Model, Report, Summary, Surrogate, Value};
 pub use monotone::{Trend, ValueRange};
 pub(crate) use partition::Placement;
+pub(crate) use route::BLOCK_ROWS;
 pub(crate) use route::row_blocks;
 pub use snip::Snip;
 pub use structure::{Branch, Midpoint, Rule, Side, Split, Tree, Unplaced};

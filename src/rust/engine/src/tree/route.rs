@@ -144,8 +144,13 @@ impl<'a> Descent<'a> {
         let mut cursors: [_; TILE_ROWS] =
             std::array::from_fn(|slot| Cursor { step: 0, slot: slot as u16, stays: false });
         let mut active = rows.len();
+        let pass =
+            if self.level_bits.is_empty() { Self::pass::<false> } else { Self::pass::<true> };
         while active > 0 {
-            (0..PASSES).for_each(|_| self.pass(data, rows, tile, &mut cursors[..active]));
+            // A small tree is too shallow for them all.
+            for _ in 0..PASSES.min(self.nodes.len() / 2) {
+                pass(self, data, rows, tile, &mut cursors[..active]);
+            }
             let moved = std::mem::take(&mut active);
             for position in 0..moved {
                 let one = cursors[position];
@@ -158,24 +163,32 @@ impl<'a> Descent<'a> {
 
     /// Moves each row down one level.
     #[inline(never)]
-    fn pass(&self, data: &Predictors, rows: &[Row], tile: &[f64], cursors: &mut [Cursor]) {
+    fn pass<const LEVELS: bool>(
+        &self,
+        data: &Predictors,
+        rows: &[Row],
+        tile: &[f64],
+        cursors: &mut [Cursor],
+    ) {
         // The lengths are powers of two, so that masks can stand in for checks of bounds.
         let (step_mask, tile_mask) = (self.steps.len() - 1, tile.len() - 1);
         let (steps, tile) = (&self.steps[..=step_mask], &tile[..=tile_mask]);
         for cursor in cursors {
             let step = steps[cursor.step as usize & step_mask];
             let value = tile[(step.start as usize + usize::from(cursor.slot)) & tile_mask];
-            if value.is_nan() | step.cut.is_nan() {
+            let mut is_decided = !(value.is_nan() | step.cut.is_nan());
+            let mut is_second = Rule::is_below(value, step.cut);
+            if LEVELS {
                 // A missing value becomes 0, which is no level's code.
-                let [held, right] = self.level_bits.get(cursor.step as usize).unwrap_or(&[0; 2]);
-                let bit = 1_u64.unbounded_shl(value as u32);
-                if held & bit == 0 {
-                    self.take_branch(data, rows[usize::from(cursor.slot)], cursor);
-                } else {
-                    cursor.step = step.next + u32::from(right & bit != 0);
-                }
+                let ([held, right], bit) =
+                    (self.level_bits[cursor.step as usize], 1_u64.unbounded_shl(value as u32));
+                (is_decided, is_second) =
+                    (is_decided | (held & bit != 0), is_second | (right & bit != 0));
+            }
+            if is_decided {
+                cursor.step = step.next + u32::from(is_second);
             } else {
-                cursor.step = step.next + u32::from(Rule::is_below(value, step.cut));
+                self.take_branch(data, rows[usize::from(cursor.slot)], cursor);
             }
         }
     }

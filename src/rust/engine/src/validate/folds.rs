@@ -7,6 +7,7 @@ use crate::grow::{Learner, Sample};
 use crate::prune::{Pruned, RangeSums, Span, spans};
 use crate::runtime::{Error, Result, require};
 use crate::settings::Stop;
+use crate::tree::BLOCK_ROWS;
 
 /// A division of the rows into folds.
 #[derive(Debug, Clone)]
@@ -47,12 +48,16 @@ impl<'a> FoldTree<'a> {
 
     /// Routes the held-out rows. `visit` gets each group of them that a node predicts, the
     /// thresholds at which it does, and the node's value.
-    pub fn predict(&self, mut visit: impl FnMut(&[Row], Span, &[f64])) {
+    pub fn predict(&self, visit: impl FnMut(&[Row], Span, &[f64])) {
+        self.predict_some(&self.held_out, visit);
+    }
+
+    fn predict_some(&self, held_out: &[Row], mut visit: impl FnMut(&[Row], Span, &[f64])) {
         let model = &self.pruned.model;
         let spans = spans(&model.tree, &self.pruned.complexity);
         let data = self.learner.data;
         self.learner.job.phase("held-out rows", || {
-            model.tree.route(data, &self.held_out, |node, passing, ending| {
+            model.tree.route(data, held_out, |node, passing, ending| {
                 for (rows, span) in
                     [(passing, spans[node].as_leaf), (ending, spans[node].in_tree())]
                 {
@@ -121,16 +126,25 @@ impl Learner<'_> {
     pub(crate) fn fold_errors(&self, folds: &Folds) -> Result<Vec<FoldErrors>> {
         self.map_folds(folds, |sample| {
             let tree = self.fold_tree(sample)?;
-            let mut sums = Ok(Vec::new());
-            tree.predict(|rows, span, value| {
-                if let Ok(so_far) = &mut sums {
-                    match self.error_sums(rows, value) {
-                        Ok(more) => so_far.push((span, more)),
-                        Err(error) => sums = Err(error),
-                    }
-                }
-            });
-            Ok(FoldErrors { share: tree.share, sums: sums? })
+            // Each piece pays for a walk over the tree, so it has as many rows.
+            let size = BLOCK_ROWS.max(tree.pruned.model.tree.size());
+            let pieces = self.job.map_if(
+                tree.held_out.len() > size,
+                tree.held_out.chunks(size),
+                |piece| {
+                    let mut sums = Ok(Vec::new());
+                    tree.predict_some(piece, |rows, span, value| {
+                        if let Ok(so_far) = &mut sums {
+                            match self.error_sums(rows, value) {
+                                Ok(more) => so_far.push((span, more)),
+                                Err(error) => sums = Err(error),
+                            }
+                        }
+                    });
+                    sums
+                },
+            )?;
+            Ok(FoldErrors { share: tree.share, sums: pieces.concat() })
         })
     }
 

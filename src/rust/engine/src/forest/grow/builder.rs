@@ -6,7 +6,7 @@ use fearless_simd::Simd;
 use rand::{RngExt, SeedableRng};
 
 use super::cases::{Case, Cases, Summary};
-use super::search::{Candidate, Constant, Search};
+use super::search::{Constant, Search};
 use super::sums::{Sums, room};
 use super::{Planter, Target};
 use crate::data::bitmask::{numbers_where, ones};
@@ -43,6 +43,14 @@ struct Node {
     draws: u32,
 }
 
+/// A cut that is yet to be placed between the values of two ranks.
+#[derive(Debug, Clone, Copy)]
+struct Gap {
+    node: u32,
+    column: usize,
+    ranks: [u32; 2],
+}
+
 /// Room to grow one tree after another.
 pub(super) struct Builder<'a, S> {
     planter: &'a Planter<'a>,
@@ -51,6 +59,7 @@ pub(super) struct Builder<'a, S> {
     cases: [Vec<Case>; 2],
     open: VecDeque<Open>,
     nodes: Vec<Node>,
+    gaps: Vec<Gap>,
     pool: Vec<i32>,
     gains: Vec<Option<f64>>,
     codes: Vec<u32>,
@@ -58,9 +67,9 @@ pub(super) struct Builder<'a, S> {
 
 impl<'a, S: Sums> Builder<'a, S> {
     pub fn new(planter: &'a Planter<'a>) -> Self {
-        let (search, cases, open, nodes, pool, codes) = Default::default();
+        let (search, cases, open, nodes, gaps, pool, codes) = Default::default();
         let gains = vec![None; planter.ranks.columns.len()];
-        Builder { planter, search, cases, open, nodes, pool, gains, codes }
+        Builder { planter, search, cases, open, nodes, gaps, pool, gains, codes }
     }
 
     #[inline(always)]
@@ -87,6 +96,7 @@ impl<'a, S: Sums> Builder<'a, S> {
             bounds,
         });
         self.nodes.clear();
+        self.gaps.clear();
         self.nodes.push(Node::default());
         // Depth first suits the cache, but a budget of leaves is given out level by level.
         let by_level = shape.max_leaves.is_some();
@@ -94,6 +104,7 @@ impl<'a, S: Sums> Builder<'a, S> {
             job.check()?;
             self.settle(simd, open)?;
         }
+        planter.place_cuts(&self.gaps, &mut self.nodes);
         Ok(self.finish())
     }
 
@@ -138,7 +149,13 @@ impl<'a, S: Sums> Builder<'a, S> {
             sides = [heavier.other() as usize, heavier as usize];
             planter.level_rule((column, levels), lighter, &mut self.codes, &mut self.pool)
         } else {
-            planter.cut_rule(candidate, candidate.scan.neighbours(simd, cut), heavier)
+            let ranks @ [low, high] = candidate.scan.neighbours(simd, cut);
+            if candidate.missing == Some(high) {
+                (f64::INFINITY, Side::Right)
+            } else {
+                self.gaps.push(Gap { node: open.node, column, ranks });
+                (f64::NAN, candidate.missing.map_or(heavier, |rank| Side::left_if(rank <= low)))
+            }
         };
         *self.gains[column].get_or_insert(0.0) += found.gain;
 
@@ -206,22 +223,23 @@ impl<'a, S: Sums> Builder<'a, S> {
 }
 
 impl Planter<'_> {
-    /// The stored value of a cut, and the side of missing values.
-    #[inline]
-    fn cut_rule(&self, candidate: &Candidate, [low, high]: [u32; 2], heavier: Side) -> (f64, Side) {
-        if candidate.missing == Some(high) {
-            return (f64::INFINITY, Side::Right);
-        }
-        let value = |rank: u32| self.ranks.columns[candidate.column].values[rank as usize - 1];
-        let Rule::Cut { cut: above, .. } =
-            Rule::between(value(low), value(high), Side::Left, Midpoint::Below)
-        else {
-            unreachable!("numbers are cut")
+    /// The stored value of each cut. The values are seldom in cache, and here their reads overlap.
+    fn place_cuts(&self, gaps: &[Gap], nodes: &mut [Node]) {
+        let ends = |&Gap { column, ranks, .. }: &Gap| {
+            ranks.map(|rank| self.ranks.columns[column].values[rank as usize - 1])
         };
-        (above.next_down(), candidate.missing.map_or(heavier, |rank| Side::left_if(rank <= low)))
+        for (gap, [low, high]) in gaps.iter().zip(Vec::from_iter(gaps.iter().map(ends))) {
+            let Rule::Cut { cut: above, .. } =
+                Rule::between(low, high, Side::Left, Midpoint::Below)
+            else {
+                unreachable!("numbers are cut")
+            };
+            nodes[gap.node as usize].value = above.next_down();
+        }
     }
 
-    /// The same for the levels of the lighter child. Those that the node lacks go with the other.
+    /// The stored value of a split that parts the levels of the lighter child, and the side of missing
+    /// values. Levels that the node lacks go with the other child.
     #[inline]
     fn level_rule(
         &self,
