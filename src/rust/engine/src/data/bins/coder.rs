@@ -14,7 +14,6 @@ pub(super) type Seen = [[bool; 2]; 256];
 
 /// Where a value lies.
 #[derive(Clone, Copy)]
-#[repr(align(4))]
 struct Spot {
     bin: u8,
     place: u8,
@@ -80,8 +79,6 @@ pub(super) struct Coder<'a> {
     /// Per cell, the number of edges in earlier cells.
     earlier: [u8; CELLS],
     rulers: [Ruler; 256],
-    /// The least of a short range of whole numbers, and the spot of each.
-    known: (i32, Vec<Spot>),
 }
 
 impl<'a> Coder<'a> {
@@ -93,7 +90,6 @@ impl<'a> Coder<'a> {
             grid: Grid::over(&edges),
             earlier: [edges.len() as u8; CELLS],
             rulers: [Ruler::default(); 256],
-            known: (0, Vec::new()),
             edges: edges.clone(),
         });
         coder.padded[..edges.len()].copy_from_slice(&edges);
@@ -110,12 +106,6 @@ impl<'a> Coder<'a> {
             coder.earlier[next..end].fill(count as u8);
             next = end;
         }
-        if let (Values::Integer(_), [low, .., high]) = (column.values, &sample[..])
-            && high - low < (rows / 4).min(CELLS) as f64
-        {
-            let codes = (*low as i32..=*high as i32).map(|value| coder.spot(f64::from(value)));
-            coder.known = (*low as i32, codes.collect());
-        }
         coder
     }
 
@@ -126,11 +116,6 @@ impl<'a> Coder<'a> {
     /// A bin's lowest possible value, though the first is open below it.
     pub fn low(&self, bin: usize) -> f64 {
         self.rulers[bin].low
-    }
-
-    #[inline(always)]
-    fn spot(&self, value: f64) -> Spot {
-        self.spot_in_cell(value, self.grid.cell(value))
     }
 
     #[inline(always)]
@@ -151,23 +136,13 @@ impl<'a> Coder<'a> {
     /// Writes the bins and places of the rows from `first` on.
     pub fn code_rows(&self, first: usize, bins: &mut [u8], places: &mut [u8]) -> Seen {
         let (mut seen, rows) = ([[false; 2]; 256], first..first + bins.len());
-        let values = match self.values {
-            Values::Integer(values) => &values[rows],
-            Values::Real(values) => {
-                code_reals(self, &values[rows], bins, places, &mut seen);
-                return seen;
+        match self.values {
+            Values::Real(values) => code_reals(self, &values[rows], bins, places, &mut seen),
+            Values::Integer(values) => {
+                let real = |&value: &i32| if value == i32::MIN { f64::NAN } else { value.into() };
+                let reals = Vec::from_iter(values[rows].iter().map(real));
+                code_reals(self, &reals, bins, places, &mut seen);
             }
-        };
-        let real = |value: i32| if value == i32::MIN { f64::NAN } else { f64::from(value) };
-        let (least, known) = (self.known.0, &self.known.1[..]);
-        if known.is_empty() {
-            let reals = Vec::from_iter(values.iter().map(|&value| real(value)));
-            code_reals(self, &reals, bins, places, &mut seen);
-            return seen;
-        }
-        for ((bin, place), &value) in bins.iter_mut().zip(places).zip(values) {
-            let found = known.get(value.wrapping_sub(least) as u32 as usize).copied();
-            found.unwrap_or_else(|| self.spot(real(value))).write(bin, place, &mut seen);
         }
         seen
     }

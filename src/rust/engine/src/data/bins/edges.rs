@@ -27,9 +27,6 @@ fn successor(values: Values, value: f64) -> f64 {
 
 /// The least value of each bin but the first, and some of the column's values. Both ascend.
 pub(super) fn edges_and_sample(column: &Column, rows: usize) -> (Vec<f64>, Vec<f64>) {
-    if let Some(levels) = column.scale.levels().filter(|&levels| levels as usize + 2 <= MOST_BINS) {
-        return ((1..=levels + 1).map(f64::from).collect(), vec![1.0, f64::from(levels)]);
-    }
     let bins = (rows / ROWS_PER_BIN).clamp(LEAST_BINS, MOST_BINS);
     let drawn = scattered(rows, (SAMPLE_PER_BIN * bins).min(rows / 4 + 1));
     let mut drawn = Vec::from_iter(drawn.map(|row| column.values.get(row)));

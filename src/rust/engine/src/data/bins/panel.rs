@@ -80,7 +80,7 @@ pub(super) fn code(data: &Predictors, first: usize, job: &Job) -> Result<(Panel,
 }
 
 fn code_column(column: &Column, rows: usize, job: &Job) -> Result<ColumnBins> {
-    if let Some(bins) = super::whole::code(column.values)? {
+    if let Some(bins) = super::whole::code(column)? {
         return Ok(bins);
     }
     let coder = Coder::new(column, rows);

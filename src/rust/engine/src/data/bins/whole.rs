@@ -3,15 +3,15 @@
 
 use multiversion::multiversion;
 
-use super::ColumnBins;
 use super::edges::FEW_VALUES;
-use crate::data::Values;
+use super::{ColumnBins, MOST_BINS};
 use crate::data::bitmask::BLOCK;
+use crate::data::{Column, Scale, Values};
 use crate::runtime::{Result, try_capacity, try_zeros};
 
 /// The values must lie within this many of one another.
 const SPAN: usize = 1 << 10;
-/// This many rows are looked at first, which rules out most other columns.
+/// This many doubles are looked at first, which rules out most other columns.
 const PROBED_ROWS: usize = 256;
 
 /// Writes `values` as integers, and says whether that is what they all are.
@@ -39,30 +39,30 @@ fn lowest(values: &[i32]) -> Option<i32> {
 }
 
 /// The bins of such a column, or `None` for any other.
-pub(super) fn code(values: Values) -> Result<Option<ColumnBins>> {
-    match values {
-        Values::Integer(values) => code_integers(values),
+pub(super) fn code(column: &Column) -> Result<Option<ColumnBins>> {
+    let most = if column.scale == Scale::Numeric { FEW_VALUES } else { MOST_BINS };
+    match column.values {
+        Values::Integer(values) => code_integers(values, most),
         Values::Real(values) => {
             let (probe, mut integers) = (&values[..values.len().min(PROBED_ROWS)], Vec::new());
-            if !convert(probe, &mut integers) || lowest(&integers).is_none() {
+            if !convert(probe, &mut integers) {
                 return Ok(None);
             }
             integers = try_capacity(values.len())?;
-            if convert(values, &mut integers) { code_integers(&integers) } else { Ok(None) }
+            if convert(values, &mut integers) { code_integers(&integers, most) } else { Ok(None) }
         }
     }
 }
 
-fn code_integers(values: &[i32]) -> Result<Option<ColumnBins>> {
-    let probe = lowest(&values[..values.len().min(PROBED_ROWS)]);
-    let Some(low) = probe.and_then(|_| lowest(values)) else { return Ok(None) };
+fn code_integers(values: &[i32], most: usize) -> Result<Option<ColumnBins>> {
+    let Some(low) = lowest(values) else { return Ok(None) };
     // A missing value has the last place, which no other reaches.
     let place =
         |value: i32| if value == i32::MIN { SPAN } else { value.wrapping_sub(low) as usize % SPAN };
     let mut is_held = [false; SPAN + 1];
     values.iter().for_each(|&value| is_held[place(value)] = true);
     let held = Vec::from_iter((0..SPAN).filter(|&place| is_held[place]));
-    if held.len() > FEW_VALUES {
+    if held.len() > most {
         return Ok(None);
     }
     let mut bin_at = [held.len() as u8; SPAN + 1];
@@ -83,7 +83,7 @@ mod tests {
     use super::*;
 
     fn bins(values: Values) -> Option<(Vec<u8>, Vec<f64>)> {
-        let column = code(values).unwrap()?;
+        let column = code(&Column { values, scale: Scale::Numeric }).unwrap()?;
         let bins = column.blocks.as_flattened()[..column.places.len()].to_vec();
         Some((bins, column.sole_values.into_iter().flatten().collect()))
     }
