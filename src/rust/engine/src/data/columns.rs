@@ -135,6 +135,10 @@ impl<'a> Predictors<'a> {
         self.rows
     }
 
+    pub(crate) fn has_factor(&self) -> bool {
+        self.columns.iter().any(|column| column.scale != Scale::Numeric)
+    }
+
     /// The columns, in order.
     pub fn columns(&self) -> &[Column<'a>] {
         &self.columns

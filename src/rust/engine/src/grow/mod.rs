@@ -20,7 +20,7 @@ pub(crate) use node::{Inner, Node, Subtree};
 pub(crate) use splitter::{Detail, Splitter};
 
 use crate::criterion::{Response, Scored};
-use crate::data::{Bins, Predictors, RowSet, Scale, Weights};
+use crate::data::{Bins, Predictors, RowSet, Weights};
 use crate::runtime::{Job, Result, require_memory};
 use crate::settings::Growth;
 use crate::strategy::{Binned, Plan, Strategy};
@@ -101,9 +101,7 @@ impl<'a> Grower<'a> {
 
     /// Whether a split could leave some row to its surrogates.
     fn may_use_surrogates(&self) -> bool {
-        let has_factor =
-            self.bins.data.columns().iter().any(|column| column.scale != Scale::Numeric);
-        (has_factor || self.bins.has_missing())
+        (self.bins.data.has_factor() || self.bins.has_missing())
             && self.growth.use_surrogates
             && self.growth.surrogates > 0
     }

@@ -5,6 +5,8 @@ use crate::data::Bins;
 
 /// Less work than this, in values read, is not worth offering to another thread.
 const LEAST_PARALLEL_VALUES: usize = 1 << 13;
+/// More bins than this add little to the cost of a histogram, since they are judged in groups.
+const MOST_ROWS_PER_LANE: usize = 48;
 /// A histogram is kept for other trees if its node has one row in this many.
 const CACHED_SHARE: usize = 32;
 
@@ -23,6 +25,8 @@ pub(crate) struct Plan {
     columns: usize,
     /// The rows, per lane of a tally, above which a histogram repays its fixed cost.
     pub histogram_rows: usize,
+    /// Lanes that count as well: without factors, the sorted search is all in vectors.
+    lanes_for_numbers: usize,
     /// Whether a histogram may be what remains of a larger one.
     pub subtracts: bool,
     /// Whether most columns are complete, so that one surrogate is likely to place every row.
@@ -36,7 +40,8 @@ impl Plan {
         Plan {
             rows: bins.data.rows(),
             columns,
-            histogram_rows: bins.count() / columns.max(1),
+            histogram_rows: (bins.count() / columns.max(1)).min(MOST_ROWS_PER_LANE),
+            lanes_for_numbers: if bins.data.has_factor() { 0 } else { 3 },
             seldom_lacks_values: 2 * bins.columns.iter().filter(|own| own.has_missing).count()
                 < columns,
             subtracts: amounts.all(are_comparable),
@@ -45,7 +50,8 @@ impl Plan {
 
     /// The layout for a node whose tallies have this many `lanes`.
     pub fn layout(&self, rows: usize, lanes: usize) -> Layout {
-        let is_large = rows > Key::MOST_CASES || rows > self.histogram_rows.saturating_mul(lanes);
+        let is_large = rows > Key::MOST_CASES
+            || rows > self.histogram_rows.saturating_mul(lanes + self.lanes_for_numbers);
         if is_large { Layout::Histogram } else { Layout::Sorted }
     }
 

@@ -18,7 +18,7 @@ use crate::search::{BestSplit, Gap, Sweep};
 /// The first look at a column merges its bins into at most this many groups.
 const GROUPS: usize = 16;
 /// An opened bin gets about one cell per this many rows, or per lane if there are more.
-const CELL_ROWS: usize = 6;
+const CELL_ROWS: usize = 4;
 
 /// All opened bins together get at most about this many lanes, which then stay in cache.
 const MOST_LANES: usize = 1 << 14;
