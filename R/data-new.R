@@ -57,7 +57,8 @@ are_as_trained <- function(columns, plan) {
   }
   found <- trained <- plan$levels
   for (j in plan$factors) {
-    found[j] <- list(if (is.null(attr(columns[[j]], "dim"))) attr(columns[[j]], "levels"))
+    are_codes <- is.null(attr(columns[[j]], "dim")) && typeof(columns[[j]]) == "integer"
+    found[j] <- list(if (are_codes) attr(columns[[j]], "levels"))
   }
   is_ready[plan$factors] <- TRUE
   if (identical(found, trained)) is_ready else is_ready & mapply(identical, found, trained)

@@ -20,7 +20,7 @@ score_few_rows <- function(fit, newdata, type, call) {
     .subset2(fit, "classes"), .subset2(fit, "ntree"), .subset2(fit, "coefs"),
     attr(terms, "variables"), attr(terms, "predvars"), attr(terms, "dataClasses"),
     attr(terms, "offset"), record[["version"]], record[["predictors"]], record[["response"]],
-    is.list(record[["source"]]), is.list(record[["settings"]]), is.list(record[["rows"]]),
+    is.list(record[["source"]]), is.list(record[["settings"]]), typeof(record[["rows"]]),
     trees[["n_nodes"]], trees[["used"]], ensemble[["format"]], ensemble[["n_levels"]],
     ensemble[["cutoff"]], ensemble[["class_sizes"]], ensemble[["class_weights"]],
     ensemble[["ordered"]]

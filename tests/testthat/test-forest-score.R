@@ -30,6 +30,7 @@ test_that("a few plain rows get the answer that the full reader gives", {
   weighted <- randomForest(y ~ ., classes, ntree = 20, nodesize = 9, classwt = 3:1, cutoff = 1:3)
   relabelled <- transform(rows, text = factor(text, c("c", "z", "b", "a")), many = paste(many))
   holed <- transform(rows, text = replace(text, 25, NA), grade = replace(grade, 25, NA))
+  holed$many <- structure(paste(holed$many), levels = levels(rows$many))
   for (new in list(rows[25, ], rows[1:64, ], rev(rows)[9:7, ], relabelled[20:30, ], holed[25, ])) {
     expect_scored(numbers, new)
     expect_scored(weighted, new)
@@ -74,6 +75,8 @@ test_that("what is kept from one call does not outlast a change to the fit or th
   for (part in c("ntree", "type", "classes", "terms")) {
     expect_error(after_a_call(`[[<-`(fit, part, 7)), class = "ironbark_error_fit")
   }
+  fit$ironbark$rows <- NULL
+  expect_error(after_a_call(modifyList(fit, list(ironbark = list(rows = 7)))), "damaged")
   other <- randomForest(Species ~ Sepal.Width, iris, ntree = 20)
   expect_identical(after_a_call(other), read_in_full(other, row))
 })

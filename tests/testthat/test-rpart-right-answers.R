@@ -145,3 +145,27 @@ test_that("the information rule finds a pure split whatever the weights", {
     expect_identical(fit$splits[1, "index"], 10.5)
   }
 })
+
+test_that("one huge weight costs no column its best cut", {
+  # The fall in the sum of squares of a cut, from the means of its sides: nothing large cancels.
+  gain <- function(rows, cut) {
+    sides <- split(rows, rows$x < cut)
+    weights <- vapply(sides, function(side) sum(side$w), 0)
+    means <- vapply(sides, function(side) weighted.mean(as.double(side$y), side$w), 0)
+    diff(means)[[1L]]^2 / sum(1 / weights)
+  }
+  for (seed in c(1:12, 113)) {
+    withr::local_seed(seed)
+    numbers <- data.frame(x = rnorm(40))
+    numbers$y <- numbers$x + rnorm(40)
+    light <- runif(39)
+    for (rows in list(numbers, transform(numbers, y = factor(y > 0)))) {
+      for (heavy in c(1e8, 1e12)) {
+        rows$w <- c(heavy, light)
+        fit <- rpart(y ~ x, rows, weights = w, xval = 0, maxdepth = 1, cp = -1)
+        best <- max(vapply(sort(rows$x)[8:34], gain, 0, rows = rows))
+        expect_equal(gain(rows, fit$splits[1L, "index"]), best, tolerance = 0.005)
+      }
+    }
+  }
+})

@@ -218,7 +218,10 @@ impl<S: ClassScorer> Scored for Classes<'_, S> {
     }
 
     fn tolerance(&self, fit: &Fit) -> f64 {
-        TIE * if self.measure.is_plain { fit.weight } else { self.measure.mass(|i| fit.value[i]) }
+        let mass =
+            if self.measure.is_plain { fit.weight } else { self.measure.mass(|i| fit.value[i]) };
+        // Beside a huge weight all gains are a tiny share of the mass, and must not all tie.
+        TIE * mass.min(larger(1e6 * fit.risk, mass / 128.0))
     }
 
     fn fit_tally(&self, scorer: &S, tally: &[f64]) -> Option<Fit> {

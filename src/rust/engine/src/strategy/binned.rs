@@ -165,10 +165,13 @@ impl<C: Scored> Strategy for Binned<'_, C> {
             let (scorer, rows) = (self.criterion.scorer(node.fit), node.rows.to_vec());
             let cases = rows.iter().copied().map(self.case()).collect();
             let mut view = SortedView::new(self.bins, &rows, &scorer, cases, self.job)?;
-            view.find_peaks(request.min_rows());
+            if self.plan.scans_in_batches() {
+                view.find_peaks(request.min_rows());
+            }
             return best_splits(request, &view, tolerance);
         };
-        let view = HistogramView::new(self.bins, node.rows, whole, self.case(), self.job);
+        let mut view = HistogramView::new(self.bins, node.rows, whole, self.case(), self.job);
+        view.magnitude *= self.plan.doubt;
         best_splits(request, &view, tolerance)
     }
 

@@ -7,6 +7,8 @@ use crate::data::Bins;
 const LEAST_PARALLEL_VALUES: usize = 1 << 13;
 /// More bins than this add little to the cost of a histogram, since they are judged in groups.
 const MOST_ROWS_PER_LANE: usize = 48;
+/// Beyond this ratio of weights, the least is lost in a sum from which the greatest is subtracted.
+const MOST_SUBTRACTED: f64 = 1e9;
 /// A histogram is kept for other trees if its node has one row in this many.
 const CACHED_SHARE: usize = 32;
 
@@ -29,14 +31,18 @@ pub(crate) struct Plan {
     lanes_for_numbers: usize,
     /// Whether a histogram may be what remains of a larger one.
     pub subtracts: bool,
+    /// How many times the usual rounding a gain may have. A light side is what remains of the whole
+    /// without a heavy one, so very uneven weights cost it digits.
+    pub doubt: f64,
     /// Whether most columns are complete, so that one surrogate is likely to place every row.
     pub seldom_lacks_values: bool,
 }
 
 impl Plan {
     /// `amounts` are the weights and exposures that tallies will sum.
-    pub fn new<'a>(bins: &Bins, mut amounts: impl Iterator<Item = &'a [f64]>) -> Plan {
+    pub fn new<'a>(bins: &Bins, amounts: impl Iterator<Item = &'a [f64]>) -> Plan {
         let columns = bins.columns.len();
+        let unevenness = amounts.map(unevenness).fold(1.0, f64::max);
         Plan {
             rows: bins.data.rows(),
             columns,
@@ -44,7 +50,8 @@ impl Plan {
             lanes_for_numbers: if bins.data.has_factor() { 0 } else { 3 },
             seldom_lacks_values: 2 * bins.columns.iter().filter(|own| own.has_missing).count()
                 < columns,
-            subtracts: amounts.all(are_comparable),
+            subtracts: unevenness <= MOST_SUBTRACTED,
+            doubt: (unevenness / 100.0).clamp(1.0, 1e30),
         }
     }
 
@@ -53,6 +60,11 @@ impl Plan {
         let is_large = rows > Key::MOST_CASES
             || rows > self.histogram_rows.saturating_mul(lanes + self.lanes_for_numbers);
         if is_large { Layout::Histogram } else { Layout::Sorted }
+    }
+
+    /// Whether a scan of several columns at once, which rounds in its own way, can be trusted.
+    pub fn scans_in_batches(&self) -> bool {
+        self.doubt <= 1e5
     }
 
     /// Whether to keep a node's histogram, for other trees to start from.
@@ -66,12 +78,11 @@ impl Plan {
     }
 }
 
-/// Whether the least positive amount survives in a sum from which the greatest is subtracted.
-fn are_comparable(amounts: &[f64]) -> bool {
-    const MOST_RATIO: f64 = 1e9;
+/// The greatest of some amounts over the least that is positive.
+fn unevenness(amounts: &[f64]) -> f64 {
     let extremes = |(least, most): (f64, f64), &amount: &f64| {
         (if amount > 0.0 && amount < least { amount } else { least }, most.max(amount))
     };
     let (least, most) = amounts.iter().fold((f64::MAX, 0.0), extremes);
-    most <= MOST_RATIO * least
+    most / least
 }

@@ -15,6 +15,8 @@ pub(crate) struct HistogramView<'a, S: Scorer, F> {
     histogram: &'a Histogram<S>,
     case: F,
     job: &'a Job,
+    /// The size to which the rounding of gains is proportional.
+    pub magnitude: f64,
 }
 
 impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> HistogramView<'a, S, F> {
@@ -25,7 +27,7 @@ impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> HistogramView<'a, S, F>
         case: F,
         job: &'a Job,
     ) -> Self {
-        HistogramView { bins, rows, histogram, case, job }
+        HistogramView { bins, rows, histogram, case, job, magnitude: histogram.magnitude }
     }
 
     #[inline(always)]
@@ -39,7 +41,7 @@ impl<'a, S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> HistogramView<'a, S, F>
             bins: &self.bins.columns[column],
             tallies: self.histogram.tallies(self.bins, column).0,
             job: self.job,
-            magnitude: self.histogram.magnitude,
+            magnitude: self.magnitude,
         }
     }
 
