@@ -113,7 +113,7 @@ pub(super) fn class_moment(mass: f64, position: usize) -> Moment {
 /// classes. The sides' sums of squares start at `drift`, which is to outweigh their rounding.
 pub(super) fn peaks_of_classes(columns: &ColumnBatch, masses: &[f64], drift: f64) -> Gains {
     let (whole, all_squares) = masses.iter().fold((0.0, 0.0), |(a, b), m| (a + m, b + m * m));
-    let mut passed: SmallVec<Gains, 16> = smallvec::from_elem([0.0; BATCH_COLUMNS], masses.len());
+    let mut passed: SmallVec<Gains, 16> = SmallVec::from_elem([0.0; BATCH_COLUMNS], masses.len());
     let last = masses.len() - 1;
     let (passed, masses) = (&mut passed[..=last], &masses[..=last]);
     let unsplit = gini_score(all_squares, whole);

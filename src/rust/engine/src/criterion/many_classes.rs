@@ -43,7 +43,7 @@ impl ClassScorer for ManyClasses {
     }
 
     fn class_weights(&self, tally: &[f64]) -> Value {
-        let mut value: Value = smallvec::from_elem(0.0, self.positions.len() + 1);
+        let mut value: Value = SmallVec::from_elem(0.0, self.positions.len() + 1);
         for (class, &weight) in self.measure.classes.iter().zip(&tally[1..]) {
             value[class.code as usize + 1] = weight;
         }
@@ -52,7 +52,7 @@ impl ClassScorer for ManyClasses {
 
     #[inline(always)]
     fn weigh(&self, cases: impl Iterator<Item = Labelled>) -> Value {
-        let mut value: Value = smallvec::from_elem(0.0, self.positions.len() + 1);
+        let mut value: Value = SmallVec::from_elem(0.0, self.positions.len() + 1);
         let weights = &mut value[1..];
         cases.for_each(|case| weights[case.class as usize] += case.weight);
         value
@@ -108,7 +108,7 @@ impl Statistics for ManyClasses {
                 tally.truncate(width);
                 tally
             }
-            width => smallvec::from_elem(0.0, width),
+            width => SmallVec::from_elem(0.0, width),
         }
     }
 
