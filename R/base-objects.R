@@ -54,13 +54,16 @@ bare <- function(x) {
   x
 }
 
-# `work`, with one more argument in front: the `question`, a list of all that its answer depends on.
-# While that stays the same, it gives its last answer again. A service asks the same of one fit for
-# every row, and `identical()` knows at once an object that has not been copied.
+# `work`, which gives its last answer again while all its arguments but `call` stay the same. A
+# service asks the same of one fit for every row, and `identical()` knows at once an object that has
+# not been copied.
 with_last_answer <- function(work) {
   last <- NULL
-  function(question, ...) {
-    if (!identical(question, last$question)) last <<- list(question = question, answer = work(...))
+  function(..., call) {
+    question <- list(...)
+    if (!identical(question, last$question)) {
+      last <<- list(question = question, answer = work(..., call = call))
+    }
     last$answer
   }
 }

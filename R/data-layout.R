@@ -60,10 +60,13 @@ predictor_names <- function(fit) {
 
 # The training levels of each predictor, or `NULL`.
 fit_levels <- function(fit) {
-  layout <- .subset2(fit, "ironbark")$predictors
+  layout_levels(.subset2(fit, "ironbark")$predictors, attr(fit, "xlevels"))
+}
+
+layout_levels <- function(layout, xlevels) {
   levels <- vector("list", length(layout$name))
   is_factor <- has_levels(layout$kind)
-  if (any(is_factor)) levels[is_factor] <- attr(fit, "xlevels")[layout$name[is_factor]]
+  if (any(is_factor)) levels[is_factor] <- xlevels[layout$name[is_factor]]
   names(levels) <- layout$name
   levels
 }

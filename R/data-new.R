@@ -4,8 +4,8 @@
 # `offset`. Columns that are not `needed` are `NULL`, and factors are codes of the training levels.
 new_predictors <- function(fit, newdata, needed, call, with_offset = TRUE) {
   layout <- .subset2(fit, "ironbark")$predictors
-  question <- list(bare_terms(fit), layout, attr(fit, "xlevels"), needed, with_offset)
-  plan <- last_reading_plan(question, fit, needed, with_offset)
+  xlevels <- attr(fit, "xlevels")
+  plan <- reading_plan(bare_terms(fit), layout, xlevels, needed, with_offset, call = call)
   needed <- plan$needed
   data <- new_columns(newdata, layout$name, call)
   values <- new_variables(fit, plan$variables, data, call)
@@ -30,10 +30,8 @@ new_predictors <- function(fit, newdata, needed, call, with_offset = TRUE) {
 }
 
 # All that `new_predictors()` can work out without the data.
-reading_plan <- function(fit, needed, with_offset) {
-  terms <- .subset2(fit, "terms")
-  layout <- .subset2(fit, "ironbark")$predictors
-  levels <- fit_levels(fit)
+reading_plan <- with_last_answer(function(terms, layout, xlevels, needed, with_offset, call) {
+  levels <- layout_levels(layout, xlevels)
   needed <- seq_along(levels)[needed]
   offsets <- if (with_offset) attr(terms, "offset")
   in_matrix <- needed[layout$column[needed] > 0L]
@@ -45,9 +43,7 @@ reading_plan <- function(fit, needed, with_offset) {
     matrices = if (length(in_matrix) > 0L) split(in_matrix, layout$variable[in_matrix]),
     numbers = plain[layout$kind[plain] == "number"], factors = plain[has_levels(layout$kind[plain])]
   )
-}
-
-last_reading_plan <- with_last_answer(reading_plan)
+})
 
 # Which columns the engine can read as they are.
 are_as_trained <- function(columns, plan) {

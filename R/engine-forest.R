@@ -19,7 +19,7 @@ engine_bags <- function(recipe, call) {
 
 # As many row numbers as there are rows, drawn with replacement.
 engine_independent_rows <- function(n_rows, seed, call) {
-  with_engine(function(session) rust_forest_independent_rows(n_rows, seed), call)
+  engine_value(rust_forest_independent_rows(n_rows, seed), call)
 }
 
 # Apply an ensemble's trees by one of these routines, each with its own request in `...`.
@@ -36,10 +36,11 @@ engine_apply <- function(routine, ensemble, predictors, ..., call) {
   with_engine(function(session) routine(ensemble, predictors, list(...), session), call)
 }
 
-# The means of a data frame's rows, or their classes' codes, by a `plan` from `scoring_plan()`.
-# `NULL` if a column is not as it was in training.
-engine_score <- function(ensemble, frame, n_rows, plan, call) {
-  with_engine(function(session) rust_forest_score(ensemble, frame, n_rows, plan, session), call)
+# The means of some rows, or their classes' codes, for a `request` of `fit`, `frame` and `type`.
+# `FALSE` if the `plan` of `score_few_rows()` is for another request, and `NULL` if R must read the
+# rows or the job is worth threads.
+engine_score <- function(request, n_rows, plan, call) {
+  engine_value(rust_forest_score(request, n_rows, plan), call)
 }
 
 # The share of trees in which each row has the same leaf as each of the first rows.
@@ -55,26 +56,26 @@ engine_impute <- function(leaves, predictors, call) {
 # The code of each row's class, or `NA` if it has no shares.
 engine_winners <- function(ensemble, shares, call) {
   ballot <- c(ensemble[c("cutoff", "class_sizes", "class_weights")], list(shares = shares))
-  with_engine(function(session) rust_forest_winners(ballot), call)
+  engine_value(rust_forest_winners(ballot), call)
 }
 
 # Some trees, checked in full, with their nodes level by level: the stored `column`, `value`, `link`
 # and `pool`, and each node's `mean`, which is `NA` if its draws are not known.
 engine_nodes <- function(ensemble, numbers, call) {
-  with_engine(function(session) rust_forest_nodes(ensemble, as.integer(numbers)), call)
+  engine_value(rust_forest_nodes(ensemble, as.integer(numbers)), call)
 }
 
 # Today's `trees`, from an ensemble whose own are in format 1.
 engine_migrate_trees <- function(ensemble, call) {
-  with_engine(function(session) rust_forest_migrate(ensemble), call)
+  engine_value(rust_forest_migrate(ensemble), call)
 }
 
 # These two take a list of `time` and `status`, as from `survival_times()`.
 
 engine_nelson_aalen <- function(rows, weights, call) {
-  with_engine(function(session) rust_nelson_aalen(c(rows, list(weights = weights))), call)
+  engine_value(rust_nelson_aalen(c(rows, list(weights = weights))), call)
 }
 
 engine_concordance <- function(rows, risk, call) {
-  with_engine(function(session) rust_concordance(c(rows, list(risk = risk))), call)
+  engine_value(rust_concordance(c(rows, list(risk = risk))), call)
 }

@@ -25,6 +25,11 @@ with_engine <- function(routine, call) {
       Sys.sleep(0) # Lets R notice a pending interrupt.
     }
   ))
+  engine_value(outcome, call)
+}
+
+# The value of a routine, or its failure. One that takes no session needs no more than this.
+engine_value <- function(outcome, call) {
   # Rust has held up an error, an interrupt or a restart while it freed its memory.
   if (is.null(outcome)) .External(c_resume_jump)
   if (!is.null(outcome$failure)) abort(outcome$failure, sentence(outcome$message), call = call)
@@ -60,5 +65,5 @@ sentence <- function(text) {
 
 # Refuse work whose results could not be allocated.
 engine_require_memory <- function(bytes, call) {
-  with_engine(function(session) rust_require_memory(as.double(bytes)), call)
+  engine_value(rust_require_memory(as.double(bytes)), call)
 }

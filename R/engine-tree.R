@@ -18,7 +18,7 @@ engine_node_costs <- function(tree, charge, observed, call) {
 # Gives a list of `size`, `cost` and `k` per subtree, and per node `pruned_at`: the least `k` at
 #   which it is not split.
 engine_weakest_links <- function(tree, costs, reported, k, call) {
-  with_engine(function(session) rust_weakest_links(tree, costs, reported, as.double(k)), call)
+  engine_value(rust_weakest_links(tree, costs, reported, as.double(k)), call)
 }
 
 # The cost of all rows when they are held out, at several costs per leaf.

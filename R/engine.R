@@ -48,20 +48,18 @@ engine_route <- function(tree, predictors, use_surrogates, unplaced, call) {
 
 # Per node, the position of the child that takes the rows which no split places, or `NA`.
 engine_fallbacks <- function(tree, unplaced, call) {
-  with_engine(function(session) rust_fallbacks(tree, list(unplaced = unplaced)), call)
+  engine_value(rust_fallbacks(tree, list(unplaced = unplaced)), call)
 }
 
 # What remains of a tree once some nodes become leaves.
 # Gives a list of the `nodes` and `splits` that remain, by position, and each old node's
 #   `destination`: its new position, or that of the leaf that took it in.
 engine_snip <- function(tree, collapse, call) {
-  with_engine(function(session) rust_snip(tree, collapse), call)
+  engine_value(rust_snip(tree, collapse), call)
 }
 
 engine_importance <- function(tree, scale, n_columns, call) {
-  with_engine(function(session) {
-    rust_importance(tree, as.double(scale), as.integer(n_columns))
-  }, call)
+  engine_value(rust_importance(tree, as.double(scale), as.integer(n_columns)), call)
 }
 
 # The hazard that each row accumulates while at risk, under a piecewise-exponential fit.
@@ -84,6 +82,11 @@ engine_incomplete_rows <- function(columns, n_rows, call) {
   with_engine(function(session) rust_incomplete_rows(columns, n_rows, session), call)
 }
 
+# What an object has at the end of each of some paths.
+engine_pick_parts <- function(object, paths, call) {
+  engine_value(rust_pick_parts(object, paths), call)
+}
+
 # A hash of what each vector stores.
 engine_fingerprint <- function(columns, call) {
   with_engine(function(session) rust_fingerprint(columns, session), call)
@@ -92,5 +95,5 @@ engine_fingerprint <- function(columns, call) {
 # Random folds of equal size. The result and the numbers drawn are those of
 # `sample(rep_len(seq_len(k), n_rows))`, which would take a tenth of a large fit's time.
 engine_deal_folds <- function(n_rows, k, call) {
-  with_engine(function(session) rust_deal_folds(as.integer(n_rows), as.integer(k)), call)
+  engine_value(rust_deal_folds(as.integer(n_rows), as.integer(k)), call)
 }

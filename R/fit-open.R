@@ -16,10 +16,7 @@ open_fit <- function(fit, call, kinds = c("rpart", "tree", "forest"), name = "fi
     abort_argument(fit, name, paste0("a fit from ", whose, paste(makers, collapse = " or ")), call)
   }
   if (kind != "any_rpart" || inherits(fit, "ironbark_rpart")) {
-    record <- .subset2(fit, "ironbark")
-    if (!is.list(record) || !identical(record[["version"]], record_version)) {
-      fit <- migrate_fit(fit, call)
-    }
+    if (!has_current_record(fit)) fit <- migrate_fit(fit, call)
     check_record(unclass(fit), call)
   }
   check <- switch(kind, tree = check_tree, forest = check_forest_kind, check_rpart)

@@ -37,13 +37,19 @@ training_fingerprint <- function(training) {
   engine_fingerprint(c(training$predictors$columns, others), call = NULL)
 }
 
+has_current_record <- function(fit) {
+  record <- if (is.list(fit)) .subset2(fit, "ironbark")
+  is.list(record) && identical(record[["version"]], record_version)
+}
+
 check_record <- function(fit, call) {
   record <- fit[["ironbark"]]
   is_sound <- is.list(record[["source"]]) && is.list(record[["settings"]]) &&
     (is.list(record[["rows"]]) || is.null(record[["rows"]]))
   require_part(is_sound, "ironbark", call)
-  parts <- list(bare_terms(fit), record[["predictors"]], record[["response"]], attr(fit, "xlevels"))
-  check_reading(parts, parts[[1L]], parts[[2L]], parts[[3L]], parts[[4L]], call)
+  check_reading(
+    bare_terms(fit), record[["predictors"]], record[["response"]], attr(fit, "xlevels"), call = call
+  )
 }
 
 # A fit's terms without their environment, whose data a kept answer must not keep alive.

@@ -80,3 +80,15 @@ test_that("what is kept from one call does not outlast a change to the fit or th
   other <- randomForest(Species ~ Sepal.Width, iris, ntree = 20)
   expect_identical(after_a_call(other), read_in_full(other, row))
 })
+
+test_that("columns that are reordered or renamed in place are found again", {
+  skip_if_not_installed("data.table")
+  withr::local_seed(1)
+  fit <- randomForest(Sepal.Length ~ ., iris[1:4], ntree = 20)
+  row <- data.table::as.data.table(iris[1, 1:4])
+  expected <- predict(fit, row)
+  data.table::setcolorder(row, 4:1)
+  expect_identical(predict(fit, row), expected)
+  data.table::setnames(row, "Petal.Width", "other")
+  expect_error(predict(fit, row), "lacks `Petal.Width`")
+})

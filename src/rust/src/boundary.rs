@@ -48,14 +48,19 @@ fn failure(kind: &str, message: &str) -> Result<Robj> {
     named_list([("failure", strings(&[kind])?), ("message", strings(&[message])?)])
 }
 
+/// Whether a job is done on R's thread. `effort` counts values read, per tree.
+pub fn is_small(effort: f64) -> bool {
+    effort < SMALL_EFFORT
+}
+
 /// Runs `work`: on R's thread if it is small, and else on worker threads while R's thread reports
-/// progress and looks out for an interrupt. `effort` counts values read, per tree.
+/// progress and looks out for an interrupt.
 pub fn run<T: Send>(
     session: &List,
     effort: f64,
     work: impl FnOnce(&Job) -> Result<T> + Send,
 ) -> Result<T> {
-    if effort < SMALL_EFFORT {
+    if is_small(effort) {
         return work(&Job::default());
     }
     let session = Record::new(session);

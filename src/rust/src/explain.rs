@@ -21,7 +21,8 @@ fn with_trees(
         let (model, input) = (Record::stored(model), PredictorInput::new(predictors)?);
         let part = |name| model.get(name).and_then(Robj::as_list);
         if let Some(ensemble) = part("ensemble") {
-            let (ensemble, positions) = (Ensemble::new(&ensemble)?, input.positions()?);
+            let (ensemble, positions) =
+                (Ensemble::new(Record::stored(&ensemble))?, input.positions()?);
             let trees =
                 Trees::Forest { trees: &ensemble.trees()?, layout: ensemble.layout(&positions) };
             return routine(&trees, &input.borrow(Ordered::AsNumbers)?, Ordered::AsNumbers);

@@ -17,6 +17,7 @@ mod links;
 mod missing;
 mod neighbours;
 mod new_rows;
+mod parts;
 mod record;
 mod stored;
 mod survival;
@@ -36,6 +37,7 @@ extendr_api::extendr_module! {
     use links;
     use missing;
     use neighbours;
+    use parts;
     use stored;
     use survival;
     use tune;

@@ -2,19 +2,12 @@
 //! codes. Anything else, and every fault in the data, is left to R's reader.
 
 use extendr_api::prelude::*;
-use extendr_ffi::{R_NaString, SEXP, SEXPTYPE};
+use extendr_ffi::{R_NaString, SEXPTYPE};
 use ironbark_engine::{Column, Predictors, Result, Scale, Values};
 
 use crate::inputs::{Ordered, scale, values};
 use crate::record::Record;
-use crate::vectors::{Labels, borrow, items, labels};
-
-/// R keeps one copy of each string in each encoding, so the same address is the same text.
-#[allow(unsafe_code)]
-fn address(text: &Robj) -> SEXP {
-    // SAFETY: the address is only compared.
-    unsafe { text.get() }
-}
+use crate::vectors::{Labels, address, borrow, items, labels};
 
 #[allow(unsafe_code)]
 fn is_missing(text: &Robj) -> bool {

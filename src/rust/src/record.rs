@@ -4,7 +4,7 @@ use extendr_api::prelude::*;
 use extendr_ffi::SEXPTYPE;
 use ironbark_engine::{Error, Result, require_memory};
 
-use crate::vectors::{Element, Labels, borrow, items, labels, numbers};
+use crate::vectors::{Element, Labels, borrow, items, labels, numbers, text_bytes};
 
 /// A named list from R. It keeps the list protected, so that its elements can be borrowed.
 pub struct Record {
@@ -32,7 +32,7 @@ impl Record {
     /// A field, unless it is absent or `NULL`.
     pub fn get(&self, name: &str) -> Option<&Robj> {
         let names = labels(&self.list, Labels::Names);
-        let position = names.iter().position(|key| key.as_str() == Some(name))?;
+        let position = names.iter().position(|key| text_bytes(key) == name.as_bytes())?;
         items(&self.list, SEXPTYPE::VECSXP)?.get(position).filter(|value| !value.is_null())
     }
 
@@ -85,6 +85,11 @@ impl Record {
 
     pub fn list(&self, name: &str) -> Result<&[Robj]> {
         self.read(name, |value| items(value, SEXPTYPE::VECSXP))
+    }
+
+    /// A field that is a named list in turn.
+    pub fn record(&self, name: &str) -> Result<Record> {
+        self.read(name, |list| list.is_list().then(|| Record { list: list.clone(), ..*self }))
     }
 
     pub fn function(&self, name: &str) -> Result<Function> {

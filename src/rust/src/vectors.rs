@@ -6,7 +6,7 @@
 use extendr_api::AsTypedSlice;
 use extendr_api::prelude::*;
 use extendr_ffi::{
-    DATAPTR_OR_NULL, DATAPTR_RO, R_ClassSymbol, R_DimSymbol, R_LevelsSymbol, R_NamesSymbol,
+    DATAPTR_OR_NULL, DATAPTR_RO, R_CHAR, R_ClassSymbol, R_DimSymbol, R_LevelsSymbol, R_NamesSymbol,
     Rf_allocVector, Rf_getAttrib, Rf_mkCharLenCE, Rf_setAttrib, Rf_xlength, SET_STRING_ELT, SEXP,
     SEXPTYPE, TYPEOF, cetype_t,
 };
@@ -68,6 +68,14 @@ pub fn items(vector: &Robj, kind: SEXPTYPE) -> Option<&[Robj]> {
     (vector.sexptype() == kind).then(|| unsafe { contents(vector.get()) })?
 }
 
+/// R keeps one copy of each string in each encoding, so for strings the same address is the same
+/// text.
+#[allow(unsafe_code)]
+pub fn address(object: &Robj) -> SEXP {
+    // SAFETY: whatever reads through the address is unsafe itself.
+    unsafe { object.get() }
+}
+
 /// The attributes that hold text.
 #[derive(Clone, Copy)]
 pub enum Labels {
@@ -89,6 +97,16 @@ pub fn labels(vector: &Robj, which: Labels) -> &[Robj] {
         let labels = vector.is_vector().then(|| Rf_getAttrib(vector.get(), symbol));
         let labels = labels.filter(|&labels| TYPEOF(labels) == SEXPTYPE::STRSXP);
         labels.and_then(|labels| contents(labels)).unwrap_or_default()
+    }
+}
+
+/// The bytes of one of the strings that [`labels`] gives, which need no check of their encoding.
+#[allow(unsafe_code)]
+pub fn text_bytes(label: &Robj) -> &[u8] {
+    assert_eq!(label.sexptype(), SEXPTYPE::CHARSXP);
+    // SAFETY: a string holds as many bytes as its length.
+    unsafe {
+        std::slice::from_raw_parts(R_CHAR(label.get()).cast(), Rf_xlength(label.get()) as usize)
     }
 }
 

@@ -2,14 +2,13 @@
 
 use extendr_api::prelude::*;
 use ironbark_engine::forest::{Bags, Forest, Layout, StoredTree, Totals, Truth, Vote};
-use ironbark_engine::{Predictors, Result, try_table};
-use ndarray::{Array2, ArrayViewMut2};
+use ironbark_engine::{Predictors, Result};
+use ndarray::Array2;
 
 use super::ensemble::{Ensemble, Recipe, filled, filled_and, read_target};
-use super::figures::{read_timeline, write_winners};
+use super::figures::read_timeline;
 use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput};
-use crate::new_rows::NewRows;
 use crate::record::Record;
 use crate::vectors::{matrix, named_list, vector};
 
@@ -32,7 +31,8 @@ impl Application<'_> {
         routine: impl FnOnce(&Application) -> Result<Robj>,
     ) -> List {
         guard(|| {
-            let (ensemble, input) = (&Ensemble::new(ensemble)?, PredictorInput::new(predictors)?);
+            let (ensemble, input) =
+                (&Ensemble::new(Record::stored(ensemble))?, PredictorInput::new(predictors)?);
             let request = Record::new(request);
             let recipe = request.get("recipe").and_then(Robj::as_list);
             let recipe = recipe.as_ref().map(Recipe::new).transpose()?;
@@ -102,27 +102,6 @@ fn rust_forest_tally(ensemble: List, predictors: List, request: List, session: L
 }
 
 #[extendr]
-fn rust_forest_score(ensemble: List, frame: Robj, rows: i32, plan: List, session: List) -> List {
-    guard(|| {
-        let (ensemble, plan, rows) = (Ensemble::new(&ensemble)?, Record::new(&plan), rows as usize);
-        let Some(new) = NewRows::read(&frame, rows, &plan)? else { return Ok(Robj::default()) };
-        let (trees, layout, data) =
-            (ensemble.trees()?, ensemble.layout(&new.positions), new.borrow()?);
-        let mut sums = try_table(layout.vote.map_or(1, Vote::classes), rows)?;
-        let keeps_running_means = ensemble.keeps_running_means()?;
-        run(&session, (trees.len() * rows) as f64, |job| {
-            let votes = ArrayViewMut2::from_shape((0, rows), &mut []).expect("it is empty");
-            let totals = Totals { sums: sums.view_mut(), votes, keeps_running_means };
-            Forest::new(&trees, layout, &data, job)?.tally(None, None, totals)
-        })?;
-        match layout.vote {
-            Some(vote) if plan.flag("picks_class")? => write_winners(sums.view(), vote),
-            _ => vector(sums.iter().copied()),
-        }
-    })
-}
-
-#[extendr]
 fn rust_forest_permute(ensemble: List, predictors: List, request: List, session: List) -> List {
     Application::with([&ensemble, &predictors, &request, &session], |applied| {
         let request = &applied.request;
@@ -184,7 +163,6 @@ fn rust_forest_survival(ensemble: List, predictors: List, request: List, session
 extendr_module! {
     mod apply;
     fn rust_forest_tally;
-    fn rust_forest_score;
     fn rust_forest_permute;
     fn rust_forest_each;
     fn rust_forest_leaves;

@@ -76,12 +76,10 @@ pub struct Ensemble {
 }
 
 impl Ensemble {
-    pub fn new(ensemble: &List) -> Result<Self> {
-        let record = Record::stored(ensemble);
-        let trees = record.get("trees").and_then(Robj::as_list);
+    pub fn new(record: Record) -> Result<Self> {
         let cutoffs = record.optional("cutoff", Record::numbers)?;
         Ok(Ensemble {
-            trees: Record::stored(&trees.ok_or_else(|| record.invalid("trees"))?),
+            trees: record.record("trees")?,
             levels: read_levels(&record)?,
             vote: cutoffs.map(|cutoffs| read_vote(&record, Some(cutoffs))).transpose()?,
             record,
@@ -104,10 +102,11 @@ impl Ensemble {
                 pool: pool.split_off(..pooled as usize)?,
             })
         };
-        let taken: Option<Vec<_>> = sizes.iter().zip(trees.slice("n_pooled")?).map(take).collect();
+        let mut taken = Vec::with_capacity(sizes.len());
+        taken.extend(sizes.iter().zip(trees.slice("n_pooled")?).map_while(take));
         let rest = columns.len() + values.len() + links.len() + draws.len() + pool.len();
-        let taken = taken.filter(|taken| taken.len() == sizes.len() && rest == 0);
-        taken.ok_or_else(|| self.record.invalid("trees"))
+        (taken.len() == sizes.len() && rest == 0).ok_or_else(|| self.record.invalid("trees"))?;
+        Ok(taken)
     }
 
     pub fn keeps_running_means(&self) -> Result<bool> {
@@ -122,7 +121,7 @@ impl Ensemble {
 #[extendr]
 fn rust_forest_nodes(ensemble: List, numbers: Robj) -> List {
     guard(|| {
-        let ensemble = Ensemble::new(&ensemble)?;
+        let ensemble = Ensemble::new(Record::stored(&ensemble))?;
         let (trees, numbers) = (ensemble.trees()?, borrow::<i32>(&numbers).unwrap_or_default());
         list(numbers.iter().map(|&number| {
             let tree = trees.get((number as usize).wrapping_sub(1));

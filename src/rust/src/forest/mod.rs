@@ -4,6 +4,7 @@ mod apply;
 mod ensemble;
 mod figures;
 mod plant;
+mod score;
 
 pub use ensemble::{Ensemble, filled, filled_and};
 
@@ -12,5 +13,6 @@ extendr_api::extendr_module! {
     use apply;
     use figures;
     use plant;
+    use score;
     use ensemble;
 }

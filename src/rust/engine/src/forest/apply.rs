@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayViewMut1, ArrayViewMut2, Axis};
 
-use super::route::Route;
+use super::route::{Route, repays_steps};
 use super::router::Router;
 use super::stored::{Layout, StoredTree, damaged};
 use super::{Bags, Vote};
@@ -18,6 +18,9 @@ const BATCH_BYTES: usize = 1 << 27;
 const BLOCK_KEYS: usize = 1 << 16;
 /// However wide the rows are, a block has room for this many.
 const LEAST_FULL_BLOCK: usize = 512;
+/// Up to this many pairs of a row and a tree can be walked together.
+const MOST_WALKS: usize = 1 << 14;
+
 /// Where a row needs all its leaves at once, rows are taken in slabs with about this many.
 const SLAB_LEAVES: usize = 1 << 25;
 
@@ -83,6 +86,12 @@ impl<'a> Forest<'a> {
         visit: impl Fn(&mut S, Visit) -> Result<()> + Sync,
     ) -> Result<()> {
         bags.map_or(Ok(()), |bags| bags.check(self.trees.len(), self.data.rows()))?;
+        if let ([state], None) = (&mut *states, bags)
+            && rows.len() * self.trees.len() <= MOST_WALKS
+            && !repays_steps(&self.trees[0], rows.len())
+        {
+            return self.visit_few(rows, |seen| visit(state, seen));
+        }
         let (job, block_rows, width) = (self.job, self.block_rows(), self.router.width());
         let tree_bytes = Route::bytes(&self.trees[0]) + self.data.rows() / 8;
         let batch = (BATCH_BYTES / tree_bytes.max(1)).max(job.threads()).min(self.trees.len());
@@ -117,6 +126,22 @@ impl<'a> Forest<'a> {
                 job.advance(routes.len());
                 Ok(())
             })?;
+        }
+        Ok(())
+    }
+
+    fn visit_few(
+        &self,
+        rows: Range<usize>,
+        mut visit: impl FnMut(Visit) -> Result<()>,
+    ) -> Result<()> {
+        let keys = self.router.keys(rows.clone(), rows.len())?;
+        let leaves = self.router.walk_together(self.trees, &keys, rows.len())?;
+        let rows = &Vec::from_iter(0..rows.len() as Row);
+        for (position, (&tree, leaves)) in
+            self.trees.iter().zip(leaves.chunks(rows.len())).enumerate()
+        {
+            visit(Visit { position, route: &self.router.route_without_steps(tree), rows, leaves })?;
         }
         Ok(())
     }

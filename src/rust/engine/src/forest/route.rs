@@ -1,7 +1,7 @@
 //! Sends rows down a stored tree.
 //!
 //! A few rows make each step as they meet its node, so that their cost follows the depth of the
-//! tree. Many rows share a table of all its steps. Near the root they are divided node by node, and
+//! tree, and they walk all trees at once. Many rows share a table of all its steps. Near the root they are divided node by node, and
 //! below that they descend in lockstep, so that their loads overlap.
 
 use std::hint::select_unpredictable;
@@ -42,7 +42,7 @@ impl<'a> Router<'a> {
     pub(super) fn route(&'a self, tree: StoredTree<'a>, rows: usize) -> Result<Route<'a>> {
         tree.check_lengths()?;
         let (mut steps, mut bitmaps) = (Vec::new(), Vec::new());
-        if rows >= tree.size() / NODES_PER_ROW + PASSES {
+        if repays_steps(&tree, rows) {
             steps = self.steps(&tree)?;
         }
         if self.lists_levels {
@@ -54,6 +54,58 @@ impl<'a> Router<'a> {
         }
         Ok(Route { router: self, tree, steps, bitmaps })
     }
+
+    /// A route for leaves that are already known.
+    #[inline(always)]
+    pub(super) fn route_without_steps(&'a self, tree: StoredTree<'a>) -> Route<'a> {
+        Route { router: self, tree, steps: Vec::new(), bitmaps: Vec::new() }
+    }
+
+    /// Tree by tree, the leaf of each of a few `rows`. Every walk takes one step in its turn, so
+    /// that none waits for its next node.
+    pub(super) fn walk_together(
+        &self,
+        trees: &[StoredTree],
+        keys: &[u64],
+        rows: usize,
+    ) -> Result<Vec<u32>> {
+        trees.iter().try_for_each(StoredTree::check_lengths)?;
+        let mut nodes = vec![0; trees.len() * rows];
+        let mut walks = Vec::with_capacity(nodes.len());
+        for (first, tree) in (0..).step_by(rows).zip(trees) {
+            walks.extend((0..rows as u32).map(|row| (tree, first + row, row)));
+        }
+        while !walks.is_empty() {
+            let mut going = 0;
+            for turn in 0..walks.len() {
+                let walk @ (tree, place, row) = walks[turn];
+                let node = &mut nodes[place as usize];
+                let next =
+                    self.next_node(tree, *node, |slot| keys[slot as usize * rows + row as usize])?;
+                walks[going] = walk;
+                going += usize::from(std::mem::replace(node, next) != next);
+            }
+            walks.truncate(going);
+        }
+        Ok(nodes)
+    }
+
+    /// Makes a node's step, and follows it. A leaf leads to itself.
+    #[inline(always)]
+    fn next_node(&self, tree: &StoredTree, node: u32, key: impl Fn(u32) -> u64) -> Result<u32> {
+        let step = self.step(tree, node as usize)?;
+        let key = key(step.slot());
+        let goes_right = match step.kind() {
+            Step::LISTED => is_listed_right(tree, node as usize, key as i32),
+            _ => step.sends_right(key),
+        };
+        Ok(select_unpredictable(goes_right, step.right, node + 1))
+    }
+}
+
+/// Whether a table of all a tree's steps repays its making.
+pub(super) fn repays_steps(tree: &StoredTree, rows: usize) -> bool {
+    rows >= tree.size() / NODES_PER_ROW + PASSES
 }
 
 /// A listed step, with a bitmap for its list unless that would be too long.
@@ -88,16 +140,18 @@ impl Route<'_> {
             .map_or_else(|| self.tree.values[leaf], |step| f64::from_bits(step.word))
     }
 
-    /// Whether a leaf is known to hold one class, without a look at the stored tree.
+    /// Whether a leaf holds one class.
     #[inline(always)]
     pub fn is_pure(&self, leaf: usize) -> bool {
-        self.steps.get(leaf).is_some_and(|step| step.kind() == Step::PURE)
+        self.steps
+            .get(leaf)
+            .map_or_else(|| self.tree.links[leaf] == 0, |step| step.kind() == Step::PURE)
     }
 
     /// The node to which a step leads, given the key at its slot.
     #[inline(always)]
     fn follow<const LISTS: bool>(&self, node: u32, step: &Step, key: u64) -> u32 {
-        let mut goes_right = key >= step.word << (key as u32 & step.kind());
+        let mut goes_right = step.sends_right(key);
         if LISTS {
             let is_mapped = step.kind() == Step::MAPPED;
             let place = select_unpredictable(is_mapped, step.word.wrapping_add(key / 64), 0);
@@ -150,11 +204,10 @@ impl Route<'_> {
     #[inline(always)]
     fn walk(&self, mut node: u32, key: impl Fn(u32) -> u64) -> Result<u32> {
         loop {
-            let step = self.router.step(&self.tree, node as usize)?;
-            if step.right == node {
+            let next = self.router.next_node(&self.tree, node, &key)?;
+            if std::mem::replace(&mut node, next) == next {
                 return Ok(node);
             }
-            node = self.follow::<true>(node, &step, key(step.slot()));
         }
     }
 }

@@ -64,6 +64,12 @@ impl Step {
         self.slot_and_kind % u64::BITS
     }
 
+    /// Whether a row with this key goes right, unless the step's levels are listed or mapped.
+    #[inline(always)]
+    pub fn sends_right(&self, key: u64) -> bool {
+        key >= self.word << (key as u32 & self.kind())
+    }
+
     /// Puts first those of `rows` that go left at its node, unless it is mapped, and gives their
     /// number. `keys` are those at its slot.
     #[inline(always)]
@@ -227,10 +233,11 @@ impl<'a> Router<'a> {
         Some(self.forms.get(column + 1)?.places).filter(|places| places[0] > 0)
     }
 
-    /// A node's step, and whether the node is valid but for any list that it refers to. There is no
-    /// branch on the node, since leaves and splits follow one another at random.
+    /// A node's step, and whether the node is valid but for any list that it refers to. In a pass
+    /// over `ALL` nodes, leaves and splits follow one another at random, so there is no branch on the
+    /// node. A walk meets one leaf, and works out only what its node needs.
     #[inline(always)]
-    fn draft(
+    fn draft<const ALL: bool>(
         &self,
         node: usize,
         size: usize,
@@ -238,27 +245,31 @@ impl<'a> Router<'a> {
     ) -> (Step, bool) {
         let (is_leaf, missing_right) = (column == 0, column < 0);
         let form = &self.forms[(column.unsigned_abs() as usize).min(self.forms.len() - 1)];
-        // The lowest bit lifts a word whose top bit is set above any key of a level.
-        let bits = (value as i64 as u64) << 2 | u64::from(!missing_right) << 1 | 1;
-        let words = [
-            number_key(value).wrapping_add(1),
-            bits << (62 - MASK_LEVELS),
-            form.levels.into(),
-            value.to_bits(),
-        ];
+        let word = |which: usize| match which {
+            0 => number_key(value).wrapping_add(1),
+            // The lowest bit lifts a word whose top bit is set above any key of a level.
+            1 => {
+                ((value as i64 as u64) << 2 | u64::from(!missing_right) << 1 | 1)
+                    << (62 - MASK_LEVELS)
+            }
+            2 => form.levels.into(),
+            _ => value.to_bits(),
+        };
+        let word =
+            if ALL { [word(0), word(1), word(2), word(3)][form.word % 4] } else { word(form.word) };
         let kind = form.kind + u32::from(is_leaf & (link == 0)) * Step::PURE;
         let right = node + select_unpredictable(is_leaf, 0, link as u32 as usize);
-        let step =
-            Step::new(words[form.word % 4], form.places[usize::from(missing_right)], kind, right);
+        let step = Step::new(word, form.places[usize::from(missing_right)], kind, right);
         let is_split = (form.places[0] > 0) & (link >= 2) & (right < size) & !value.is_nan();
-        (step, select_unpredictable(is_leaf, self.layout.admits(value), is_split))
+        let is_prediction = (ALL || is_leaf) && self.layout.admits(value);
+        (step, select_unpredictable(is_leaf, is_prediction, is_split))
     }
 
     /// Checks a node, and makes its step.
     #[inline(always)]
     pub(super) fn step(&self, tree: &StoredTree, node: usize) -> Result<Step> {
         let stored = (tree.columns[node], tree.values[node], tree.links[node]);
-        let (step, is_valid) = self.draft(node, tree.size(), stored);
+        let (step, is_valid) = self.draft::<false>(node, tree.size(), stored);
         is_valid.ok_or_else(|| self.fault(stored.0))?;
         if step.kind() == Step::LISTED {
             tree.list((stored.1 as i32).wrapping_abs())?;
@@ -270,7 +281,7 @@ impl<'a> Router<'a> {
     pub(super) fn steps(&self, tree: &StoredTree) -> Result<Vec<Step>> {
         let (nodes, mut are_valid) = (tree.columns.iter().zip(tree.values).zip(tree.links), true);
         let steps = Vec::from_iter(nodes.enumerate().map(|(node, ((&column, &value), &link))| {
-            let (step, is_valid) = self.draft(node, tree.size(), (column, value, link));
+            let (step, is_valid) = self.draft::<true>(node, tree.size(), (column, value, link));
             are_valid &= is_valid;
             step
         }));
