@@ -98,14 +98,15 @@ frame_data <- function(frame, call) {
   offsets <- attr(terms, "offset")
   offset <- if (!is.null(offsets)) own_copy(total_offset(variables[offsets], call))
   weights <- variables[["(weights)"]]
-  if (!is.null(offset) && has_infinite(offset)) {
+  if (!is.null(offset) && engine_has_infinite(offset, call)) {
     abort("data", "The offset has infinite values.", call = call)
   }
   predictors <- lay_out_predictors(variables, terms)
   response <- training_response(variables[[1L]], names(variables)[1L], call)
+  is_bare <- is.double(response) && is.null(attributes(response))
   list(
     predictors = training_predictors(predictors$columns, predictors$layout, n_rows, call),
-    response = own_copy(response),
+    response = if (is_bare) engine_repeat(response, n_rows, call) else own_copy(response),
     weights = if (!is.null(weights)) own_copy(check_weights(weights, call)),
     offset = offset,
     terms = terms,
@@ -136,15 +137,10 @@ training_response <- function(response, name, call) {
   if (is.factor(response) || (is.character(response) && !is.matrix(response))) {
     return(training_factor(response, name, call, is_response = TRUE))
   }
-  if (is.double(response) && has_infinite(response)) {
+  if (is.double(response) && engine_has_infinite(response, call)) {
     abort("data", "The response `", name, "` has infinite values.", column = name, call = call)
   }
   response
-}
-
-has_infinite <- function(x) {
-  x <- unclass(x)
-  !is.finite(sum(x)) && any(is.infinite(x))
 }
 
 # The `xlevels` attribute of an rpart fit or a forest: the levels of each factor.

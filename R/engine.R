@@ -15,6 +15,7 @@
 #   `surrogates`, `use_surrogates`, `charge_missing`, `unplaced` (`"stay"` or `"heavier"`),
 #   `surrogate_base` (`"primary"` or `"both"`), `ordered_as` (`"numbers"` or `"levels"`), `sides`
 #   (`"lower_mean_left"` or `"first_left"`), and the stopping rule: `cp` or `min_gain`.
+# `folds`: `NULL`, an integer label per row, or a list of the `count` of folds to deal.
 # Gives a list of
 #   * `tree`, the routing table. Per node, in preorder: `number`, `column` (0 at a
 #     leaf), `weight`, `n_competitors`, `n_surrogates`. Per split: `split_column` and a
@@ -80,6 +81,15 @@ engine_incomplete_rows <- function(columns, n_rows, call) {
     if (is.character(columns[[j]])) columns[[j]] <- nchar(columns[[j]], "bytes", keepNA = TRUE)
   }
   with_engine(function(session) rust_incomplete_rows(columns, n_rows, session), call)
+}
+
+engine_has_infinite <- function(doubles, call) {
+  with_engine(function(session) rust_has_infinite(doubles, session), call)
+}
+
+# A new vector of this `length`, without attributes, from one double or as many.
+engine_repeat <- function(doubles, length, call) {
+  with_engine(function(session) rust_repeat(doubles, as.double(length), session), call)
 }
 
 # What an object has at the end of each of some paths.

@@ -189,11 +189,11 @@ check_rpart_cost <- function(cost, n_columns, call) {
   as.double(cost)
 }
 
-# Each row's fold. A count draws the folds exactly as rpart does, so one seed gives one table in
-# both packages.
+# Each row's fold, or the `count` of folds for the engine to deal as the tree grows. It draws them
+# exactly as rpart does, so one seed gives one table in both packages.
 rpart_folds <- function(xval, n_rows, dropped, call) {
   if (length(xval) > 1L) return(as_folds(xval, n_rows, "xval", call, dropped))
-  if (xval == 0) return(NULL)
-  folds <- engine_deal_folds(n_rows, min(xval, n_rows), call)
-  if (xval > 1) folds
+  # rpart draws for a single fold too, and then does not use it.
+  if (xval == 1) engine_deal_folds(n_rows, 1L, call)
+  if (xval > 1) list(count = min(xval, n_rows))
 }

@@ -138,7 +138,7 @@ rescore_tree <- function(fit, newdata, weights, eps, call) {
   classes <- attr(fit, "ylevels")
   y <- if (is.null(classes)) observed$y else factor(observed$y, seq_along(classes), classes)
   fit$y <- stats::setNames(y, new$row_names)
-  fit$weights <- kept_weights(observed$weights, new$row_names)
+  fit$weights <- kept_weights(observed$weights, new$row_names, call)
   fit$ironbark$rows$offset <- new$offset
   fit[c("model", "x")] <- NULL
   # The frame's class shares are still the training data's, so errors are counted from these rows.

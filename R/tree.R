@@ -90,7 +90,7 @@ grow_tree <- function(training, settings, keep, call) {
     fit[[part]] <- switch(part,
       x = structure(predictor_matrix(training), column.levels = predictors$levels),
       y = stats::setNames(y, training$row_names),
-      weights = kept_weights(training$weights, training$row_names)
+      weights = kept_weights(training$weights, training$row_names, call)
     )
   }
   fit$ironbark <- new_record(training, settings, exact_splits(grown$tree), training$offset)
@@ -98,8 +98,8 @@ grow_tree <- function(training, settings, keep, call) {
 }
 
 # The `weights` of a fit: named if they were given, and otherwise ones.
-kept_weights <- function(weights, row_names) {
-  if (is.null(weights)) rep(1, length(row_names)) else stats::setNames(weights, row_names)
+kept_weights <- function(weights, row_names, call) {
+  if (is.null(weights)) engine_repeat(1, length(row_names), call) else name_rows(weights, row_names)
 }
 
 # What a `tree()` is fitted to: a factor, or numbers less their offset.

@@ -68,7 +68,14 @@ test_that("random folds are those of sample(), under any generator", {
       ))
     }
     for (n in c(1, 2, 9, 32768, 65536, 70001)) {
-      expect_identical(draw(rpart_folds(10, n, NULL, NULL)), draw(rep_len(1:10, n)[sample.int(n)]))
+      dealt <- draw(engine_deal_folds(n, min(n, 10), NULL))
+      expect_identical(dealt, draw(rep_len(1:10, n)[sample.int(n)]))
+    }
+    # A fit deals them while its tree grows, on R's thread alone or beside others.
+    for (n in c(60, 70001)) {
+      rows <- data.frame(x = sin(seq_len(n)), y = sin(seq_len(n)) + cos(7 * seq_len(n)))
+      given <- draw(rpart(y ~ x, rows, xval = rep_len(1:10, n)[sample.int(n)])$cptable)
+      expect_identical(draw(rpart(y ~ x, rows)$cptable), given)
     }
   }
 })
@@ -77,5 +84,6 @@ test_that("a damaged seed is R's own error", {
   withr::local_seed(1)
   assign(".Random.seed", .Random.seed[1:5], globalenv()) # nolint: object_name_linter.
   expect_error(rpart(mpg ~ wt, mtcars), "wrong length")
+  expect_error(rpart(mpg ~ ., mtcars[rep(1:32, 100), ]), "wrong length")
   rm(".Random.seed", envir = globalenv())
 })

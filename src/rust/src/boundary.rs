@@ -1,6 +1,7 @@
 //! The one place where failures cross into R, and where R's thread watches a job.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 
 use extendr_api::prelude::*;
 use ironbark_engine::{Cushioned, Error, Job, Result, keep_cushion, require_memory};
@@ -14,6 +15,14 @@ static ALLOCATOR: Cushioned = Cushioned;
 
 /// A job with less effort than this (about a third of a millisecond) is not worth a thread.
 const SMALL_EFFORT: f64 = 25_000.0;
+/// Starting a thread takes as long as this much effort. They start one by one and then share the
+/// work, so the best number is the square root of the job's effort over this.
+const EFFORT_PER_THREAD: f64 = 2_500.0;
+
+/// Read once, since on Linux that takes as long as starting the threads.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+
 /// A pass over this many bytes takes as long as a tree takes over one value.
 const BYTES_PER_EFFORT: f64 = 200.0;
 
@@ -60,26 +69,36 @@ pub fn run<T: Send>(
     effort: f64,
     work: impl FnOnce(&Job) -> Result<T> + Send,
 ) -> Result<T> {
+    run_beside(session, effort, || (), work)
+}
+
+/// The same, but if the work is on other threads, R's thread first runs an `errand`.
+pub fn run_beside<T: Send>(
+    session: &List,
+    effort: f64,
+    errand: impl FnOnce(),
+    work: impl FnOnce(&Job) -> Result<T> + Send,
+) -> Result<T> {
     if is_small(effort) {
         return work(&Job::default());
     }
     let session = Record::new(session);
     let ask =
         |name: &str, number: f64| call(&session.function(name)?, &[vector([number].into_iter())?]);
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = numbers(&ask("threads", cores as f64)?).expect("R gives a number")[0];
-    Job::run(threads as usize, |done| ask("watch", done).is_ok(), work)
+    let useful = (effort / EFFORT_PER_THREAD).sqrt().floor().min(*CORES as f64);
+    let threads = numbers(&ask("threads", useful)?).expect("R gives a number")[0];
+    Job::run(threads as usize, errand, |done| ask("watch", done).is_ok(), work)
 }
 
 /// Applies `work` to some items, which between them make one quick pass over this many bytes.
-pub fn scan<I: Sync, T: Send>(
+pub fn scan<I: Send, T: Send>(
     session: &List,
     bytes: usize,
-    items: &[I],
-    work: impl Fn(&I) -> T + Sync,
+    items: impl Iterator<Item = I> + Send,
+    work: impl Fn(I) -> T + Sync,
 ) -> Result<Vec<T>> {
     let effort = bytes as f64 / BYTES_PER_EFFORT;
-    run(session, effort, |job| job.map_if(true, items.iter(), |item| Ok(work(item))))
+    run(session, effort, |job| job.map_if(true, items, |item| Ok(work(item))))
 }
 
 #[extendr]

@@ -21,7 +21,7 @@ fn rust_fingerprint(columns: List, session: List) -> List {
         let size = columns.iter().map(|column| column.len()).sum();
         // The 53 bits that a double holds exactly.
         let hash = |column: &&[u8]| (XxHash3_64::oneshot(column) >> 11) as f64;
-        vector(scan(&session, size, &columns, hash)?.into_iter())
+        vector(scan(&session, size, columns.iter(), hash)?.into_iter())
     })
 }
 

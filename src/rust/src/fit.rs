@@ -1,13 +1,13 @@
 //! The routines that grow single trees.
 
 use extendr_api::prelude::*;
-use ironbark_engine::{
-    Folds, Growth, Job, Learner, Model, Predictors, Pruning, Response, Result, Stop,
-};
+use ironbark_engine::{Folds, Growth, Job, Learner, Predictors, Pruning, Response, Result, Stop};
 use ndarray::{ArrayViewMut3, Axis};
 
-use crate::boundary::{guard, run};
+use crate::boundary::{guard, run_beside};
+use crate::folds::Dealer;
 use crate::inputs::{self, PredictorInput, ResponseInput};
+use crate::record::Record;
 use crate::tree_writer::write_tree;
 use crate::vectors::{
     allocate, borrow, doubles, elements, flag, matrix, named_list, vector, with_dim,
@@ -22,7 +22,9 @@ pub struct Problem<'a> {
     pub input: &'a ResponseInput,
     pub response: Response<'a>,
     pub growth: Growth,
+    /// The folds are given as labels, or are yet to be dealt, or there are none.
     labels: Option<&'a [i32]>,
+    dealer: Option<Dealer>,
     session: &'a List,
 }
 
@@ -37,8 +39,12 @@ impl Problem<'_> {
             let (growth, ordered_as) = inputs::growth(growth)?;
             let (predictors, input) =
                 (PredictorInput::new(predictors)?, ResponseInput::new(response)?);
+            let data = predictors.borrow(ordered_as)?;
+            let count =
+                folds.as_list().map(|folds| Record::new(&folds).optional("count", Record::count));
             routine(&Problem {
-                data: predictors.borrow(ordered_as)?,
+                dealer: count.transpose()?.flatten().map(|count| Dealer::new(data.rows(), count)),
+                data,
                 response: input.borrow()?,
                 input: &input,
                 growth,
@@ -51,8 +57,8 @@ impl Problem<'_> {
     fn effort(&self) -> f64 {
         let columns = self.data.columns();
         let has_large_factor = columns.iter().any(|c| c.scale.levels() > Some(QUICK_LEVELS));
-        let trees =
-            1 + self.labels.and_then(|labels| labels.iter().max()).map_or(0, |&k| k as usize);
+        let given = self.labels.and_then(|labels| labels.iter().max()).map_or(0, |&k| k as usize);
+        let trees = 1 + self.dealer.as_ref().map_or(given, |dealer| dealer.count);
         let values = (self.data.rows() * columns.len().max(1)) as f64 * trees as f64;
         match &self.response {
             // Callbacks need R's thread, where R itself notices an interrupt.
@@ -69,24 +75,31 @@ impl Problem<'_> {
         &self,
         work: impl FnOnce(&Learner, Option<&Folds>, &Job) -> Result<T> + Send,
     ) -> Result<T> {
-        let (data, response, growth) = (&self.data, &self.response, &self.growth);
-        let (weights, labels) = (self.input.weights()?, self.labels);
-        run(self.session, self.effort(), |job| {
-            let folds = labels.map(Folds::new).transpose()?;
-            work(&Learner::new(data, response, weights, growth, job)?, folds.as_ref(), job)
-        })
+        self.solve_after(|_| Ok(()), |(), learner, folds, job| work(learner, folds, job))
     }
-}
 
-/// A tree, its nodes' complexities and its table, the last two under the complexity rule only.
-type Grown = (Model, Option<(Vec<f64>, Vec<Pruning>)>);
-
-fn grow(learner: &Learner, folds: Option<&Folds>, stop: Stop) -> Result<Grown> {
-    if let Stop::Complexity(_) = stop {
-        let (pruned, table) = learner.grow_with_table(folds)?;
-        Ok((pruned.model, Some((pruned.complexity, table))))
-    } else {
-        Ok((learner.grow()?, None))
+    /// The same, with the result of a `first` step, beside which the folds are dealt.
+    fn solve_after<First: Send, T: Send>(
+        &self,
+        first: impl FnOnce(&Learner) -> Result<First> + Send,
+        work: impl FnOnce(First, &Learner, Option<&Folds>, &Job) -> Result<T> + Send,
+    ) -> Result<T> {
+        let (data, response, growth) = (&self.data, &self.response, &self.growth);
+        let (weights, labels, dealer) = (self.input.weights()?, self.labels, self.dealer.as_ref());
+        let folds = || match dealer {
+            Some(dealer) => Folds::new(dealer.labels()?).map(Some),
+            None => labels.map(Folds::new).transpose(),
+        };
+        let draw = || dealer.into_iter().for_each(Dealer::draw);
+        run_beside(self.session, self.effort(), draw, |job| {
+            let start = || {
+                let learner = Learner::new(data, response, weights, growth, job)?;
+                first(&learner).map(|done| (done, learner))
+            };
+            let (folds, started) = job.join(folds, start);
+            let (done, learner) = started?;
+            work(done, &learner, folds?.as_ref(), job)
+        })
     }
 }
 
@@ -122,8 +135,18 @@ fn fit(problem: &Problem) -> Result<Robj> {
     let (data, stop) = (&problem.data, problem.growth.stop);
     let mut leaves = allocate::<i32>(data.rows())?;
     let slots = elements::<i32>(&mut leaves);
-    let (model, prunings, risks) = problem.solve(|learner, folds, job| {
-        let (model, prunings) = grow(learner, folds, stop)?;
+    let has_folds = problem.labels.is_some() || problem.dealer.is_some();
+    let grow = |learner: &Learner| {
+        matches!(stop, Stop::Complexity(_)).then(|| learner.grow_pruned(has_folds)).transpose()
+    };
+    let (model, prunings, risks) = problem.solve_after(grow, |pruned, learner, folds, job| {
+        let (model, prunings) = match pruned {
+            Some(pruned) => {
+                let (pruned, table) = learner.tabulate(pruned, folds)?;
+                (pruned.model, Some((pruned.complexity, table)))
+            }
+            None => (learner.grow()?, None),
+        };
         model.tree.locate(data, slots, |node| node as i32 + 1, job)?;
         let risks = Vec::from_iter(model.nodes.iter().map(|node| learner.unscale(node.fit.risk)));
         Ok((model, prunings, risks))

@@ -1,14 +1,16 @@
 //! Deals rows into folds with R's random numbers.
 
 use std::ffi::c_uint;
+use std::sync::OnceLock;
+use std::thread::{self, ThreadId};
 
 use extendr_api::prelude::*;
 use extendr_ffi::{GetRNGstate, PutRNGstate, R_NilValue, R_unif_index};
-use ironbark_engine::Result;
+use ironbark_engine::{Error, Result, try_capacity, try_zeros};
 
 use crate::boundary::guard;
 use crate::jumps::catch_jump;
-use crate::vectors::{allocate, elements};
+use crate::vectors::vector;
 
 /// R's `sample.kind = "Rejection"`, its default.
 const REJECTION: c_uint = 1;
@@ -55,18 +57,49 @@ fn draw_picks(picks: &mut [i32]) -> Result<Robj> {
     }
 }
 
-/// Draws without replacement from the labels 1 to `folds`, repeated to the length of `rows`.
+/// Draws without replacement from the labels 1 to `count`, repeated to the number of rows. Only R's
+/// thread may draw the picks, but any may turn them into labels.
+pub struct Dealer {
+    rows: usize,
+    pub count: usize,
+    thread: ThreadId,
+    picks: OnceLock<Result<Vec<i32>>>,
+}
+
+impl Dealer {
+    /// Call it on R's thread.
+    pub fn new(rows: usize, count: usize) -> Dealer {
+        Dealer { rows, count, thread: thread::current().id(), picks: OnceLock::new() }
+    }
+
+    /// Draws the picks, if this is R's thread and they are yet to be drawn.
+    pub fn draw(&self) {
+        if thread::current().id() == self.thread {
+            self.picks.get_or_init(|| {
+                let mut picks = try_zeros(self.rows)?;
+                draw_picks(&mut picks).map(|_| picks)
+            });
+        }
+    }
+
+    /// Each row's fold. On another thread, it waits for R's to [`Self::draw`].
+    pub fn labels(&self) -> Result<Vec<i32>> {
+        self.draw();
+        let (picks, mut pool) =
+            (self.picks.wait().as_ref().map_err(Error::clone)?, try_capacity(self.rows)?);
+        pool.extend((1..=self.count as i32).cycle().take(self.rows));
+        // A label that is drawn takes the place of the last, so they gather at the end in reverse.
+        for (last, &pick) in (0..self.rows).rev().zip(picks) {
+            pool.swap(pick as usize, last);
+        }
+        pool.reverse();
+        Ok(pool)
+    }
+}
+
 #[extendr]
 fn rust_deal_folds(rows: i32, folds: i32) -> List {
-    guard(|| {
-        let mut dealt = allocate::<i32>(rows as usize)?;
-        let slots = elements::<i32>(&mut dealt);
-        // With all picks known beforehand, the scattered reads below can overlap.
-        draw_picks(slots)?;
-        let mut pool = Vec::from_iter((1..=folds).cycle().take(slots.len()));
-        slots.iter_mut().for_each(|slot| *slot = pool.swap_remove(*slot as usize));
-        Ok(dealt)
-    })
+    guard(|| vector(Dealer::new(rows as usize, folds as usize).labels()?.into_iter()))
 }
 
 extendr_module! {

@@ -6,6 +6,7 @@
 
 mod boundary;
 mod callbacks;
+mod copies;
 mod explain;
 mod fingerprint;
 mod fit;
@@ -29,6 +30,7 @@ mod vectors;
 extendr_api::extendr_module! {
     mod ironbark;
     use boundary;
+    use copies;
     use explain;
     use fingerprint;
     use fit;

@@ -24,14 +24,13 @@ fn rust_incomplete_rows(columns: List, rows: i32, session: List) -> List {
     guard(|| {
         let (vectors, rows) = (Vec::from_iter(columns.values()), rows as usize);
         let (reals, codes) = (columns_of::<f64>(&vectors, rows), columns_of::<i32>(&vectors, rows));
-        let firsts = Vec::from_iter((0..rows).step_by(BLOCK_ROWS));
-        let found =
-            scan(&session, rows * (8 * reals.len() + 4 * codes.len()), &firsts, |&first| {
-                let mut flags = vec![false; BLOCK_ROWS.min(rows - first)];
-                flag(&reals, first, |value| value.is_nan(), &mut flags);
-                flag(&codes, first, i32::is_na, &mut flags);
-                Vec::from_iter((first..).zip(flags).filter_map(|(row, flag)| flag.then_some(row)))
-            })?;
+        let firsts = (0..rows).step_by(BLOCK_ROWS);
+        let found = scan(&session, rows * (8 * reals.len() + 4 * codes.len()), firsts, |first| {
+            let mut flags = vec![false; BLOCK_ROWS.min(rows - first)];
+            flag(&reals, first, |value| value.is_nan(), &mut flags);
+            flag(&codes, first, i32::is_na, &mut flags);
+            Vec::from_iter((first..).zip(flags).filter_map(|(row, flag)| flag.then_some(row)))
+        })?;
         positions(&found.concat())
     })
 }

@@ -18,13 +18,10 @@ impl ByteSet {
 
     /// Those of `rows` whose byte is in the set.
     pub fn select(&self, rows: &RowSet, bytes: &[[u8; BLOCK]]) -> RowSet {
-        let mut blocks = rows.blocks().to_vec();
-        dispatch!(Level::new(), simd => {
-            for block in &mut blocks {
-                block.mask &= self.contains_each(simd, &bytes[block.number]);
-            }
-        });
-        RowSet::from_blocks(blocks)
+        dispatch!(Level::new(), simd => rows.filter(
+            #[inline(always)]
+            |block| self.contains_each(simd, &bytes[block.number])
+        ))
     }
 
     /// Bit i tells whether byte i is in the set.

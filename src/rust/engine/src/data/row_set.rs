@@ -11,7 +11,7 @@ use super::bitmask::{BLOCK, within};
 use crate::runtime::{Job, Result};
 
 /// The rows in one piece of a parallel sum.
-const CHUNK_ROWS: usize = 1 << 15;
+const CHUNK_ROWS: usize = 12_000;
 
 /// Some of [`BLOCK`] consecutive rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -64,9 +64,7 @@ impl RowSet {
     /// The rows below `count`.
     pub fn all(count: usize) -> RowSet {
         let mask = |number: usize| u64::MAX >> ((number + 1) * BLOCK).saturating_sub(count);
-        Self::from_blocks(
-            (0..count.div_ceil(BLOCK)).map(|n| Block { number: n, mask: mask(n) }).collect(),
-        )
+        compact((0..count.div_ceil(BLOCK)).map(|n| Block { number: n, mask: mask(n) }).collect())
     }
 
     /// The positions of the `values` that pass `test`.
@@ -79,11 +77,6 @@ impl RowSet {
                 *block = Block { number, mask: within(simd, &flags, 1..2) };
             }
         });
-        Self::from_blocks(blocks)
-    }
-
-    /// Takes ascending blocks, of which any may be empty.
-    pub fn from_blocks(blocks: Vec<Block>) -> RowSet {
         compact(blocks)
     }
 
@@ -144,8 +137,17 @@ impl RowSet {
     }
 
     pub fn without(&self, other: &DenseRowSet) -> RowSet {
-        let rest = |&block: &Block| Block { mask: block.mask & !other.word(block.number), ..block };
-        compact(self.blocks.iter().map(rest).collect())
+        self.filter(|block| !other.word(block.number))
+    }
+
+    /// Those of its rows that are in the mask which `test` gives for their block.
+    #[inline(always)]
+    pub fn filter(&self, test: impl Fn(Block) -> u64) -> RowSet {
+        let mut blocks = self.blocks.clone();
+        for block in &mut blocks {
+            block.mask &= test(*block);
+        }
+        compact(blocks)
     }
 
     pub fn as_chunk(&self) -> Chunk<'_> {
@@ -259,6 +261,7 @@ fn overlap(dense: &DenseRowSet, blocks: &[Block]) -> usize {
     blocks.iter().map(|block| (block.mask & dense.word(block.number)).count_ones() as usize).sum()
 }
 
+/// Takes ascending blocks, of which any may be empty.
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
 fn compact(mut blocks: Vec<Block>) -> RowSet {
     let (mut kept, mut len, slots) = (0, 0, &mut blocks[..]);

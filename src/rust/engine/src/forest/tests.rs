@@ -348,7 +348,7 @@ fn results_do_not_depend_on_the_threads() {
         });
         Ok((trees, figures))
     };
-    assert_eq!(Job::run(3, |_| true, results), results(&Job::default()));
+    assert_eq!(Job::run(3, || (), |_| true, results), results(&Job::default()));
 }
 
 #[test]

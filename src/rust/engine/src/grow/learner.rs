@@ -11,7 +11,7 @@ use crate::strategy::{Binned, Delegated, HistogramCache};
 use crate::tree::{Fit, Model};
 
 /// A grower and a criterion, with the criterion's type erased.
-trait Learn: Sync {
+trait Learn: Send + Sync {
     /// If the tree `is_main`, it leaves its histograms for the trees that follow.
     fn grow(&self, sample: &Sample, is_main: bool) -> Result<Model>;
     fn complete_reports(&self, model: &Model, sample: &Sample) -> Result<Model>;
@@ -32,7 +32,7 @@ impl<C: Scored> Builtin<'_, C> {
     }
 }
 
-impl<C: Scored> Learn for Builtin<'_, C> {
+impl<C: Scored + Send> Learn for Builtin<'_, C> {
     fn grow(&self, sample: &Sample, is_main: bool) -> Result<Model> {
         let (grower, job) = (&self.grower, self.grower.job);
         if sample.standalone
@@ -57,12 +57,7 @@ impl<C: Scored> Learn for Builtin<'_, C> {
     }
 
     fn serve_held_out(&self, model: &mut Model, sample: &Sample) -> Result<()> {
-        let splitter = self.grower.splitter(self.binned(&self.criterion), Detail::Routing);
-        if self.grower.may_use_surrogates() {
-            splitter.serve_held_out(model, sample)
-        } else {
-            Ok(())
-        }
+        self.grower.serve_held_out(self.binned(&self.criterion), model, sample)
     }
 
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {
@@ -89,9 +84,7 @@ impl Learn for (Grower<'_>, Custom<'_>) {
     }
 
     fn serve_held_out(&self, model: &mut Model, sample: &Sample) -> Result<()> {
-        let strategy = Delegated::new(self.1, &self.0.bins, self.0.plan);
-        let splitter = self.0.splitter(strategy, Detail::Routing);
-        if self.0.may_use_surrogates() { splitter.serve_held_out(model, sample) } else { Ok(()) }
+        self.0.serve_held_out(Delegated::new(self.1, &self.0.bins, self.0.plan), model, sample)
     }
 
     fn errors(&self, rows: &[Row], value: &[f64]) -> Result<Vec<f64>> {

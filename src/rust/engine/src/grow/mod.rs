@@ -99,11 +99,20 @@ impl<'a> Grower<'a> {
         }
     }
 
-    /// Whether a split could leave some row to its surrogates.
-    fn may_use_surrogates(&self) -> bool {
-        (self.bins.data.has_factor() || self.bins.has_missing())
+    /// Finds the surrogates that a sample's held-out rows need, if a split could leave any to them.
+    fn serve_held_out(
+        &self,
+        strategy: impl Strategy,
+        model: &mut Model,
+        sample: &Sample,
+    ) -> Result<()> {
+        let may_need = (self.bins.data.has_factor() || self.bins.has_missing())
             && self.growth.use_surrogates
-            && self.growth.surrogates > 0
+            && self.growth.surrogates > 0;
+        if may_need {
+            self.splitter(strategy, Detail::Routing).serve_held_out(model, sample)?;
+        }
+        Ok(())
     }
 
     /// Grows a tree on a sample.

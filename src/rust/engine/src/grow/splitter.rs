@@ -111,13 +111,14 @@ impl<S: Strategy> Splitter<'_, S> {
             let tries_one = self.detail == Detail::Routing
                 && self.plan.seldom_lacks_values
                 && growth.surrogates > 1;
-            let votes = placement.clone();
+            // Surrogates move no row of a placement that is complete.
+            let copy = (!is_complete).then(|| placement.clone());
             for places in tries_one.then_some(1).into_iter().chain([growth.surrogates]) {
                 surrogates = self.surrogates(
                     &mut state,
                     node.view(),
                     primary,
-                    (&votes, &node.weightless),
+                    (copy.as_ref().unwrap_or(&placement), &node.weightless),
                     places,
                 )?;
                 for surrogate in surrogates.iter_mut().filter(|_| growth.use_surrogates) {

@@ -40,9 +40,11 @@ impl Drop for Workers {
 impl Job {
     /// Runs `work` on a pool of its own while the calling thread watches.
     ///
-    /// `watch` gets the share of the work that is done, and returns `false` to cancel.
+    /// `watch` gets the share of the work that is done, and returns `false` to cancel. Before that
+    /// the calling thread runs its `errand`, unless the timers have it do all the work.
     pub fn run<T: Send>(
         threads: usize,
+        errand: impl FnOnce(),
         mut watch: impl FnMut(f64) -> bool,
         work: impl FnOnce(&Job) -> Result<T> + Send,
     ) -> Result<T> {
@@ -63,6 +65,7 @@ impl Job {
         let (sender, receiver) = channel();
         pool.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(work(job))));
+            errand();
             loop {
                 match receiver.recv_timeout(WATCH_INTERVAL) {
                     Ok(result) => return job.check().and(result),
@@ -104,7 +107,8 @@ impl Job {
         (self.done.load(Relaxed) as f64 / planned as f64).min(1.0)
     }
 
-    pub(crate) fn join<A: Send, B: Send>(
+    /// Does two pieces of work, side by side if a thread is free.
+    pub fn join<A: Send, B: Send>(
         &self,
         first: impl FnOnce() -> A + Send,
         second: impl FnOnce() -> B + Send,
@@ -175,14 +179,14 @@ mod tests {
 
     #[test]
     fn results_keep_their_order() {
-        let squares = Job::run(3, |_| true, |job| job.map(0..500, |i| Ok(i * i)));
+        let squares = Job::run(3, || (), |_| true, |job| job.map(0..500, |i| Ok(i * i)));
         assert_eq!(squares, Ok((0..500).map(|i| i * i).collect()));
     }
 
     #[test]
     fn the_watcher_can_stop_endless_work() {
         let endless = |job: &Job| job.map(0u64.., Ok);
-        assert_eq!(Job::run(2, |_| false, endless), Err(Error::Stopped));
+        assert_eq!(Job::run(2, || (), |_| false, endless), Err(Error::Stopped));
     }
 
     #[test]
@@ -196,13 +200,13 @@ mod tests {
             }
         }
         thread_local!(static MARK: SlowToEnd = const { SlowToEnd });
-        Job::run(3, |_| true, |_| Ok(rayon::broadcast(|_| MARK.with(|_| ())))).unwrap();
+        Job::run(3, || (), |_| true, |_| Ok(rayon::broadcast(|_| MARK.with(|_| ())))).unwrap();
         assert_eq!(ENDED.load(Relaxed), 3);
     }
 
     #[test]
     #[should_panic(expected = "in a worker")]
     fn a_panic_reaches_the_caller() {
-        let _ = Job::run::<()>(2, |_| true, |_| panic!("in a worker"));
+        let _ = Job::run::<()>(2, || (), |_| true, |_| panic!("in a worker"));
     }
 }

@@ -22,6 +22,9 @@ const CUSHION_PER_ROW: usize = 256;
 const LEAST_CUSHION: usize = 1 << 26;
 const MOST_CUSHION: usize = 1 << 30;
 
+/// glibc keeps blocks of up to this size ready for each thread, but `calloc` passes them by.
+const CACHED_BYTES: usize = 1024;
+
 static CUSHION: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 static HAS_RUN_OUT: AtomicBool = AtomicBool::new(false);
 
@@ -136,7 +139,15 @@ unsafe impl GlobalAlloc for Cushioned {
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        with_second_try(|| unsafe { System.alloc_zeroed(layout) })
+        if layout.size() > CACHED_BYTES {
+            return with_second_try(|| unsafe { System.alloc_zeroed(layout) });
+        }
+        // Hidden from the compiler, which would join the two steps into `calloc` again.
+        let block = std::hint::black_box(unsafe { self.alloc(layout) });
+        if !block.is_null() {
+            unsafe { block.write_bytes(0, layout.size()) };
+        }
+        block
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {

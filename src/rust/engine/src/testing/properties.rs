@@ -298,7 +298,7 @@ fn reports_after_pruning_are_those_made_during_growth() {
         for_each_response(&table, |response| {
             let learner = Learner::new(&data, response, weights, &growth, &job).unwrap();
             let during = learner.grow().unwrap().prune(0.004 * learner.root.risk);
-            let (after, _) = learner.grow_with_table(None).unwrap();
+            let (after, _) = learner.tabulate(learner.grow_pruned(false).unwrap(), None).unwrap();
             assert!(after.model.tree == during.model.tree && after.complexity == during.complexity);
             assert!(splits(&after.model) == splits(&during.model), "seed {seed}");
         });
@@ -364,10 +364,11 @@ fn the_thread_count_changes_nothing() {
     for_each_response(&table, |response| {
         let work = |job: &Job| {
             let learner = Learner::new(&data, response, weights, &growth, job)?;
-            let (pruned, table) = learner.grow_with_table(Some(&Folds::new(&labels)?))?;
+            let (pruned, table) =
+                learner.tabulate(learner.grow_pruned(true)?, Some(&Folds::new(&labels)?))?;
             Ok((pruned.model, table))
         };
-        assert!(work(&Job::default()).unwrap() == Job::run(3, |_| true, work).unwrap());
+        assert!(work(&Job::default()).unwrap() == Job::run(3, || (), |_| true, work).unwrap());
     });
 }
 
@@ -380,7 +381,8 @@ fn the_table_agrees_with_each_pruning_worked_out_alone() {
         let (response, job) = (Response::Numeric(y), Job::default());
         let growth = Growth { stop: Stop::Complexity(0.002), ..growth(seed, 30) };
         let learner = Learner::new(&data, &response, weights, &growth, &job).unwrap();
-        let (pruned, prunings) = learner.grow_with_table(None).unwrap();
+        let (pruned, prunings) =
+            learner.tabulate(learner.grow_pruned(false).unwrap(), None).unwrap();
         for pruning in prunings {
             let (model, _) =
                 pruned.model.clone().snip(|node| pruned.complexity[node] <= pruning.complexity);

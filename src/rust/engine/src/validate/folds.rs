@@ -1,25 +1,32 @@
 //! Grows a tree without each fold, and judges all its prunings on that fold.
 
+use std::borrow::Cow;
+
 use ndarray::{ArrayViewMut3, s};
 
+use crate::criterion::accumulate;
 use crate::data::{Row, RowSet};
 use crate::grow::{Learner, Sample};
-use crate::prune::{Pruned, RangeSums, Span, spans};
-use crate::runtime::{Error, Result, require};
+use crate::prune::{Pruned, RangeSums, Span, Spans, spans};
+use crate::runtime::{Error, Job, Result, require};
 use crate::settings::Stop;
 use crate::tree::BLOCK_ROWS;
+
+/// With this many thresholds, the errors of some folds are worth a thread.
+const PARALLEL_THRESHOLDS: usize = 256;
 
 /// A division of the rows into folds.
 #[derive(Debug, Clone)]
 pub struct Folds<'a> {
-    labels: &'a [i32],
+    labels: Cow<'a, [i32]>,
     /// The labels that occur, ascending.
     in_use: Vec<i32>,
 }
 
 impl<'a> Folds<'a> {
     /// Takes a label per row, from 1 up to at most the number of rows.
-    pub fn new(labels: &'a [i32]) -> Result<Self> {
+    pub fn new(labels: impl Into<Cow<'a, [i32]>>) -> Result<Self> {
+        let labels = labels.into();
         let is_valid = |label: i32| (label as usize).wrapping_sub(1) < labels.len();
         let highest = labels.iter().fold(0, |highest, &label| highest.max(label as u32));
         require(labels.is_empty() || is_valid(highest as i32), "folds must be numbered from 1")?;
@@ -35,6 +42,7 @@ impl<'a> Folds<'a> {
 pub(crate) struct FoldTree<'a> {
     learner: &'a Learner<'a>,
     pub pruned: Pruned,
+    spans: Vec<Spans>,
     pub held_out: Vec<Row>,
     /// The tree's share of the training weight, by which thresholds are scaled for it.
     pub share: f64,
@@ -43,7 +51,8 @@ pub(crate) struct FoldTree<'a> {
 impl<'a> FoldTree<'a> {
     fn new(learner: &'a Learner, mut pruned: Pruned, sample: &Sample, share: f64) -> Result<Self> {
         learner.serve_held_out(&mut pruned.model, sample)?;
-        Ok(FoldTree { learner, pruned, held_out: sample.held_out.to_vec(), share })
+        let spans = spans(&pruned.model.tree, &pruned.complexity);
+        Ok(FoldTree { learner, pruned, spans, held_out: sample.held_out.to_vec(), share })
     }
 
     /// Routes the held-out rows. `visit` gets each group of them that a node predicts, the
@@ -53,8 +62,7 @@ impl<'a> FoldTree<'a> {
     }
 
     fn predict_some(&self, held_out: &[Row], mut visit: impl FnMut(&[Row], Span, &[f64])) {
-        let model = &self.pruned.model;
-        let spans = spans(&model.tree, &self.pruned.complexity);
+        let (model, spans) = (&self.pruned.model, &self.spans);
         let data = self.learner.data;
         self.learner.job.phase("held-out rows", || {
             model.tree.route(data, held_out, |node, passing, ending| {
@@ -96,7 +104,8 @@ impl Learner<'_> {
         require(folds.labels.len() == rows, "there must be one fold label per row")?;
         self.job.plan(folds.in_use.len() * rows - rows);
         self.job.map(folds.in_use.iter(), |&fold| {
-            let sample = self.sample_without(RowSet::matching(folds.labels, |label| label == fold));
+            let sample =
+                self.sample_without(RowSet::matching(&folds.labels, |label| label == fold));
             require(!sample.rows.is_empty(), "one fold holds all the rows that have weight")?;
             work(sample)
         })
@@ -188,9 +197,26 @@ impl Learner<'_> {
 }
 
 /// The sums of errors and of their squares over all folds, at each of `descending` thresholds.
-pub(crate) fn total_errors(folds: &[FoldErrors], descending: &[f64]) -> [Vec<f64>; 2] {
+pub(crate) fn total_errors(
+    folds: &[FoldErrors],
+    descending: &[f64],
+    job: &Job,
+) -> Result<[Vec<f64>; 2]> {
+    if let [_, _, ..] = folds
+        && descending.len() >= PARALLEL_THRESHOLDS
+    {
+        let (first, second) = folds.split_at(folds.len() / 2);
+        let halves = job.join(
+            || total_errors(first, descending, job),
+            || total_errors(second, descending, job),
+        );
+        let (mut all, more) = (halves.0?, halves.1?);
+        all.iter_mut().zip(more).for_each(|(all, more)| accumulate(all, &more));
+        return Ok(all);
+    }
     let mut totals = [(); 2].map(|()| RangeSums::new(descending.len()));
     for fold in folds {
+        job.check()?;
         let thresholds = Vec::from_iter(descending.iter().map(|threshold| threshold * fold.share));
         for (span, sums) in &fold.sums {
             let range = span.within(&thresholds);
@@ -199,5 +225,5 @@ pub(crate) fn total_errors(folds: &[FoldErrors], descending: &[f64]) -> [Vec<f64
             }
         }
     }
-    totals.map(RangeSums::finish)
+    Ok(totals.map(RangeSums::finish))
 }

@@ -16,14 +16,27 @@ fn typical_thresholds(table: &[Pruning]) -> Vec<f64> {
 }
 
 impl Learner<'_> {
-    /// Grows the tree under the complexity rule, and tabulates its prunings.
-    pub fn grow_with_table(&self, folds: Option<&Folds>) -> Result<(Pruned, Vec<Pruning>)> {
-        let least = self.least_complexity()? * self.root.risk;
-        // With nothing to gain from pruning, no report would be wasted.
-        let is_cut = least > 0.0 || self.growth.max_leaves.is_some();
-        let detail = if is_cut { Detail::Primary } else { Detail::Full };
-        let will_follow = detail == Detail::Primary || folds.is_some();
-        let mut pruned = self.grow_main(detail, will_follow)?.prune(least);
+    /// With nothing to gain from pruning, no report would be wasted.
+    fn first_detail(&self) -> Result<Detail> {
+        let is_cut =
+            self.least_complexity()? * self.root.risk > 0.0 || self.growth.max_leaves.is_some();
+        Ok(if is_cut { Detail::Primary } else { Detail::Full })
+    }
+
+    /// Grows and prunes the tree under the complexity rule. It needs [`Self::tabulate`] next.
+    pub fn grow_pruned(&self, has_folds: bool) -> Result<Pruned> {
+        let detail = self.first_detail()?;
+        let model = self.grow_main(detail, detail == Detail::Primary || has_folds)?;
+        Ok(model.prune(self.least_complexity()? * self.root.risk))
+    }
+
+    /// Completes the reports of that tree, and tabulates its prunings.
+    pub fn tabulate(
+        &self,
+        mut pruned: Pruned,
+        folds: Option<&Folds>,
+    ) -> Result<(Pruned, Vec<Pruning>)> {
+        let detail = self.first_detail()?;
         let mut table = pruned.prunings();
         if let [unsplit] = table.as_mut_slice() {
             // As in rpart, a tree that has no split is not cross-validated.
@@ -43,7 +56,7 @@ impl Learner<'_> {
             pruned.model = reported;
         }
         if let Some(errors) = errors? {
-            let [sums, squares] = total_errors(&errors, &typical_thresholds(&table));
+            let [sums, squares] = total_errors(&errors, &typical_thresholds(&table), self.job)?;
             for (pruning, (sum, squares)) in table.iter_mut().zip(sums.into_iter().zip(squares)) {
                 let variance = squares - sum * sum / self.root.weight;
                 let spread = if sum.is_finite() { variance.max(0.0).sqrt() } else { sum };

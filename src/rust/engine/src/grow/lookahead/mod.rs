@@ -13,7 +13,7 @@ mod rollout;
 use super::leaf_budget::Pricing;
 use super::{Detail, Node, Splitter, Subtree};
 use crate::criterion::Scored;
-use crate::data::{Block, Row, RowSet};
+use crate::data::{Row, RowSet};
 use crate::runtime::{Error, Result};
 use crate::settings::{Growth, Stop};
 use crate::strategy::{Binned, Delegated, Strategy};
@@ -164,8 +164,7 @@ impl<C: Scored> Planner<'_, C> {
         };
         // Steps of the golden ratio spread evenly over any order or period that the rows have.
         let is_drawn = |row: Row| f64::from(row.wrapping_mul(0x9E37_79B9)) < share * 2f64.powi(32);
-        let drawn = |&block: &Block| Block { mask: block.filter(is_drawn), ..block };
-        let rows = RowSet::from_blocks(node.rows.blocks().iter().map(drawn).collect());
+        let rows = node.rows.filter(|block| block.filter(is_drawn));
         if rows.is_empty() {
             return work(self, node.clone());
         }

@@ -23,7 +23,7 @@ const TILE_ROWS: usize = 1 << 11;
 /// The tallies of this many columns fit in the fastest cache.
 const PASS_COLUMNS: usize = 4;
 /// More rows than this are halved for two threads, provided that they dwarf a second histogram.
-const CHUNK_ROWS: usize = 1 << 15;
+const CHUNK_ROWS: usize = 12_000;
 /// With more rows than this, each panel of columns is worth a thread.
 const PARALLEL_ROWS: usize = 1 << 9;
 
@@ -173,7 +173,7 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Copy + Sync> Tallier<'_, S, F> {
     fn add_chunk(&self, chunk: Chunk, lanes: &mut [Aligned]) -> Result<()> {
         let Tallier { bins, scorer, job, .. } = *self;
         if let Some([first, second]) =
-            chunk.halves(CHUNK_ROWS.max(lanes.len() * 128 / bins.columns.len().max(1)))
+            chunk.halves(CHUNK_ROWS.max(lanes.len() * 48 / bins.columns.len().max(1)))
         {
             let apart = || -> Result<Vec<Aligned>> {
                 let mut more = try_zeros(bins.count().saturating_mul(scorer.width()).div_ceil(4))?;
