@@ -72,7 +72,7 @@ pub fn run<T: Send>(
     run_beside(session, effort, || (), work)
 }
 
-/// The same, but if the work is on other threads, R's thread first runs an `errand`.
+/// The same, but R's thread first runs an `errand`, beside the work if that is on other threads.
 pub fn run_beside<T: Send>(
     session: &List,
     effort: f64,
@@ -80,6 +80,7 @@ pub fn run_beside<T: Send>(
     work: impl FnOnce(&Job) -> Result<T> + Send,
 ) -> Result<T> {
     if is_small(effort) {
+        errand();
         return work(&Job::default());
     }
     let session = Record::new(session);

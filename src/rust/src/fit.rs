@@ -96,7 +96,7 @@ impl Problem<'_> {
                 let learner = Learner::new(data, response, weights, growth, job)?;
                 first(&learner).map(|done| (done, learner))
             };
-            let (folds, started) = job.join(folds, start);
+            let (started, folds) = job.join(start, folds);
             let (done, learner) = started?;
             work(done, &learner, folds?.as_ref(), job)
         })
