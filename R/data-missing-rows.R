@@ -81,12 +81,23 @@ omit_rows <- function(frame, rows, class) {
   `attr<-`(distinct_rows(frame, which(is_kept)), "na.action", `class<-`(omitted, class))
 }
 
-# `frame[rows, ]`, in a third of the time, for rows that are known to be distinct.
+# `frame[rows, ]`, without its checks, for positions that are known to be distinct.
 distinct_rows <- function(frame, rows) {
   traits <- attributes(frame)
   traits$row.names <- traits$row.names[rows]
-  pick <- function(x) if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
-  `attributes<-`(lapply(unclass(frame), pick), traits)
+  columns <- unclass(frame)
+  is_plain <- !is.na(plain_classes(columns))
+  for (j in seq_along(columns)) {
+    x <- columns[[j]]
+    columns[[j]] <- if (is_plain[j]) {
+      `attributes<-`(engine_take_rows(x, rows, call = NULL), attributes(x))
+    } else if (length(dim(x)) == 2L) {
+      x[rows, , drop = FALSE]
+    } else {
+      x[rows]
+    }
+  }
+  `attributes<-`(columns, traits)
 }
 
 apply_na_action <- function(frame, action, call) {

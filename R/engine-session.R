@@ -63,6 +63,11 @@ sentence <- function(text) {
   paste0(toupper(substr(text, 1L, 1L)), substring(text, 2L), ".")
 }
 
+# The engine's threads sleep between jobs, and must end before their code is unloaded.
+.onUnload <- function(libpath) {
+  rust_end_threads()
+}
+
 # Refuse work whose results could not be allocated.
 engine_require_memory <- function(bytes, call) {
   engine_value(rust_require_memory(as.double(bytes)), call)

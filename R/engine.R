@@ -92,6 +92,11 @@ engine_repeat <- function(doubles, length, call) {
   with_engine(function(session) rust_repeat(doubles, as.double(length), session), call)
 }
 
+# `column[rows]`, of doubles or integers, without attributes.
+engine_take_rows <- function(column, rows, call) {
+  engine_value(rust_take_rows(column, rows), call)
+}
+
 # What an object has at the end of each of some paths.
 engine_pick_parts <- function(object, paths, call) {
   engine_value(rust_pick_parts(object, paths), call)

@@ -100,6 +100,24 @@ test_that("forked children fit as their parent did", {
   expect_identical(results[2:3], results[c(1, 1)])
 })
 
+test_that("threads are kept for the next job, and end with the package", {
+  skip_if_not(dir.exists("/proc/self/task"))
+  counts <- run_in(local_process(), quote({
+    tasks <- function() dir("/proc/self/task")
+    fit_on <- function(threads) {
+      options(ironbark.threads = threads)
+      rpart(mpg ~ ., mtcars[rep(1:32, 100), ])
+      tasks()
+    }
+    before <- tasks()
+    seen <- list(fit_on(4), fit_on(4), fit_on(2))
+    unloadNamespace("ironbark")
+    Sys.sleep(0.1) # A thread that has been joined may be listed for a moment.
+    c(length(seen[[1]]), length(union(seen[[1]], seen[[2]])), length(tasks())) - length(before)
+  }))
+  expect_equal(counts, c(4, 4, 0))
+})
+
 test_that("a panic, on R's thread or a worker's, is an error", {
   # The R side never breaks these routines' preconditions, and so the tests must.
   expect_refused(engine_proximity("not a matrix", 1L, NULL), "internal", "bug")

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
 use extendr_api::prelude::*;
-use ironbark_engine::{Cushioned, Error, Job, Result, keep_cushion, require_memory};
+use ironbark_engine::{Cushioned, Error, Job, Result, end_threads, keep_cushion, require_memory};
 
 use crate::jumps::{call, take_jump};
 use crate::record::Record;
@@ -15,11 +15,7 @@ static ALLOCATOR: Cushioned = Cushioned;
 
 /// A job with less effort than this (about a third of a millisecond) is not worth a thread.
 const SMALL_EFFORT: f64 = 25_000.0;
-/// Starting a thread takes as long as this much effort. They start one by one and then share the
-/// work, so the best number is the square root of the job's effort over this.
-const EFFORT_PER_THREAD: f64 = 2_500.0;
-
-/// Read once, since on Linux that takes as long as starting the threads.
+/// Read once, since on Linux that takes a fortieth of a small fit.
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
@@ -86,8 +82,7 @@ pub fn run_beside<T: Send>(
     let session = Record::new(session);
     let ask =
         |name: &str, number: f64| call(&session.function(name)?, &[vector([number].into_iter())?]);
-    let useful = (effort / EFFORT_PER_THREAD).sqrt().floor().min(*CORES as f64);
-    let threads = numbers(&ask("threads", useful)?).expect("R gives a number")[0];
+    let threads = numbers(&ask("threads", *CORES as f64)?).expect("R gives a number")[0];
     Job::run(threads as usize, errand, |done| ask("watch", done).is_ok(), work)
 }
 
@@ -107,7 +102,13 @@ fn rust_require_memory(bytes: f64) -> List {
     guard(|| require_memory(bytes as usize).map(|()| Robj::default()))
 }
 
+#[extendr]
+fn rust_end_threads() {
+    end_threads();
+}
+
 extendr_module! {
     mod boundary;
+    fn rust_end_threads;
     fn rust_require_memory;
 }

@@ -1,10 +1,12 @@
-//! Passes over a response. R would make them on one thread, which on many cores takes a third as
-//! long as the tree.
+//! Copies and passes over columns. R makes them an element at a time on one thread, which would be
+//! a good part of a fit.
 
 use extendr_api::prelude::*;
+use ironbark_engine::Values;
 
 use crate::boundary::{guard, scan};
-use crate::vectors::{allocate, doubles, elements, flag};
+use crate::inputs::values;
+use crate::vectors::{allocate, borrow, doubles, elements, flag, vector};
 
 const BLOCK_ROWS: usize = 1 << 15;
 
@@ -35,8 +37,21 @@ fn rust_repeat(values: Robj, length: f64, session: List) -> List {
     })
 }
 
+#[extendr]
+fn rust_take_rows(column: Robj, rows: Robj) -> List {
+    guard(|| {
+        let rows =
+            borrow::<i32>(&rows).expect("R gives positions").iter().map(|&row| row as usize - 1);
+        match values(&column).expect("R gives numbers or codes") {
+            Values::Real(values) => vector(rows.map(|row| values[row])),
+            Values::Integer(values) => vector(rows.map(|row| values[row])),
+        }
+    })
+}
+
 extendr_module! {
     mod copies;
     fn rust_has_infinite;
     fn rust_repeat;
+    fn rust_take_rows;
 }

@@ -6,12 +6,12 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use super::memory::check_memory;
+use super::pool::Pool;
 use super::timers::{self, Siblings};
 use super::{Error, Result};
 
@@ -26,19 +26,8 @@ pub struct Job {
     done: AtomicUsize,
 }
 
-/// A pool's threads. rayon does not wait for them, but R may fork or unload the library next.
-#[derive(Default)]
-struct Workers(Vec<JoinHandle<()>>);
-
-impl Drop for Workers {
-    fn drop(&mut self) {
-        // A panic in the work has already reached the caller through the scope.
-        self.0.drain(..).for_each(|worker| drop(worker.join()));
-    }
-}
-
 impl Job {
-    /// Runs `work` on a pool of its own while the calling thread watches.
+    /// Runs `work` on other threads while the calling thread watches.
     ///
     /// `watch` gets the share of the work that is done, and returns `false` to cancel. Before that
     /// the calling thread runs its `errand`, unless the timers have it do all the work.
@@ -51,19 +40,10 @@ impl Job {
         if timers::are_wanted() {
             return timers::job(|| work(&Job::default()));
         }
-        // Declared before the pool, and so dropped after the pool has told them to end.
-        let mut workers = Workers::default();
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .spawn_handler(|worker| {
-                workers.0.push(std::thread::Builder::new().spawn(|| worker.run())?);
-                Ok(())
-            })
-            .build()
-            .map_err(|error| Error::TooLarge(format!("cannot start {threads} threads: {error}")))?;
+        let pool = Pool::take(threads)?;
         let job = &Job { threads: Some(threads), ..Job::default() };
         let (sender, receiver) = channel();
-        pool.in_place_scope(|scope| {
+        let result = pool.threads.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(work(job))));
             errand();
             loop {
@@ -78,7 +58,9 @@ impl Job {
                     }
                 }
             }
-        })
+        });
+        pool.put_back();
+        result
     }
 
     /// Fails once the job is cancelled or memory has run out. Long loops call it every few
@@ -187,21 +169,6 @@ mod tests {
     fn the_watcher_can_stop_endless_work() {
         let endless = |job: &Job| job.map(0u64.., Ok);
         assert_eq!(Job::run(2, || (), |_| false, endless), Err(Error::Stopped));
-    }
-
-    #[test]
-    fn no_thread_outlives_its_job() {
-        static ENDED: AtomicUsize = AtomicUsize::new(0);
-        struct SlowToEnd;
-        impl Drop for SlowToEnd {
-            fn drop(&mut self) {
-                std::thread::sleep(WATCH_INTERVAL);
-                ENDED.fetch_add(1, Relaxed);
-            }
-        }
-        thread_local!(static MARK: SlowToEnd = const { SlowToEnd });
-        Job::run(3, || (), |_| true, |_| Ok(rayon::broadcast(|_| MARK.with(|_| ())))).unwrap();
-        assert_eq!(ENDED.load(Relaxed), 3);
     }
 
     #[test]

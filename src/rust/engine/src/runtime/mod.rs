@@ -3,6 +3,7 @@
 mod error;
 mod job;
 mod memory;
+mod pool;
 #[cfg_attr(not(feature = "timers"), path = "no_timers.rs")]
 mod timers;
 
@@ -14,3 +15,4 @@ pub use memory::{
     Cushioned, keep_cushion, require_memory, try_capacity, try_collect, try_filled, try_table,
     try_zeros,
 };
+pub use pool::end_threads;

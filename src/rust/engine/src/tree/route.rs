@@ -311,8 +311,9 @@ impl Tree {
         job: &Job,
     ) -> Result<()> {
         let descent = Descent::new(self, 0);
-        job.map(labels.chunks_mut(BLOCK_ROWS).enumerate(), |(number, block)| {
-            let first = number * BLOCK_ROWS;
+        let size = (labels.len() / 8).clamp(2 * TILE_ROWS, BLOCK_ROWS);
+        job.map(labels.chunks_mut(size).enumerate(), |(number, block)| {
+            let first = number * size;
             let rows = Vec::from_iter(first as Row..(first + block.len()) as Row);
             descent.run(data, &rows, block, &label);
             Ok(())

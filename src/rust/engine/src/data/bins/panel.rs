@@ -11,7 +11,7 @@ use crate::runtime::{Job, Result, try_zeros};
 /// The rows in one piece of parallel work.
 const CHUNK_ROWS: usize = 1 << 14;
 /// With more rows than this, a column is worth a thread.
-const PARALLEL_ROWS: usize = 1 << 10;
+const PARALLEL_ROWS: usize = 1 << 7;
 /// Up to this many rows, sorting a column repays itself: small nodes need not part its ties.
 const MOST_RANKED_ROWS: usize = 2048;
 
