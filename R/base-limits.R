@@ -42,7 +42,8 @@ abort_for_scale <- function(what, call) {
 
 # Whether a power of the spread of a forest's response is too large or too small to compute with.
 are_squares_lost <- function(problem, power) {
-  width <- diff(range(problem$truth %||% 0, na.rm = TRUE))
+  if (problem$type != "regression") return(FALSE)
+  width <- max(problem$truth, na.rm = TRUE) - min(problem$truth, na.rm = TRUE)
   width > 0 && !is_in_double_range(width^power)
 }
 

@@ -59,6 +59,11 @@ engine_winners <- function(ensemble, shares, call) {
   engine_value(rust_forest_winners(ballot), call)
 }
 
+# Whether any of a tally's `means` is not that class's share of the `votes`, beyond rounding.
+engine_has_mixed_shares <- function(tally, call) {
+  engine_value(rust_forest_has_mixed_shares(tally), call)
+}
+
 # Some trees, checked in full, with their nodes level by level: the stored `column`, `value`, `link`
 # and `pool`, and each node's `mean`, which is `NA` if its draws are not known.
 engine_nodes <- function(ensemble, numbers, call) {
@@ -67,7 +72,7 @@ engine_nodes <- function(ensemble, numbers, call) {
 
 # Today's `trees`, from an ensemble whose own are in format 1.
 engine_migrate_trees <- function(ensemble, call) {
-  engine_value(rust_forest_migrate(ensemble), call)
+  with_engine(function(session) rust_forest_migrate(ensemble, session), call)
 }
 
 # These two take a list of `time` and `status`, as from `survival_times()`.

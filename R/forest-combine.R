@@ -39,7 +39,7 @@ combine_fits <- function(fits, call) {
   rows <- if (has_same_rows) combine_rows(fits, ensemble, call)
   parts <- rows$figures[names(rows$figures) %in% names(fit)]
   fit[names(parts)] <- parts
-  fit$ensemble <- with_tallies(ensemble, rows$tally, test$tally, length(fit$oob.times))
+  fit$ensemble <- with_tallies(ensemble, rows$tally, test$tally, length(fit$oob.times), call)
   fit
 }
 

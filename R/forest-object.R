@@ -30,7 +30,7 @@ as_forest <- function(problem, ensemble, recipe, call) {
   )
   parts <- parts[names(parts) %in% names(fit)]
   fit[names(parts)] <- parts
-  ensemble <- with_tallies(ensemble, tally, test_tally, length(problem$row_names))
+  ensemble <- with_tallies(ensemble, tally, test_tally, length(problem$row_names), call)
   if (!options$keep.forest) ensemble <- without_trees(ensemble)
   if (are_squares_lost(problem, power = 2)) {
     warn_of_scale(call)

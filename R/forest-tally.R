@@ -14,16 +14,21 @@ forest_leaves <- function(ensemble, predictors, call) {
 }
 
 # Keep what the fit's own components cannot tell: the ranks, and shares that are not the votes'.
-with_tallies <- function(ensemble, tally, test_tally, n_rows) {
-  mixed_shares <- function(tally, rows) {
-    is_mixed <- length(tally$votes) > 0L &&
-      any(abs(tally$means - tally$votes / tally$times) > 1e-14, na.rm = TRUE)
-    if (is_mixed) tally$means[rows, , drop = FALSE]
+with_tallies <- function(ensemble, tally, test_tally, n_rows, call) {
+  mixed_shares <- function(tally, n_rows) {
+    if (length(tally$votes) > 0L && engine_has_mixed_shares(tally, call)) {
+      first_rows(tally$means, n_rows)
+    }
   }
   ensemble$ranks <- if (length(tally$ranks) > 0L) tally$ranks
-  ensemble$shares <- mixed_shares(tally, seq_len(n_rows))
-  ensemble$test_shares <- mixed_shares(test_tally, TRUE)
+  ensemble$shares <- mixed_shares(tally, n_rows)
+  ensemble$test_shares <- mixed_shares(test_tally, Inf)
   ensemble
+}
+
+# A matrix without the synthetic rows that may follow the real ones.
+first_rows <- function(x, n_rows) {
+  if (nrow(x) > n_rows) x[seq_len(n_rows), , drop = FALSE] else x
 }
 
 # The tally behind a set's stored `figures`, but for its errors.
@@ -49,11 +54,8 @@ tally_figures <- function(tally, set, classes, ensemble, label, call) {
     mse <- if (!is.null(y)) unname(tally$errors[, 1L])
     return(list(predicted = predicted, mse = mse, rsq = explained(mse, set)))
   }
-  own_rows <- function(x) {
-    n_rows <- length(set$row_names)
-    if (nrow(x) > n_rows) x <- x[seq_len(n_rows), , drop = FALSE]
-    name_axes(x, set$row_names, classes)
-  }
+  n_rows <- length(set$row_names)
+  own_rows <- function(x) name_axes(first_rows(x, n_rows), set$row_names, classes)
   votes <- own_rows(tally$votes)
   predicted <- if (!identical(set$type, "unsupervised")) {
     winning_classes(own_rows(tally$means), ensemble, call)
@@ -62,7 +64,7 @@ tally_figures <- function(tally, set, classes, ensemble, label, call) {
     predicted = predicted,
     err.rate = if (!is.null(y)) `colnames<-`(tally$errors, c(label, classes)),
     confusion = if (!is.null(y)) confusion_matrix(judged(y, set$weights), predicted),
-    votes = if (ensemble$options$norm.votes) votes / rowSums(votes) else votes
+    votes = if (ensemble$options$norm.votes) votes / tally$times[seq_len(n_rows)] else votes
   )
 }
 

@@ -97,6 +97,16 @@ pub fn scan<I: Send, T: Send>(
     run(session, effort, |job| job.map_if(true, items, |item| Ok(work(item))))
 }
 
+/// The same for a pass that fills a new vector, and so waits for each of its pages.
+pub fn write_new<I: Send>(
+    session: &List,
+    bytes: usize,
+    items: impl Iterator<Item = I> + Send,
+    work: impl Fn(I) + Sync,
+) -> Result<()> {
+    scan(session, bytes.saturating_mul(8), items, work).map(drop)
+}
+
 #[extendr]
 fn rust_require_memory(bytes: f64) -> List {
     guard(|| require_memory(bytes as usize).map(|()| Robj::default()))

@@ -4,7 +4,7 @@
 use extendr_api::prelude::*;
 use ironbark_engine::Values;
 
-use crate::boundary::{guard, scan};
+use crate::boundary::{guard, scan, write_new};
 use crate::inputs::values;
 use crate::vectors::{allocate, borrow, doubles, elements, flag, vector};
 
@@ -21,7 +21,6 @@ fn rust_has_infinite(values: Robj, session: List) -> List {
     })
 }
 
-/// Most of its time goes to the first touch of each new page.
 #[extendr]
 fn rust_repeat(values: Robj, length: f64, session: List) -> List {
     guard(|| {
@@ -29,7 +28,7 @@ fn rust_repeat(values: Robj, length: f64, session: List) -> List {
         let slots = elements::<f64>(&mut copy);
         let bytes = size_of_val(slots);
         let blocks = slots.chunks_mut(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS));
-        scan(&session, bytes, blocks, |(slots, first)| match values {
+        write_new(&session, bytes, blocks, |(slots, first)| match values {
             &[only] => slots.fill(only),
             _ => slots.copy_from_slice(&values[first..][..slots.len()]),
         })?;

@@ -43,8 +43,8 @@ pub use grow::Learner;
 pub use neighbours::Neighbours;
 pub use prune::{Charge, NodeCost, Observed, Pruned, Pruning, WeakestLinks};
 pub use runtime::{
-    Cushioned, Error, Job, Result, end_threads, keep_cushion, require_memory, try_capacity,
-    try_collect, try_filled, try_table, try_zeros,
+    Cushioned, Error, Job, Result, ask_for_huge_pages, end_threads, keep_cushion, require_memory,
+    try_capacity, try_collect, try_filled, try_table, try_zeros,
 };
 pub use settings::{Growth, Sides, Stop, SurrogateBase};
 pub use tree::{

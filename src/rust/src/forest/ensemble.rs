@@ -5,42 +5,49 @@ use extendr_api::prelude::*;
 use ironbark_engine::forest::{
     Bags, FormatOneTree, Layout, NewTree, Sampling, StoredTree, Target, Vote,
 };
-use ironbark_engine::{Result, Weights};
+use ironbark_engine::{Result, Weights, ask_for_huge_pages};
 use ndarray::ArrayViewMut2;
 
-use crate::boundary::guard;
+use crate::boundary::{guard, write_new};
 use crate::record::Record;
 use crate::vectors::{Element, allocate, borrow, elements, list, named_list, vector, with_dim};
 
 /// The trees' vectors end to end, and their lengths.
-pub fn write_trees(mut trees: Vec<NewTree>) -> Result<Robj> {
+pub fn write_trees(mut trees: Vec<NewTree>, session: &List) -> Result<Robj> {
     let lengths = |length: fn(&NewTree) -> usize| vector(trees.iter().map(|t| length(t) as i32));
     let (n_nodes, n_pooled) = (lengths(|t| t.columns.len())?, lengths(|t| t.pool.len())?);
     let n_used = lengths(|tree| tree.used.len())?;
     named_list([
         ("n_nodes", n_nodes),
-        ("column", joined(&mut trees, |tree| &mut tree.columns)?),
-        ("value", joined(&mut trees, |tree| &mut tree.values)?),
-        ("link", joined(&mut trees, |tree| &mut tree.links)?),
-        ("draws", joined(&mut trees, |tree| &mut tree.draws)?),
+        ("column", joined(&mut trees, session, |tree| &mut tree.columns)?),
+        ("value", joined(&mut trees, session, |tree| &mut tree.values)?),
+        ("link", joined(&mut trees, session, |tree| &mut tree.links)?),
+        ("draws", joined(&mut trees, session, |tree| &mut tree.draws)?),
         ("n_pooled", n_pooled),
-        ("pool", joined(&mut trees, |tree| &mut tree.pool)?),
+        ("pool", joined(&mut trees, session, |tree| &mut tree.pool)?),
         ("n_used", n_used),
-        ("used", joined(&mut trees, |tree| &mut tree.used)?),
-        ("gain", joined(&mut trees, |tree| &mut tree.gains)?),
+        ("used", joined(&mut trees, session, |tree| &mut tree.used)?),
+        ("gain", joined(&mut trees, session, |tree| &mut tree.gains)?),
     ])
 }
 
 /// Moves one vector of each tree into a single one of R's.
-fn joined<T: Element>(trees: &mut [NewTree], part: fn(&mut NewTree) -> &mut Vec<T>) -> Result<Robj>
+fn joined<T: Element + Send>(
+    trees: &mut [NewTree],
+    session: &List,
+    part: fn(&mut NewTree) -> &mut Vec<T>,
+) -> Result<Robj>
 where
     Robj: for<'a> AsTypedSlice<'a, T>,
 {
     let mut joined = allocate::<T>(trees.iter_mut().map(|tree| part(tree).len()).sum())?;
     let mut slots = elements::<T>(&mut joined);
-    for own in trees.iter_mut().map(|tree| std::mem::take(part(tree))) {
-        slots.split_off_mut(..own.len()).expect("the lengths add up").copy_from_slice(&own);
-    }
+    ask_for_huge_pages(slots);
+    let bytes = size_of_val(slots);
+    let moves = trees.iter_mut().map(|tree| std::mem::take(part(tree)));
+    let moves =
+        moves.map(|own| (slots.split_off_mut(..own.len()).expect("the lengths add up"), own));
+    write_new(session, bytes, moves, |(slots, own)| slots.copy_from_slice(&own))?;
     Ok(joined)
 }
 
@@ -141,7 +148,7 @@ fn rust_forest_nodes(ensemble: List, numbers: Robj) -> List {
 }
 
 #[extendr]
-fn rust_forest_migrate(ensemble: List) -> List {
+fn rust_forest_migrate(ensemble: List, session: List) -> List {
     guard(|| {
         let record = Record::stored(&ensemble);
         let levels = read_levels(&record)?;
@@ -156,7 +163,7 @@ fn rust_forest_migrate(ensemble: List) -> List {
             let (used, gains) = (tree.slice("used")?.to_vec(), tree.numbers("gain")?);
             Ok(NewTree { used, gains, ..old.migrate(&levels)? })
         };
-        write_trees(record.list("trees")?.iter().map(migrate).collect::<Result<_>>()?)
+        write_trees(record.list("trees")?.iter().map(migrate).collect::<Result<_>>()?, &session)
     })
 }
 

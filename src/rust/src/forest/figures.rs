@@ -9,7 +9,7 @@ use super::ensemble::{filled, read_vote};
 use crate::boundary::{guard, run};
 use crate::inputs::{Ordered, PredictorInput};
 use crate::record::Record;
-use crate::vectors::{borrow, list, vector};
+use crate::vectors::{borrow, flag, list, vector};
 
 /// R's matrix of rows by trees, as trees by rows.
 fn read_leaves(leaves: &Robj) -> ArrayView2<'_, i32> {
@@ -57,6 +57,22 @@ fn rust_forest_winners(ballot: List) -> List {
     })
 }
 
+#[extendr]
+fn rust_forest_has_mixed_shares(tally: List) -> List {
+    guard(|| {
+        let tally = Record::stored(&tally);
+        let (means, votes) = (tally.slice::<f64>("means")?, tally.slice::<f64>("votes")?);
+        let times = tally.numbers("times")?;
+        let mut by_class = means.chunks(times.len().max(1)).zip(votes.chunks(times.len().max(1)));
+        flag(by_class.any(|(means, votes)| {
+            let rows = means.iter().zip(votes).zip(&times);
+            rows.fold(false, |any, ((mean, votes), times)| {
+                any | ((mean - votes / times).abs() > 1e-14)
+            })
+        }))
+    })
+}
+
 pub fn read_timeline(record: &Record) -> Result<Timeline> {
     Timeline::new(record.slice("time")?, record.slice("status")?)
         .map_err(|_| record.invalid("time"))
@@ -84,6 +100,7 @@ extendr_module! {
     fn rust_forest_proximity;
     fn rust_forest_impute;
     fn rust_forest_winners;
+    fn rust_forest_has_mixed_shares;
     fn rust_nelson_aalen;
     fn rust_concordance;
 }

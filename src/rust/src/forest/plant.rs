@@ -25,7 +25,7 @@ fn rust_forest_plant(predictors: List, target: List, recipe: List, session: List
         };
         let (data, bags) = (predictors.borrow(Ordered::AsNumbers)?, recipe.bags()?);
         let plant = |job: &_| Planter::new(&data, target, shape, job)?.plant(&bags);
-        write_trees(run(&session, f64::INFINITY, plant)?)
+        write_trees(run(&session, f64::INFINITY, plant)?, &session)
     })
 }
 

@@ -111,6 +111,24 @@ pub fn require_memory(bytes: usize) -> Result<()> {
     try_capacity::<u8>(bytes).map(|trial| drop(std::hint::black_box(trial)))
 }
 
+/// Call it before a large table is written. Huge pages spare most of the faults as it is filled,
+/// and a walk of the page table for each scattered read.
+pub fn ask_for_huge_pages<T>(_table: &mut [T]) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 1 << 21;
+        let (start, bytes) = (_table.as_mut_ptr().cast::<u8>(), size_of_val(_table));
+        let skipped = start.align_offset(HUGE_PAGE);
+        if bytes >= 8 * HUGE_PAGE {
+            // SAFETY: the range lies in the table, and this advice changes none of its contents.
+            unsafe {
+                let whole_pages = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
+                libc::madvise(start.add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE);
+            }
+        }
+    }
+}
+
 /// The system's allocator, which falls back on the cushion. The host makes it the global one.
 #[derive(Debug)]
 pub struct Cushioned;

@@ -12,7 +12,7 @@ pub use error::{Error, Result};
 pub use job::Job;
 pub(crate) use memory::make_room;
 pub use memory::{
-    Cushioned, keep_cushion, require_memory, try_capacity, try_collect, try_filled, try_table,
-    try_zeros,
+    Cushioned, ask_for_huge_pages, keep_cushion, require_memory, try_capacity, try_collect,
+    try_filled, try_table, try_zeros,
 };
 pub use pool::end_threads;

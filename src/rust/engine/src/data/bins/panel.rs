@@ -6,7 +6,7 @@ use super::coder::{Coder, Seen};
 use super::{Code, ColumnBins, GROUP, MOST_BINS, PANEL, PLACES, TILE_ROWS, code_of};
 use crate::data::bitmask::BLOCK;
 use crate::data::{Column, Predictors, Row, sorted};
-use crate::runtime::{Job, Result, try_zeros};
+use crate::runtime::{Job, Result, ask_for_huge_pages, try_zeros};
 
 /// The rows in one piece of parallel work.
 const CHUNK_ROWS: usize = 1 << 14;
@@ -159,24 +159,6 @@ fn transpose(columns: &[ColumnBins], first: usize, codes: &mut [[Code; GROUP]]) 
             }
             for (row, slots) in (0..TILE_ROWS).zip(tile.chunks_exact_mut(groups)) {
                 slots[group] = std::array::from_fn(|lane| by_column[lane][row]);
-            }
-        }
-    }
-}
-
-/// Scattered rows would each cost a walk of the page table, which huge pages spare.
-#[allow(unsafe_code)]
-fn ask_for_huge_pages<T>(_table: &mut [T]) {
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 1 << 21;
-        let (start, bytes) = (_table.as_mut_ptr().cast::<u8>(), size_of_val(_table));
-        let skipped = start.align_offset(HUGE_PAGE);
-        if bytes >= 8 * HUGE_PAGE {
-            // SAFETY: the range lies in the table, and this advice changes none of its contents.
-            unsafe {
-                let whole_pages = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
-                libc::madvise(start.add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE);
             }
         }
     }
