@@ -49,31 +49,25 @@ impl<'a> Cases<'a> {
         &self.fours.as_flattened()[..self.len]
     }
 
-    /// The cases in lanes. Those past the last get the response `filler`.
+    /// Visits the cases in lanes, with the position of each four. Those past the last get the response
+    /// `filler`. An iterator's `next()` might not be inlined, and would then lack the wide vectors.
     #[inline(always)]
-    pub fn lanes<V: Simd>(self, simd: V, filler: f64) -> impl Iterator<Item = Four<V>> {
+    pub fn in_lanes<V: Simd>(self, simd: V, filler: f64, mut visit: impl FnMut(usize, Four<V>)) {
         // A whole number below 2⁵² is a double's lowest bits, once that is added to it.
         const SHIFT: f64 = (1_u64 << 52) as f64;
         let mut left = f64x4::load_array(simd, [0.0, -1.0, -2.0, -3.0]) + self.len as f64;
-        self.fours.iter().map(
-            #[inline(always)]
-            move |four| {
-                let [first, second] = cast::<_, [[u64; 4]; 2]>(*four);
-                let (first, second) =
-                    (u64x4::load_array(simd, first), u64x4::load_array(simd, second));
-                let draws = first.unzip_low(second);
-                let draws =
-                    if cfg!(target_endian = "little") { draws >> 32 } else { draws << 32 >> 32 };
-                let draws = (draws | SHIFT.to_bits()).bitcast::<f64x4<V>>() - SHIFT;
-                let is_case: mask64x4<V> = left.simd_gt(0.0);
-                left -= 4.0;
-                Four {
-                    draws: is_case.select(draws, f64x4::splat(simd, 0.0)),
-                    ys: is_case
-                        .select(first.unzip_high(second).bitcast(), f64x4::splat(simd, filler)),
-                }
-            },
-        )
+        for (position, four) in self.fours.iter().enumerate() {
+            let [first, second] = cast::<_, [[u64; 4]; 2]>(*four);
+            let (first, second) = (u64x4::load_array(simd, first), u64x4::load_array(simd, second));
+            let draws = first.unzip_low(second);
+            let draws =
+                if cfg!(target_endian = "little") { draws >> 32 } else { draws << 32 >> 32 };
+            let draws = (draws | SHIFT.to_bits()).bitcast::<f64x4<V>>() - SHIFT;
+            let is_case: mask64x4<V> = left.simd_gt(0.0);
+            left -= 4.0;
+            let ys = is_case.select(first.unzip_high(second).bitcast(), f64x4::splat(simd, filler));
+            visit(position, Four { draws: is_case.select(draws, f64x4::splat(simd, 0.0)), ys });
+        }
     }
 
     /// Copies the cases whose rank is up to `cut`, and then the others. Gives the number of the
@@ -114,11 +108,16 @@ impl Summary {
         let first = cases.fours[0][0].y;
         let [mut low, mut high] = [f64x4::splat(simd, first); 2];
         let [mut draws, mut sum] = [f64x4::splat(simd, 0.0); 2];
-        for four in cases.lanes(simd, first) {
-            (low, high) = (low.min(four.ys), high.max(four.ys));
-            draws += four.draws;
-            sum += four.draws * four.ys;
-        }
+        cases.in_lanes(
+            simd,
+            first,
+            #[inline(always)]
+            |_, four| {
+                (low, high) = (low.min(four.ys), high.max(four.ys));
+                draws += four.draws;
+                sum += four.draws * four.ys;
+            },
+        );
         let (low, high, draws) = (low.reduce_min(), high.reduce_max(), total_of_four(draws));
         let mean = if low == high { first } else { (total_of_four(sum) / draws).clamp(low, high) };
         Summary { draws: draws as u32, mean, range: high - low }

@@ -8,7 +8,7 @@
 //! - `search` draws a node's columns, and tries both sides for their missing values.
 //! - `levels` puts a factor's levels in order, after which it is cut like a number.
 //! - `cuts` finds the best cut in a list of ranks.
-//! - `numbers` and `classes` are the two kinds of `sums` by which a cut is judged.
+//! - `numbers`, `two_classes` and `classes` are the kinds of `sums` by which a cut is judged.
 
 mod builder;
 mod cases;
@@ -23,6 +23,7 @@ mod ranks;
 mod scan;
 mod search;
 mod sums;
+mod two_classes;
 
 use std::sync::Mutex;
 
@@ -31,6 +32,7 @@ use self::classes::Classes;
 use self::numbers::Numbers;
 use self::ranks::Ranks;
 use self::sums::Sums;
+use self::two_classes::TwoClasses;
 use super::stored::class;
 use super::{Bags, NewTree, Vote};
 use crate::data::{Predictors, Row};
@@ -148,8 +150,9 @@ impl<'a> Planter<'a> {
     pub fn plant(&self, bags: &Bags) -> Result<Vec<NewTree>> {
         self.target.check(bags)?;
         match self.target {
-            // The Gini index of two classes is twice the sum of squares of their codes.
             Target::Classes { vote, .. } if vote.classes() > 2 => self.plant_by::<Classes>(bags),
+            // The Gini index of two classes is twice the sum of squares of their codes.
+            Target::Classes { .. } => self.plant_by::<TwoClasses>(bags),
             _ => self.plant_by::<Numbers>(bags),
         }
     }

@@ -79,18 +79,25 @@ impl Sums for Numbers {
         let scale = f64::from_bits((2046 - exponent) << 52);
         let [mut sum, mut squares] = [f64x4::splat(simd, 0.0); 2];
         let slots = room(&mut self.cases, 4 * cases.fours.len()).as_chunks_mut::<4>().0;
-        for (slots, Four { draws, ys }) in slots.iter_mut().zip(cases.lanes(simd, summary.mean)) {
-            let deviations = (ys - summary.mean) * scale;
-            let excesses = draws * deviations;
-            let risks = excesses * deviations;
-            let (even, odd) = (draws.interleave(risks), excesses.interleave(draws * draws));
-            let (first, last) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-            for (slot, case) in slots.iter_mut().zip([first.0, first.1, last.0, last.1]) {
-                case.store_slice(&mut slot.0);
-            }
-            sum += excesses;
-            squares += risks;
-        }
+        cases.in_lanes(
+            simd,
+            summary.mean,
+            #[inline(always)]
+            |position, Four { draws, ys }| {
+                let deviations = (ys - summary.mean) * scale;
+                let excesses = draws * deviations;
+                let risks = excesses * deviations;
+                let (even, odd) = (draws.interleave(risks), excesses.interleave(draws * draws));
+                let (first, last) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+                for (slot, case) in
+                    slots[position].iter_mut().zip([first.0, first.1, last.0, last.1])
+                {
+                    case.store_slice(&mut slot.0);
+                }
+                sum += excesses;
+                squares += risks;
+            },
+        );
         let (sum, squares) = (total_of_four(sum), total_of_four(squares));
         let weight = f64::from(summary.draws);
         self.drift = sum / weight;
