@@ -2,9 +2,10 @@
 //!
 //! That is a two-class problem judged by misclassification, so the ordinary searches solve it.
 
+use super::column_batch::peaks_of_agreement;
 use super::scorer::corner_ceiling;
 use super::stretches::side_by_side;
-use super::{Edges, Kernels, Prospects, ROWS, STRETCHES, Statistics, TIE, TieRounding, accumulate};
+use super::{BATCH_COLUMNS, Bounds, ColumnBatch, Moment, Edges, Kernels, Prospects, ROWS, STRETCHES, Statistics, TIE, TieRounding, accumulate};
 use crate::tree::Side;
 
 const LEFT: usize = 1;
@@ -90,6 +91,19 @@ impl Kernels for Agreement {
     #[inline(always)]
     fn prospects(&self, lanes: &[Edges], _: [bool; STRETCHES], total: &[f64]) -> Prospects {
         side_by_side(self, lanes, total)
+    }
+
+    #[inline(always)]
+    fn moments(&self, _: &[f64]) -> Option<impl Fn(Placed) -> Moment> {
+        Some(|Placed(weight)| [0.0, weight])
+    }
+
+    /// A gain is a difference of sums here, and so rounds in proportion to the node's weight.
+    #[inline(always)]
+    fn peaks(&self, total: &[f64], columns: &ColumnBatch) -> [Bounds; BATCH_COLUMNS] {
+        let doubt = Self::tolerance(total[LEFT] + total[RIGHT]) / 4.0;
+        peaks_of_agreement(columns, total[LEFT] - total[RIGHT])
+            .map(|peak| Bounds { floor: peak - doubt, ceiling: peak + doubt })
     }
 
     /// A product with a looked-up vector is quicker than putting one together from its lanes.

@@ -1,6 +1,7 @@
 //! Scans several sorted columns of a node at once, for the best gain of a cut in each.
 //!
 //! It serves criteria whose gain is a fall in a sum of squares: squared error and the Gini index.
+//! It also serves surrogates.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x2, f64x4, u32x4};
@@ -98,6 +99,19 @@ pub(super) fn peaks_of_numbers(columns: &ColumnBatch, whole: f64) -> Gains {
             excesses * excesses / (weights * (-weights + whole)).max(least)
         });
         (peaks * whole).to_array()
+    })
+}
+
+/// The peaks for a surrogate's agreement. A moment's second number is the case's weight, negated if
+/// it went right, and `lead` is the sum of those.
+pub(super) fn peaks_of_agreement(columns: &ColumnBatch, lead: f64) -> Gains {
+    dispatch!(Level::new(), simd => {
+        let mut leads = f64x4::splat(simd, 0.0);
+        let peaks = columns.peaks(simd, #[inline(always)] |moments| {
+            leads += transposed(simd, moments)[1];
+            leads.abs() + (leads - lead).abs()
+        });
+        ((peaks - lead.abs()) * 0.5).to_array()
     })
 }
 

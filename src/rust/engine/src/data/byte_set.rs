@@ -16,6 +16,11 @@ impl ByteSet {
         self.0[usize::from(byte >> 7)][usize::from(byte & 15)] |= 1 << (byte >> 4 & 7);
     }
 
+    #[inline(always)]
+    pub fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte >> 7)][usize::from(byte & 15)] >> (byte >> 4 & 7) & 1 == 1
+    }
+
     /// Those of `rows` whose byte is in the set.
     pub fn select(&self, rows: &RowSet, bytes: &[[u8; BLOCK]]) -> RowSet {
         dispatch!(Level::new(), simd => rows.filter(

@@ -132,6 +132,11 @@ impl RowSet {
         self.len == 0
     }
 
+    /// Whether few of its rows share a block, and so a cache line of any column.
+    pub fn is_scattered(&self) -> bool {
+        2 * self.len < 3 * self.blocks.len()
+    }
+
     pub fn blocks(&self) -> &[Block] {
         &self.blocks
     }

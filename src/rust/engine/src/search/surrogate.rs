@@ -28,6 +28,11 @@ pub(crate) struct SurrogateRequest<'a> {
     pub job: &'a Job,
 }
 
+impl SurrogateRequest<'_> {
+    /// The fewest rows on each side of a cut.
+    pub const LEAST_ROWS: usize = 2;
+}
+
 impl Goal<Agreement> for SurrogateRequest<'_> {
     fn terms(&self, scorer: &Agreement, _: usize, present: &[f64], total: &[f64]) -> Terms {
         let base = match self.growth.surrogate_base {
@@ -38,7 +43,7 @@ impl Goal<Agreement> for SurrogateRequest<'_> {
     }
 
     fn least(&self, scale: Scale) -> Least {
-        let rows = if scale == Scale::Numeric { 2 } else { 1 };
+        let rows = if scale == Scale::Numeric { Self::LEAST_ROWS } else { 1 };
         Least { rows, weight: None }
     }
 

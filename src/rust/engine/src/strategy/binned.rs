@@ -291,5 +291,7 @@ pub(super) fn find_surrogates(
     let voters = [sides[0].to_vec(), sides[1].to_vec()].concat();
     let vote = |(at, &row)| Placed::new(Side::left_if(at < sides[0].len()), weights.get(row));
     let votes = voters.iter().enumerate().map(vote).collect();
-    best_surrogates(request, &SortedView::new(bins, &voters, &Agreement, votes, request.job)?)
+    let mut view = SortedView::new(bins, &voters, &Agreement, votes, request.job)?;
+    view.find_peaks(SurrogateRequest::LEAST_ROWS);
+    best_surrogates(request, &view)
 }

@@ -55,10 +55,10 @@ impl Panel {
     }
 }
 
-impl GroupCodes<'_> {
+impl<'a> GroupCodes<'a> {
     #[inline(always)]
-    pub fn of(self, row: Row) -> [Code; GROUP] {
-        self.codes[row as usize * self.stride]
+    pub fn of(self, row: Row) -> &'a [Code; GROUP] {
+        &self.codes[row as usize * self.stride]
     }
 }
 

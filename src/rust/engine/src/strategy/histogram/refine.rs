@@ -11,7 +11,7 @@ use multiversion::multiversion;
 
 use super::bounds::{BoundScan, Run, Shortlist};
 use crate::criterion::{Bounds, ROWS, Scorer};
-use crate::data::{Bins, ByteSet, ColumnBins, PLACES, Row, RowSet, sorted};
+use crate::data::{Bins, ByteSet, ColumnBins, PLACES, Row, RowSet, bin_of, sorted};
 use crate::runtime::{Job, Result, try_zeros};
 use crate::search::{BestSplit, Gap, Sweep};
 
@@ -36,16 +36,6 @@ impl Division {
         let first = usize::from(self.first_cell);
         first..first + (PLACES >> self.shift)
     }
-}
-
-/// The cell of each of some rows, all of which lie in opened bins.
-fn cells_of(column: &ColumnBins, rows: &[Row], divisions: &[Division; 256]) -> Vec<u16> {
-    let places = &column.places[..];
-    let bins = &column.blocks.as_flattened()[..places.len()];
-    Vec::from_iter(rows.iter().map(|&row| {
-        let Division { first_cell, shift } = divisions[usize::from(bins[row as usize])];
-        first_cell + (u16::from(places[row as usize]) >> shift)
-    }))
 }
 
 #[multiversion(targets("x86_64+avx2"))]
@@ -194,6 +184,31 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
         self.shortlist(best_split, runs)
     }
 
+    /// Those of `rows`, some of the node's, that lie in these bins. Scattered rows are read by row,
+    /// where one cache line serves every column.
+    fn select(&self, bins: &ByteSet, rows: &RowSet) -> RowSet {
+        if !self.rows.is_scattered() {
+            return bins.select(rows, &self.bins.blocks);
+        }
+        let code = self.all.codes(self.column);
+        rows.filter(|block| block.filter(|row| bins.contains(bin_of(code(row)) as u8)))
+    }
+
+    /// The cell of each of some rows, all of which lie in opened bins.
+    fn cells_of(&self, rows: &[Row], divisions: &[Division; 256]) -> Vec<u16> {
+        let cell = |[place, bin]: [u8; 2]| {
+            let Division { first_cell, shift } = divisions[usize::from(bin)];
+            first_cell + (u16::from(place) >> shift)
+        };
+        if self.rows.is_scattered() {
+            let code = self.all.codes(self.column);
+            return Vec::from_iter(rows.iter().map(|&row| cell(code(row).to_le_bytes())));
+        }
+        let places = &self.bins.places[..];
+        let bins = &self.bins.blocks.as_flattened()[..places.len()];
+        Vec::from_iter(rows.iter().map(|&row| cell([places[row as usize], bins[row as usize]])))
+    }
+
     /// Tallies into cells the rows of those `bins` that hold several values.
     fn open(&self, bins: impl Iterator<Item = usize> + Clone) -> Result<Cells> {
         let (bins, width) =
@@ -209,7 +224,7 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
             cells = divisions[bin].cells().end;
             opened.insert(bin as u8);
         }
-        let rows = opened.select(self.rows, &self.bins.blocks);
+        let rows = self.select(&opened, self.rows);
         let tallies = rows.try_sum(self.job, |chunk| {
             // Scattered reads overlap only in a loop that does nothing else.
             let rows = chunk.to_vec();
@@ -217,7 +232,7 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
             let mut tallies = try_zeros(cells * width)?;
             add_to_cells(
                 self.scorer,
-                &cells_of(self.bins, &rows, &divisions),
+                &self.cells_of(&rows, &divisions),
                 &cases,
                 &mut tallies,
             );
@@ -249,9 +264,9 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
             }
         }
         let mut rows = their_bins
-            .map_or_else(Vec::new, |bins| bins.select(&cells.rows, &self.bins.blocks).to_vec());
+            .map_or_else(Vec::new, |bins| self.select(&bins, &cells.rows).to_vec());
         let mut kept = 0;
-        for (position, cell) in cells_of(self.bins, &rows, &cells.divisions).into_iter().enumerate()
+        for (position, cell) in self.cells_of(&rows, &cells.divisions).into_iter().enumerate()
         {
             rows[kept] = rows[position];
             kept += usize::from(remains[usize::from(cell)]);

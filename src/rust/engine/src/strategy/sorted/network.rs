@@ -131,7 +131,7 @@ fn append_sorted<V: Simd>(simd: V, all: &mut Vec<Keys>, codes: GroupCodes, rows:
     let start = all.len();
     all.resize(start + rows.len().next_multiple_of(RUN), Keys([u32::MAX; LANES]));
     for ((keys, &row), index) in all[start..].iter_mut().zip(rows).zip(0..) {
-        let (low, high) = u16x8::load_array(simd, codes.of(row)).widen();
+        let (low, high) = u16x8::load_array_ref(simd, codes.of(row)).widen();
         keys.0 = (low.combine(high) << Key::INDEX_BITS | u32x8::splat(simd, index)).to_array();
     }
     merge_sort(
