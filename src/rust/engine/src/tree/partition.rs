@@ -95,10 +95,9 @@ fn divide_by(
 fn divide<V: Simd>(simd: V, rows: &RowSet, split: &Split, all: &Bins) -> ([RowSet; 2], RowSet) {
     let (bins, source) = (&all.columns[split.column], all.data.columns()[split.column]);
     let (values, missing, has_missing) = (source.values, bins.missing(), bins.has_missing);
-    // Rows that are far apart have just been read by row, and their columns are not in cache.
-    let is_scattered = 2 * rows.len() < 3 * rows.blocks().len();
     match &split.rule {
-        &Rule::Cut { cut, below } if is_scattered => {
+        // Rows that are far apart have just been read by row, and their columns are not in cache.
+        &Rule::Cut { cut, below } if rows.is_scattered() => {
             let (doubtful, code) = (usize::from(bins.bin_at(cut)), all.codes(split.column));
             let is_below = |row| match bin_of(code(row)) {
                 bin if bin == doubtful => Rule::is_below(all.value(split.column, row), cut),
