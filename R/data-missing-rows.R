@@ -42,9 +42,7 @@ drop_missing_rows <- function(frame, action, call) {
 # The rows that lack the response, a part of it, or an offset.
 rows_without_response <- function(frame, call) {
   columns <- .subset(frame, c(1L, attr(attr(frame, "terms"), "offset")))
-  if (length(columns) > 1L || has_missing(columns[[1L]])) {
-    engine_incomplete_rows(columns, .row_names_info(frame, 2L), call)
-  }
+  engine_incomplete_rows(columns, .row_names_info(frame, 2L), call)
 }
 
 # The rows that have nothing but a response. As in rpart, a weight or an offset is something.

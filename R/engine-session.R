@@ -38,6 +38,7 @@ engine_value <- function(outcome, call) {
 
 default_threads <- function(cores, call) {
   values <- Sys.getenv(c("IRONBARK_THREADS", "_R_CHECK_PACKAGE_NAME_", allotment_variables))
+  if (!any(nzchar(values))) return(cores)
   if (nzchar(values[[1L]])) {
     threads <- utils::type.convert(values[[1L]], as.is = TRUE)
     return(check_count(threads, "IRONBARK_THREADS", 1, max_threads, call))

@@ -23,8 +23,11 @@
 #     `csplit`. For `"squared_error"`, gains are shares of their node's risk.
 #   * Per node: `rows`, `risk`, `complexity` and a row of `value`.
 #   * `where`, each row's node; `table`, rpart's `cptable`; and the flag `depth_limited`.
-engine_fit <- function(predictors, response, growth, folds = NULL, call) {
-  fit <- with_engine(function(session) rust_fit(predictors, response, growth, folds, session), call)
+#   * `fingerprint`: what `engine_fingerprint()` gives for the vectors in `hashed`.
+engine_fit <- function(predictors, response, growth, folds = NULL, hashed = list(), call) {
+  fit <- with_engine(function(session) {
+    rust_fit(predictors, response, growth, folds, hashed, session)
+  }, call)
   dimnames(fit$tree$splits) <- list(NULL, c("count", "ncat", "improve", "index", "adj"))
   if (!is.null(fit$table)) {
     columns <- c("CP", "nsplit", "rel error", "xerror", "xstd")
@@ -78,7 +81,9 @@ engine_survival_curves <- function(spells, first, last, times, call) {
 engine_incomplete_rows <- function(columns, n_rows, call) {
   for (j in seq_along(columns)) {
     # Rust reads no text, but a missing string has a missing length.
-    if (is.character(columns[[j]])) columns[[j]] <- nchar(columns[[j]], "bytes", keepNA = TRUE)
+    if (is.character(columns[[j]]) && has_missing(columns[[j]])) {
+      columns[[j]] <- nchar(columns[[j]], "bytes", keepNA = TRUE)
+    }
   }
   with_engine(function(session) rust_incomplete_rows(columns, n_rows, session), call)
 }

@@ -8,7 +8,7 @@ rust_take_rows <- function(column, rows) .Call(wrap__rust_take_rows, column, row
 rust_shap <- function(model, predictors, first_output, session) .Call(wrap__rust_shap, model, predictors, first_output, session)
 rust_partial_dependence <- function(model, predictors, request, session) .Call(wrap__rust_partial_dependence, model, predictors, request, session)
 rust_fingerprint <- function(columns, session) .Call(wrap__rust_fingerprint, columns, session)
-rust_fit <- function(predictors, response, growth, folds, session) .Call(wrap__rust_fit, predictors, response, growth, folds, session)
+rust_fit <- function(predictors, response, growth, folds, hashed, session) .Call(wrap__rust_fit, predictors, response, growth, folds, hashed, session)
 rust_cross_predict <- function(predictors, response, growth, folds, cp, all_values, session) .Call(wrap__rust_cross_predict, predictors, response, growth, folds, cp, all_values, session)
 rust_deal_folds <- function(rows, folds) .Call(wrap__rust_deal_folds, rows, folds)
 rust_forest_tally <- function(ensemble, predictors, request, session) .Call(wrap__rust_forest_tally, ensemble, predictors, request, session)

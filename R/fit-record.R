@@ -26,15 +26,18 @@ new_record <- function(training, settings = list(), splits = NULL, offset = NULL
   )
 }
 
-# A hash of each predictor, and then of the response, the weights and the offset.
 training_fingerprint <- function(training) {
+  engine_fingerprint(fingerprinted_columns(training), call = NULL)
+}
+
+# Each predictor, and then the response, the weights and the offset.
+fingerprinted_columns <- function(training) {
   response <- training[["response"]]
   # A forest keeps whole numbers and logical values as doubles, and finds its rows from those.
   if (!is.double(response) && !is.factor(response) && !is.character(response)) {
     response <- as.double(unclass(response))
   }
-  others <- list(response, training$weights, training$offset)
-  engine_fingerprint(c(training$predictors$columns, others), call = NULL)
+  c(training$predictors$columns, list(response, training$weights, training$offset))
 }
 
 has_current_record <- function(fit) {

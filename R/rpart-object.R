@@ -28,7 +28,7 @@ as_rpart <- function(grown, training, method, control, cost, keep, call) {
   if (keep[["y"]] && method$method %in% c("exp", "poisson")) {
     training$rows$spells <- training_spells(training, call)
   }
-  fit$ironbark <- new_record(training, list(cost = cost), offset = offset)
+  fit$ironbark <- new_record(training, list(cost = cost), NULL, offset, grown$fingerprint)
   attr(fit, "xlevels") <- training_xlevels(training)
   attr(fit, "ylevels") <- method$ylevels
   class(fit) <- c("ironbark_rpart", "rpart")

@@ -100,7 +100,8 @@ rpart <- function(formula, data, weights, subset,
 grow_rpart <- function(training, method, control, cost, folds, keep, call) {
   response <- rpart_response(method, training$weights)
   growth <- rpart_growth(control, cost, training, method, call)
-  grown <- engine_fit(training$predictors, response, growth, folds, call)
+  hashed <- fingerprinted_columns(training)
+  grown <- engine_fit(training$predictors, response, growth, folds, hashed, call)
   if (grown$depth_limited && control$maxdepth == max_tree_depth) warn_of_depth(call)
   if (method$method == "anova" && are_deviances_lost(grown$risk)) warn_of_scale(call)
   as_rpart(grown, training, method, control, cost, keep, call)

@@ -76,7 +76,8 @@ grow_tree <- function(training, settings, keep, call) {
   predictors <- training$predictors
   y <- tree_y(training, call)
   response <- tree_response(y, training$weights, settings$split, call)
-  grown <- engine_fit(predictors, response, tree_growth(settings), call = call)
+  hashed <- fingerprinted_columns(training)
+  grown <- engine_fit(predictors, response, tree_growth(settings), NULL, hashed, call)
   if (grown$depth_limited) warn_of_depth(call)
   if (!is.factor(y) && are_deviances_lost(grown$risk)) warn_of_scale(call)
   fit <- list(
@@ -93,7 +94,8 @@ grow_tree <- function(training, settings, keep, call) {
       weights = kept_weights(training$weights, training$row_names, call)
     )
   }
-  fit$ironbark <- new_record(training, settings, exact_splits(grown$tree), training$offset)
+  splits <- exact_splits(grown$tree)
+  fit$ironbark <- new_record(training, settings, splits, training$offset, grown$fingerprint)
   as_tree(structure(fit, xlevels = predictors$levels, ylevels = levels(y)))
 }
 

@@ -1,10 +1,13 @@
 //! The routines that grow single trees.
 
 use extendr_api::prelude::*;
-use ironbark_engine::{Folds, Growth, Job, Learner, Predictors, Pruning, Response, Result, Stop};
+use ironbark_engine::{
+    Folds, Growth, Job, Learner, Model, Predictors, Pruned, Pruning, Response, Result, Stop,
+};
 use ndarray::{ArrayViewMut3, Axis};
 
 use crate::boundary::{guard, run_beside};
+use crate::fingerprint::{hash, stored_bytes};
 use crate::folds::Dealer;
 use crate::inputs::{self, PredictorInput, ResponseInput};
 use crate::record::Record;
@@ -75,13 +78,13 @@ impl Problem<'_> {
         &self,
         work: impl FnOnce(&Learner, Option<&Folds>, &Job) -> Result<T> + Send,
     ) -> Result<T> {
-        self.solve_after(|_| Ok(()), |(), learner, folds, job| work(learner, folds, job))
+        self.solve_after(|_, _| Ok(()), |(), learner, folds, job| work(learner, folds, job))
     }
 
     /// The same, with the result of a `first` step, beside which the folds are dealt.
     fn solve_after<First: Send, T: Send>(
         &self,
-        first: impl FnOnce(&Learner) -> Result<First> + Send,
+        first: impl FnOnce(&Learner, &Job) -> Result<First> + Send,
         work: impl FnOnce(First, &Learner, Option<&Folds>, &Job) -> Result<T> + Send,
     ) -> Result<T> {
         let (data, response, growth) = (&self.data, &self.response, &self.growth);
@@ -94,7 +97,7 @@ impl Problem<'_> {
         run_beside(self.session, self.effort(), draw, |job| {
             let start = || {
                 let learner = Learner::new(data, response, weights, growth, job)?;
-                first(&learner).map(|done| (done, learner))
+                first(&learner, job).map(|done| (done, learner))
             };
             let (started, folds) = job.join(start, folds);
             let (done, learner) = started?;
@@ -131,26 +134,42 @@ fn write_prunings(
     Ok([complexity, matrix([table.len(), columns], entry)?])
 }
 
-fn fit(problem: &Problem) -> Result<Robj> {
+/// A tree before its folds are known.
+enum Grown {
+    Whole(Model),
+    Pruned(Pruned),
+}
+
+/// The top of a tree leaves threads idle, so the fit's `hashed` columns are hashed beside it.
+fn fit(problem: &Problem, hashed: &[&[u8]]) -> Result<Robj> {
     let (data, stop) = (&problem.data, problem.growth.stop);
     let mut leaves = allocate::<i32>(data.rows())?;
     let slots = elements::<i32>(&mut leaves);
     let has_folds = problem.labels.is_some() || problem.dealer.is_some();
-    let grow = |learner: &Learner| {
-        matches!(stop, Stop::Complexity(_)).then(|| learner.grow_pruned(has_folds)).transpose()
+    let grow = |learner: &Learner, job: &Job| {
+        let (grown, hashes) = job.join(
+            || match stop {
+                Stop::Complexity(_) => learner.grow_pruned(has_folds).map(Grown::Pruned),
+                Stop::Gain(_) => learner.grow().map(Grown::Whole),
+            },
+            || job.map_if(true, hashed.iter(), |bytes| Ok(hash(bytes))),
+        );
+        Ok((grown?, hashes?))
     };
-    let (model, prunings, risks) = problem.solve_after(grow, |pruned, learner, folds, job| {
-        let (model, prunings) = match pruned {
-            Some(pruned) => {
-                let (pruned, table) = learner.tabulate(pruned, folds)?;
-                (pruned.model, Some((pruned.complexity, table)))
-            }
-            None => (learner.grow()?, None),
-        };
-        model.tree.locate(data, slots, |node| node as i32 + 1, job)?;
-        let risks = Vec::from_iter(model.nodes.iter().map(|node| learner.unscale(node.fit.risk)));
-        Ok((model, prunings, risks))
-    })?;
+    let (model, prunings, risks, hashes) =
+        problem.solve_after(grow, |(grown, hashes), learner, folds, job| {
+            let (model, prunings) = match grown {
+                Grown::Whole(model) => (model, None),
+                Grown::Pruned(pruned) => {
+                    let (pruned, table) = learner.tabulate(pruned, folds)?;
+                    (pruned.model, Some((pruned.complexity, table)))
+                }
+            };
+            model.tree.locate(data, slots, |node| node as i32 + 1, job)?;
+            let risks =
+                Vec::from_iter(model.nodes.iter().map(|node| learner.unscale(node.fit.risk)));
+            Ok((model, prunings, risks, hashes))
+        })?;
 
     let nodes = &model.nodes;
     let prunings = prunings
@@ -169,14 +188,24 @@ fn fit(problem: &Problem) -> Result<Robj> {
         ("complexity", complexity),
         ("where", leaves),
         ("table", table),
+        ("fingerprint", vector(hashes.into_iter())?),
         ("depth_limited", flag(nodes.iter().any(|node| node.cut_short))?),
     ];
     named_list(parts)
 }
 
 #[extendr]
-fn rust_fit(predictors: List, response: List, growth: List, folds: Robj, session: List) -> List {
-    Problem::with([&predictors, &response, &growth, &session], &folds, fit)
+fn rust_fit(
+    predictors: List,
+    response: List,
+    growth: List,
+    folds: Robj,
+    hashed: Robj,
+    session: List,
+) -> List {
+    Problem::with([&predictors, &response, &growth, &session], &folds, |problem| {
+        fit(problem, &stored_bytes(&hashed))
+    })
 }
 
 #[extendr]

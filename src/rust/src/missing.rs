@@ -29,6 +29,10 @@ fn rust_incomplete_rows(columns: List, rows: i32, session: List) -> List {
             let mut flags = vec![false; BLOCK_ROWS.min(rows - first)];
             flag(&reals, first, |value| value.is_nan(), &mut flags);
             flag(&codes, first, i32::is_na, &mut flags);
+            // Most blocks have none, which one pass of vector instructions can tell.
+            if !flags.iter().fold(false, |any, flag| any | flag) {
+                return Vec::new();
+            }
             Vec::from_iter((first..).zip(flags).filter_map(|(row, flag)| flag.then_some(row)))
         })?;
         positions(&found.concat())

@@ -5,7 +5,10 @@
 use super::column_batch::peaks_of_agreement;
 use super::scorer::corner_ceiling;
 use super::stretches::side_by_side;
-use super::{BATCH_COLUMNS, Bounds, ColumnBatch, Moment, Edges, Kernels, Prospects, ROWS, STRETCHES, Statistics, TIE, TieRounding, accumulate};
+use super::{
+    BATCH_COLUMNS, Bounds, ColumnBatch, Edges, Kernels, Moment, Prospects, ROWS, STRETCHES,
+    Statistics, TIE, TieRounding, accumulate,
+};
 use crate::tree::Side;
 
 const LEFT: usize = 1;

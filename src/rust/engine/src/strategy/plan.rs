@@ -47,7 +47,7 @@ impl Plan {
             rows: bins.data.rows(),
             columns,
             histogram_rows: (bins.count() / columns.max(1)).min(MOST_ROWS_PER_LANE),
-            lanes_for_numbers: if bins.data.has_factor() { 0 } else { 3 },
+            lanes_for_numbers: if bins.data.has_factor() { 0 } else { 6 },
             seldom_lacks_values: 2 * bins.columns.iter().filter(|own| own.has_missing).count()
                 < columns,
             subtracts: unevenness <= MOST_SUBTRACTED,

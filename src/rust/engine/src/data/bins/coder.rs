@@ -12,20 +12,23 @@ const CELLS: usize = 4096;
 /// Per bin, whether its lowest possible value was met, and whether any other was.
 pub(super) type Seen = [[bool; 2]; 256];
 
-/// Where a value lies.
-#[derive(Clone, Copy)]
-struct Spot {
-    bin: u8,
-    place: u8,
-    /// Whether it is not the bin's lowest.
-    is_inside: bool,
-}
-
 /// How a bin is divided into places of equal width.
 #[derive(Debug, Clone, Copy, Default)]
 struct Ruler {
     low: f64,
     places_per_unit: f64,
+}
+
+impl Ruler {
+    /// The nearest place. Vector instructions can run this, though not a cast.
+    #[inline(always)]
+    fn place(self, value: f64) -> u8 {
+        // Adding this leaves a small whole number in the lowest bits.
+        const SHIFT: f64 = (1_u64 << 52) as f64;
+        let place = (value - self.low) * self.places_per_unit;
+        let place = if place > 0.0 { place } else { 0.0 };
+        (if place < 255.0 { place } else { 255.0 } + SHIFT).to_bits() as u8
+    }
 }
 
 /// A cheap map from values to cells that keeps their order. It is linear near a centre and
@@ -119,7 +122,7 @@ impl<'a> Coder<'a> {
     }
 
     #[inline(always)]
-    fn spot_in_cell(&self, value: f64, cell: usize) -> Spot {
+    fn bin_in_cell(&self, value: f64, cell: usize) -> u8 {
         let first = usize::from(self.earlier[cell % CELLS]);
         let passes = |edge: usize| value >= self.padded[first + edge];
         let bin = if passes(2) {
@@ -128,9 +131,7 @@ impl<'a> Coder<'a> {
         } else {
             first + usize::from(passes(0)) + usize::from(passes(1))
         };
-        let bin = std::hint::select_unpredictable(value.is_nan(), MOST_BINS, bin) as u8;
-        let Ruler { low, places_per_unit } = self.rulers[usize::from(bin)];
-        Spot { bin, place: ((value - low) * places_per_unit) as u8, is_inside: value != low }
+        std::hint::select_unpredictable(value.is_nan(), MOST_BINS, bin) as u8
     }
 
     /// Writes the bins and places of the rows from `first` on.
@@ -148,23 +149,29 @@ impl<'a> Coder<'a> {
     }
 }
 
-impl Spot {
-    #[inline(always)]
-    fn write(self, bin: &mut u8, place: &mut u8, seen: &mut Seen) {
-        (*bin, *place) = (self.bin, self.place);
-        seen[usize::from(self.bin)][usize::from(self.is_inside)] = true;
-    }
-}
-
-/// The cells come first, in a loop that vector instructions can run.
+/// It takes a tile in short loops. In one long one, each value would wait for the last to be stored.
 #[multiversion(targets("x86_64+avx2"))]
 fn code_reals(coder: &Coder, values: &[f64], bins: &mut [u8], places: &mut [u8], seen: &mut Seen) {
     let (mut cells, grid) = ([0_u32; TILE_ROWS], coder.grid);
+    let (mut rulers, mut are_inside) = ([Ruler::default(); TILE_ROWS], [false; TILE_ROWS]);
     let tiles = bins.chunks_mut(TILE_ROWS).zip(places.chunks_mut(TILE_ROWS));
     for (values, (bins, places)) in values.chunks(TILE_ROWS).zip(tiles) {
         cells.iter_mut().zip(values).for_each(|(cell, &value)| *cell = grid.cell(value) as u32);
-        for (((bin, place), &value), &cell) in bins.iter_mut().zip(places).zip(values).zip(&cells) {
-            coder.spot_in_cell(value, cell as usize).write(bin, place, seen);
+        for ((bin, &value), &cell) in bins.iter_mut().zip(values).zip(&cells) {
+            *bin = coder.bin_in_cell(value, cell as usize);
+        }
+        rulers.iter_mut().zip(&*bins).for_each(|(own, &bin)| *own = coder.rulers[usize::from(bin)]);
+        for (((place, is_inside), &value), ruler) in
+            places.iter_mut().zip(&mut are_inside).zip(values).zip(&rulers)
+        {
+            (*place, *is_inside) = (ruler.place(value), value != ruler.low);
+        }
+        // In a column without ties, there is soon nothing more to see but a missing value.
+        if seen[..coder.bins()].iter().all(|bin| bin[1]) && !bins.contains(&(MOST_BINS as u8)) {
+            continue;
+        }
+        for (&bin, &is_inside) in bins.iter().zip(&are_inside) {
+            seen[usize::from(bin)][usize::from(is_inside)] = true;
         }
     }
 }

@@ -230,12 +230,7 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
             let rows = chunk.to_vec();
             let cases = Vec::from_iter(rows.iter().copied().map(&self.case));
             let mut tallies = try_zeros(cells * width)?;
-            add_to_cells(
-                self.scorer,
-                &self.cells_of(&rows, &divisions),
-                &cases,
-                &mut tallies,
-            );
+            add_to_cells(self.scorer, &self.cells_of(&rows, &divisions), &cases, &mut tallies);
             self.scorer.complete(&mut tallies);
             Ok(tallies)
         })?;
@@ -263,11 +258,10 @@ impl<S: Scorer, F: Fn(Row) -> S::Case + Sync> BinnedColumn<'_, S, F> {
                 their_bins.get_or_insert_with(ByteSet::default).insert(bin as u8);
             }
         }
-        let mut rows = their_bins
-            .map_or_else(Vec::new, |bins| self.select(&bins, &cells.rows).to_vec());
+        let mut rows =
+            their_bins.map_or_else(Vec::new, |bins| self.select(&bins, &cells.rows).to_vec());
         let mut kept = 0;
-        for (position, cell) in self.cells_of(&rows, &cells.divisions).into_iter().enumerate()
-        {
+        for (position, cell) in self.cells_of(&rows, &cells.divisions).into_iter().enumerate() {
             rows[kept] = rows[position];
             kept += usize::from(remains[usize::from(cell)]);
         }
