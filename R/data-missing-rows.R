@@ -35,7 +35,7 @@ drop_missing_rows <- function(frame, action, call) {
     frame <- apply_na_action(frame, action, call)
     return(omit_rows(frame, rows_without_response(frame, call), "omit"))
   }
-  rows <- c(rows_without_response(frame, call), rows_without_predictors(frame))
+  rows <- c(rows_without_response(frame, call), rows_without_predictors(frame, call))
   omit_rows(frame, rows, c("na.rpart", "omit"))
 }
 
@@ -46,13 +46,13 @@ rows_without_response <- function(frame, call) {
 }
 
 # The rows that have nothing but a response. As in rpart, a weight or an offset is something.
-rows_without_predictors <- function(frame) {
+rows_without_predictors <- function(frame, call) {
   rows <- NULL
   for (values in .subset(frame, -c(1L, unused_positions(attr(frame, "terms"))))) {
     if (!is.null(rows)) {
       values <- if (is.matrix(values)) values[rows, , drop = FALSE] else values[rows]
     }
-    if (!has_missing(values)) return(NULL)
+    if (length(engine_incomplete_rows(list(values), NROW(values), call)) == 0L) return(NULL)
     absent <- is.na(unclass(values))
     absent <- which(if (is.matrix(absent)) rowSums(!absent) == 0 else absent)
     rows <- if (is.null(rows)) absent else rows[absent]

@@ -115,7 +115,7 @@ impl<'a, S: ClassScorer> Classes<'a, S> {
         let weights = &value[1..];
         let (class, weight, risk, pure) = if self.are_weights_whole && self.response.counts_errors()
         {
-            // NodeHistograms are exact here, so the errors are what the heaviest class leaves.
+            // Sums are exact here, so the errors are what the heaviest class leaves.
             let add = |(sum, most), &part| (sum + part, larger(most, part));
             let (sum, most) = weights.iter().fold((0.0, 0.0), add);
             let class = self.preference.iter().find(|&&class| weights[class] == most);

@@ -176,7 +176,7 @@ impl Block<'_> {
     }
 }
 
-/// All that a prediction needs. Its own loop is three times as quick.
+/// All that a prediction needs, in a loop without the branches of the errors.
 fn add_shares_alone(mut sums: ArrayViewMut2<f64>, visit: &Visit, classes: usize) -> Result<()> {
     for (row, leaf) in visit.arrivals() {
         if visit.route.is_pure(leaf) {

@@ -238,6 +238,28 @@ fn the_cut_of_a_large_node_is_the_best() {
     }
 }
 
+/// Their sums are packed in a node of up to 65,535 draws, and not in a larger one.
+#[test]
+fn two_classes_gain_twice_what_their_codes_do_as_numbers() {
+    let vote = Vote::new(&[1.0; 2], &[1.0; 2]).unwrap();
+    for (seed, rows) in (0..).zip([65_535, 65_536].repeat(6)) {
+        let noise = |seed, most| independent_rows(rows, seed).map(move |x| (x % most) as i32 + 1);
+        let (levels, is_factor) = [(rows, false), (12, true), (40, true)][seed as usize / 2 % 3];
+        let x = Vec::from_iter(noise(seed, levels));
+        // The second class is the common one, which fills both halves of a word, or is rare.
+        let is_second = |(&x, noise): (&i32, i32)| (noise <= 2 + x % 3) == (seed < 6);
+        let y = x.iter().zip(noise(seed + 100, 50)).map(is_second);
+        let y = Vec::from_iter(y.map(|is_second| 1.0 + f64::from(is_second)));
+        let scale = if is_factor { Scale::Nominal(levels) } else { Scale::Numeric };
+        let column = Column { values: Values::Integer(&x), scale };
+        let data = Predictors::new(vec![column], rows as usize).unwrap();
+        let shape = Shape { columns_per_node: 1, max_depth: Some(1), ..SHAPE };
+        let [classes, numbers] = [Target::Classes { codes: &y, vote: &vote }, Target::Numbers(&y)]
+            .map(|target| plant(&data, target, shape, &[seed], &Job::default())[0].gains[0]);
+        assert!((classes / numbers - 2.0).abs() < 1e-8, "seed {seed}");
+    }
+}
+
 #[test]
 fn a_monotone_split_is_the_best_in_order_and_leaves_keep_to_their_bounds() {
     for seed in 0..10 {
@@ -306,7 +328,11 @@ fn rows_reach_the_leaf_that_holds_them_alone_or_together() {
         with_forest(&data, &trees, &job, |forest| {
             assert_eq!(tree.check(&forest.layout), Ok(()));
             let keys = forest.router.keys(0..400, 400).unwrap();
+            let walked = forest.router.walk_together(&[tree, tree], &keys, 400).unwrap();
+            assert_eq!(walked[..400], walked[400..]);
             for (leaf, draws) in draws_by_node(&tree, &data, seed).iter().enumerate() {
+                let ends_here = |&row: &Row| walked[row as usize] as usize == leaf;
+                assert_eq!(draws.iter().all(ends_here), tree.columns[leaf] == 0);
                 // Enough copies of the rows are divided all the way down.
                 let cases = [(1, 1), (400, 1), (400, 30)].into_iter();
                 for (expected_rows, copies) in cases.filter(|_| tree.columns[leaf] == 0) {

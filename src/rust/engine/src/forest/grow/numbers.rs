@@ -87,13 +87,14 @@ impl Sums for Numbers {
                 let deviations = (ys - summary.mean) * scale;
                 let excesses = draws * deviations;
                 let risks = excesses * deviations;
-                let (even, odd) = (draws.interleave(risks), excesses.interleave(draws * draws));
-                let (first, last) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-                for (slot, case) in
-                    slots[position].iter_mut().zip([first.0, first.1, last.0, last.1])
-                {
-                    case.store_slice(&mut slot.0);
-                }
+                let lanes = [draws, excesses, risks, draws * draws];
+                let [a, b, c, d] = lanes.map(|lanes| lanes.to_array());
+                slots[position] = [
+                    Moments([a[0], b[0], c[0], d[0]]),
+                    Moments([a[1], b[1], c[1], d[1]]),
+                    Moments([a[2], b[2], c[2], d[2]]),
+                    Moments([a[3], b[3], c[3], d[3]]),
+                ];
                 sum += excesses;
                 squares += risks;
             },
