@@ -13,8 +13,7 @@ scoring_paths <- local({
     below("fit", c(alist(class, xlevels), "type", "classes", "ntree", "coefs")),
     below(c("fit", "terms"), alist(variables, predvars, dataClasses, offset)),
     below(c("fit", "ironbark"), list(
-      "version", "predictors", "response",
-      alist("source", names), alist("settings", names), alist("rows", names)
+      "version", "predictors", "response", "settings", alist("source", names), alist("rows", names)
     )),
     below(c("fit", "ensemble"), list(
       "format", "n_levels", "cutoff", "class_sizes", "class_weights", "ordered",

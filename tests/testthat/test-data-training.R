@@ -21,7 +21,7 @@ test_that("complete predictors are neither copied nor given row names", {
   Rprofmem(NULL)
   # One copy each of the response and the weights, which a fit keeps.
   expect_identical(sub('^[0-9]+ :"(\\w+)".*', "\\1", grep("^[0-9]", readLines(log), value = TRUE)),
-    c("own_copy", "own_copy")
+    c("rust_repeat", "own_copy")
   )
 })
 

@@ -118,6 +118,20 @@ test_that("threads are kept for the next job, and end with the package", {
   expect_equal(counts, c(4, 4, 0))
 })
 
+test_that("a forked child that is held to one core starts one worker", {
+  skip_if_not(dir.exists("/proc/self/task"))
+  n_threads <- run_in(local_process(), quote({
+    options(ironbark.threads = NULL)
+    randomForest(Species ~ ., iris, ntree = 5)
+    parallel::mccollect(parallel::mcparallel({
+      parallel::mcaffinity(parallel::mcaffinity()[1])
+      randomForest(Species ~ ., iris, ntree = 5)
+      length(dir("/proc/self/task"))
+    }))[[1]]
+  }))
+  expect_equal(n_threads, 2)
+})
+
 test_that("a panic, on R's thread or a worker's, is an error", {
   # The R side never breaks these routines' preconditions, and so the tests must.
   expect_refused(engine_proximity("not a matrix", 1L, NULL), "internal", "bug")

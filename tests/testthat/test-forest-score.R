@@ -75,6 +75,11 @@ test_that("what is kept from one call does not outlast a change to the fit or th
   for (part in c("ntree", "type", "classes", "terms")) {
     expect_error(after_a_call(`[[<-`(fit, part, 7)), class = "ironbark_error_fit")
   }
+  for (part in c("settings", "source", "predictors", "response")) {
+    edited <- fit
+    edited$ironbark[[part]] <- NULL
+    expect_error(after_a_call(edited), class = "ironbark_error_fit")
+  }
   fit$ironbark$rows <- NULL
   expect_error(after_a_call(modifyList(fit, list(ironbark = list(rows = 7)))), "damaged")
   other <- randomForest(Species ~ Sepal.Width, iris, ntree = 20)

@@ -1,7 +1,6 @@
 //! The one place where failures cross into R, and where R's thread watches a job.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::LazyLock;
 
 use extendr_api::prelude::*;
 use ironbark_engine::{Cushioned, Error, Job, Result, end_threads, keep_cushion, require_memory};
@@ -15,10 +14,6 @@ static ALLOCATOR: Cushioned = Cushioned;
 
 /// A job with less effort than this (about a third of a millisecond) is not worth a thread.
 const SMALL_EFFORT: f64 = 25_000.0;
-/// Read once, since on Linux that takes a fortieth of a small fit.
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-
 /// A pass over this many bytes takes as long as a tree takes over one value.
 const BYTES_PER_EFFORT: f64 = 200.0;
 
@@ -82,7 +77,8 @@ pub fn run_beside<T: Send>(
     let session = Record::new(session);
     let ask =
         |name: &str, number: f64| call(&session.function(name)?, &[vector([number].into_iter())?]);
-    let threads = numbers(&ask("threads", *CORES as f64)?).expect("R gives a number")[0];
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = numbers(&ask("threads", cores as f64)?).expect("R gives a number")[0];
     Job::run(threads as usize, errand, |done| ask("watch", done).is_ok(), work)
 }
 

@@ -82,7 +82,7 @@ impl Dealer {
         }
     }
 
-    /// Each row's fold. On another thread, it waits for R's to [`Self::draw`].
+    /// Each row's fold. On R's thread it draws the picks if need be, and on another waits for them.
     pub fn labels(&self) -> Result<Vec<i32>> {
         self.draw();
         let (picks, mut pool) =

@@ -17,8 +17,8 @@ fn score(request: &Record, rows: usize, plan: &Record) -> Result<Robj> {
     let ensemble = Ensemble::new(request.record("fit")?.record("ensemble")?)?;
     let frame = request.get("frame").ok_or_else(|| request.invalid("frame"))?;
     let trees = ensemble.trees()?;
-    let new = NewRows::read(frame, rows, plan)?.filter(|_| is_small((trees.len() * rows) as f64));
-    let Some(new) = new else { return Ok(Robj::default()) };
+    let new = is_small((trees.len() * rows) as f64).then(|| NewRows::read(frame, rows, plan));
+    let Some(new) = new.transpose()?.flatten() else { return Ok(Robj::default()) };
     let (layout, data) = (ensemble.layout(&new.positions), new.borrow()?);
     let mut sums = try_table(layout.vote.map_or(1, Vote::classes), rows)?;
     let totals = Totals {

@@ -1,8 +1,9 @@
 //! Sends rows down a stored tree.
 //!
 //! A few rows make each step as they meet its node, so that their cost follows the depth of the
-//! tree, and they walk all trees at once. Many rows share a table of all its steps. Near the root they are divided node by node, and
-//! below that they descend in lockstep, so that their loads overlap.
+//! tree, and they walk all trees at once. Many rows share a table of all its steps. Near the root
+//! they are divided node by node, and below that they descend in lockstep, so that their loads
+//! overlap.
 
 use std::hint::select_unpredictable;
 

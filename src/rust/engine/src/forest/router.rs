@@ -106,18 +106,27 @@ struct Form {
     places: [u32; 2],
     kind: u32,
     levels: u32,
-    /// Which of the words that [`Router::draft`] works out it takes.
-    word: usize,
+    word: Word,
+}
+
+/// What the word of a [`Step`] holds.
+#[derive(Debug, Clone, Copy, Default)]
+enum Word {
+    #[default]
+    Cut,
+    LevelBits,
+    LevelCount,
+    Value,
 }
 
 impl Form {
-    const LEAF: Form = Form { places: [0; 2], kind: Step::CUT, levels: 0, word: 3 };
+    const LEAF: Form = Form { places: [0; 2], kind: Step::CUT, levels: 0, word: Word::Value };
 
     fn of(Slot { levels, places, .. }: Slot) -> Form {
         let (kind, word) = match levels {
-            None => (Step::CUT, 0),
-            Some(..=MASK_LEVELS) => (Step::FEW_LEVELS, 1),
-            Some(_) => (Step::LISTED, 2),
+            None => (Step::CUT, Word::Cut),
+            Some(..=MASK_LEVELS) => (Step::FEW_LEVELS, Word::LevelBits),
+            Some(_) => (Step::LISTED, Word::LevelCount),
         };
         Form { places, kind, levels: levels.unwrap_or(0), word }
     }
@@ -234,8 +243,8 @@ impl<'a> Router<'a> {
     }
 
     /// A node's step, and whether the node is valid but for any list that it refers to. In a pass
-    /// over `ALL` nodes, leaves and splits follow one another at random, so there is no branch on the
-    /// node. A walk meets one leaf, and works out only what its node needs.
+    /// over `ALL` nodes, leaves and splits follow one another at random, so there is no branch on
+    /// the node. A walk meets one leaf, and works out only what its node needs.
     #[inline(always)]
     fn draft<const ALL: bool>(
         &self,
@@ -245,18 +254,22 @@ impl<'a> Router<'a> {
     ) -> (Step, bool) {
         let (is_leaf, missing_right) = (column == 0, column < 0);
         let form = &self.forms[(column.unsigned_abs() as usize).min(self.forms.len() - 1)];
-        let word = |which: usize| match which {
-            0 => number_key(value).wrapping_add(1),
+        let word = |which: Word| match which {
+            Word::Cut => number_key(value).wrapping_add(1),
             // The lowest bit lifts a word whose top bit is set above any key of a level.
-            1 => {
+            Word::LevelBits => {
                 ((value as i64 as u64) << 2 | u64::from(!missing_right) << 1 | 1)
                     << (62 - MASK_LEVELS)
             }
-            2 => form.levels.into(),
-            _ => value.to_bits(),
+            Word::LevelCount => form.levels.into(),
+            Word::Value => value.to_bits(),
         };
-        let word =
-            if ALL { [word(0), word(1), word(2), word(3)][form.word % 4] } else { word(form.word) };
+        let word = if ALL {
+            [word(Word::Cut), word(Word::LevelBits), word(Word::LevelCount), word(Word::Value)]
+                [form.word as usize]
+        } else {
+            word(form.word)
+        };
         let kind = form.kind + u32::from(is_leaf & (link == 0)) * Step::PURE;
         let right = node + select_unpredictable(is_leaf, 0, link as u32 as usize);
         let step = Step::new(word, form.places[usize::from(missing_right)], kind, right);

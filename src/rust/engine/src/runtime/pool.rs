@@ -31,6 +31,21 @@ impl Drop for Workers {
     }
 }
 
+/// The host's handlers expect to run on its own thread, even while that has a signal blocked.
+#[allow(unsafe_code)]
+fn block_signals() {
+    #[cfg(unix)]
+    // SAFETY: the set is emptied before it is read, and only this thread's mask changes.
+    unsafe {
+        let mut signals = std::mem::zeroed();
+        libc::sigemptyset(&mut signals);
+        for signal in [libc::SIGINT, libc::SIGCHLD, libc::SIGPROF, libc::SIGUSR1, libc::SIGUSR2] {
+            libc::sigaddset(&mut signals, signal);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, std::ptr::null_mut());
+    }
+}
+
 /// Puts a pool, or none, in the place of the idle one. Gives that, if it is this process's.
 fn replace_idle(pool: Option<Pool>) -> Option<Pool> {
     let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
@@ -54,6 +69,7 @@ impl Pool {
         let mut workers = Workers::default();
         let threads = ThreadPoolBuilder::new()
             .num_threads(count)
+            .start_handler(|_| block_signals())
             .spawn_handler(|worker| {
                 workers.0.push(std::thread::Builder::new().spawn(|| worker.run())?);
                 Ok(())

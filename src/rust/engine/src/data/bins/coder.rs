@@ -149,7 +149,7 @@ impl<'a> Coder<'a> {
     }
 }
 
-/// It takes a tile in short loops. In one long one, each value would wait for the last to be stored.
+/// It takes a tile in short loops. In a long one, each value would wait for the last to be stored.
 #[multiversion(targets("x86_64+avx2"))]
 fn code_reals(coder: &Coder, values: &[f64], bins: &mut [u8], places: &mut [u8], seen: &mut Seen) {
     let (mut cells, grid) = ([0_u32; TILE_ROWS], coder.grid);

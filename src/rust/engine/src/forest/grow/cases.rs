@@ -49,8 +49,8 @@ impl<'a> Cases<'a> {
         &self.fours.as_flattened()[..self.len]
     }
 
-    /// Visits the cases in lanes, with the position of each four. Those past the last get the response
-    /// `filler`. An iterator's `next()` might not be inlined, and would then lack the wide vectors.
+    /// Visits the cases in lanes, with the position of each four. Those past the last get the
+    /// response `filler`. An iterator's `next()` might not be inlined, and then lack wide vectors.
     #[inline(always)]
     pub fn in_lanes<V: Simd>(self, simd: V, filler: f64, mut visit: impl FnMut(usize, Four<V>)) {
         // A whole number below 2⁵² is a double's lowest bits, once that is added to it.

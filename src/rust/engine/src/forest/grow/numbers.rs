@@ -24,7 +24,7 @@ impl Moments {
 
 const SPARES: usize = 4;
 /// More cases than this are quicker to add to a few tallies than to compare with a vector of ranks.
-const MANY_CASES: usize = 96;
+pub(super) const MANY_CASES: usize = 96;
 
 #[derive(Default)]
 pub(super) struct Numbers {

@@ -8,15 +8,12 @@ use fearless_simd::{f32x16, f64x8, i32x16, u32x16};
 
 use super::cases::{Cases, Summary};
 use super::lanes::{DOUBLES, Halves, RANKS};
-use super::numbers::Numbers;
+use super::numbers::{MANY_CASES, Numbers};
 use super::sums::{Histogram, Level, Sums, Whole, in_fours, room};
 
 /// The bits of a word that count draws. The others count those of the second class.
 const HALF: u32 = u32::BITS / 2;
 const MOST_DRAWS: u32 = (1 << HALF) - 1;
-
-/// More cases than this are quicker to add to a few tallies than to compare with a vector of levels.
-const MANY_CASES: usize = 96;
 
 #[derive(Default)]
 pub(super) struct TwoClasses {
