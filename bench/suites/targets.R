@@ -68,7 +68,7 @@ trees <- list(
   )
 )
 # The floor of 15 is for 5,000 rows or more.
-smaller <- c(ames = 10, credit_data = 1, DNA = 1)
+smaller <- c(ames = 10, credit_data = 1, DNA = 1, hpc_data = 1)
 trees <- c(trees, lapply(names(real_tables), function(name) {
   target <- if (name %in% names(smaller)) smaller[[name]] else 15
   do.call(rpart_case, list(name, real_tables[[name]], target))

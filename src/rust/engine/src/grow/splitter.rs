@@ -192,7 +192,7 @@ impl<S: Strategy> Splitter<'_, S> {
             return Ok(Vec::new());
         }
         let Splitter { bins, growth, columns, job, .. } = *self;
-        let non_voters = &Vec::from_iter(unplaced.iter().chain(weightless.iter()));
+        let non_voters = &[unplaced.to_vec(), weightless.to_vec()].concat();
         let request = SurrogateRequest {
             data: bins.data,
             growth,

@@ -165,7 +165,7 @@ impl LevelOrder {
         sums.level_keys(levels, keys);
         order.iter_mut().zip(0..).for_each(|(slot, level)| *slot = level);
         order.sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]));
-        let places = &mut self.codes[..count];
+        let places = room(&mut self.codes, count);
         (0..).zip(&*order).for_each(|(place, &level)| places[level as usize] = place);
         scan.ranks_mut().iter_mut().for_each(|level| *level = places[*level as usize]);
         scan.range = [0, count as u32 - 1];
@@ -173,9 +173,19 @@ impl LevelOrder {
         Some(discount)
     }
 
-    /// Numbers the codes in `scan` from 0, as they are met, and gives their count.
+    /// Numbers the codes in `scan` from 0, and gives their count.
     #[inline(always)]
     fn renumber(&mut self, scan: &mut Scan) -> usize {
+        if scan.range[1] < u64::BITS {
+            // Vector instructions can find which codes are held, and none waits for another.
+            let held = scan.ranks().iter().fold(0, |held, code| held | 1_u64 << code);
+            let mut numbers = [0_u8; u64::BITS as usize];
+            ones(held).zip(0..).for_each(|(code, number)| numbers[code % numbers.len()] = number);
+            scan.ranks_mut()
+                .iter_mut()
+                .for_each(|code| *code = numbers[*code as usize % numbers.len()].into());
+            return held.count_ones() as usize;
+        }
         let numbers = room(&mut self.numbers, scan.range[1] as usize + 1);
         let (codes, mut count) = (room(&mut self.codes, scan.ranks().len()), 0);
         for code in scan.ranks_mut() {
