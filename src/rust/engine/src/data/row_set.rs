@@ -105,21 +105,18 @@ impl RowSet {
         if self.is_empty() {
             *self = more;
         } else if !more.is_empty() {
-            let (own, mut position) = (self.blocks.len(), 0);
-            for block in more.blocks {
-                position += self.blocks[position..own]
-                    .iter()
-                    .take_while(|b| b.number < block.number)
-                    .count();
-                match self.blocks[..own].get_mut(position).filter(|b| b.number == block.number) {
-                    Some(same) => same.mask |= block.mask,
-                    None => self.blocks.push(block),
-                }
+            let (own, other) = (&self.blocks[..], &more.blocks[..]);
+            let mut merged = Vec::with_capacity(own.len() + other.len());
+            let (mut i, mut j) = (0, 0);
+            while let (Some(a), Some(b)) = (own.get(i), other.get(j)) {
+                let (takes_a, takes_b) = (a.number <= b.number, b.number <= a.number);
+                let mask = (a.mask * u64::from(takes_a)) | (b.mask * u64::from(takes_b));
+                merged.push(Block { number: a.number.min(b.number), mask });
+                (i, j) = (i + usize::from(takes_a), j + usize::from(takes_b));
             }
-            if self.blocks.len() > own {
-                // The sort sees two runs, and merges them.
-                self.blocks.sort_by_key(|block| block.number);
-            }
+            merged.extend_from_slice(&own[i..]);
+            merged.extend_from_slice(&other[j..]);
+            self.blocks = merged;
             self.len += more.len;
         }
     }

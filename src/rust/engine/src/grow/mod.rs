@@ -40,6 +40,8 @@ pub(crate) struct Sample {
     pub held_out: RowSet,
     /// The risk of which the stopping rule's setting is a share; by default, that of `rows`.
     pub reference_risk: Option<f64>,
+    /// A complexity at which, or above, the tree will be pruned before it predicts.
+    pub least_pruning: f64,
     /// Whether the classes' shares are those of `rows`, and not of all training rows.
     pub standalone: bool,
     pub detail: Detail,
@@ -93,7 +95,7 @@ impl<'a> Grower<'a> {
             columns: &self.all_columns,
             reference_risk: 0.0,
             detail,
-            skips_doomed_splits: detail == Detail::Routing && S::IS_BUILT_IN,
+            split_cost: None,
             gains_cover_all_rows: !self.bins.has_missing() && self.growth.costs.is_none(),
             job: self.job,
         }
@@ -120,6 +122,7 @@ impl<'a> Grower<'a> {
         let mut splitter = self.splitter(strategy, sample.detail);
         let root = splitter.root(sample.rows.clone(), sample.weightless.clone())?;
         splitter.reference_risk = sample.reference_risk.unwrap_or(root.fit.risk);
+        splitter.split_cost = splitter.cost_of_a_split(sample.least_pruning);
         let tree = match self.growth.max_leaves {
             None => splitter.grow_depth_first(root)?,
             Some(leaves) if self.growth.looks_ahead => S::look_ahead(&splitter, root, leaves)?,

@@ -34,9 +34,9 @@ pub(crate) struct Splitter<'a, S> {
     /// The risk of which the stopping rule's setting is a share.
     pub reference_risk: f64,
     pub detail: Detail,
-    /// Whether to leave out splits that are sure to be pruned. The tree that remains is the same,
-    /// but for the complexities of its leaves.
-    pub skips_doomed_splits: bool,
+    /// If set, splits that are sure to be pruned at this complexity are left out. The tree that
+    /// remains is the same, but for the complexities of its leaves.
+    pub split_cost: Option<f64>,
     /// Whether every column's gain is over all of a node's rows, and undivided by a cost.
     pub gains_cover_all_rows: bool,
     pub job: &'a Job,
@@ -141,8 +141,9 @@ impl<S: Strategy> Splitter<'_, S> {
             placement.send_rest(growth.unplaced.side(left, right));
         }
         let mut fits = [None, None];
-        if is_complete && self.detail == Detail::Routing {
-            fits = self.strategy.side_fits(&state, &splits);
+        if placement.is_complete() && self.detail == Detail::Routing {
+            let part = splits.best_part.as_ref().filter(|_| is_complete);
+            fits = self.strategy.side_fits(&state, &placement.sides, part);
         }
         let Placement { sides, unplaced: staying } = placement;
         let fits = self.job.phase("fits", || self.fit_sides(&node.fit, &sides, fits, &staying))?;
@@ -192,14 +193,13 @@ impl<S: Strategy> Splitter<'_, S> {
             return Ok(Vec::new());
         }
         let Splitter { bins, growth, columns, job, .. } = *self;
-        let non_voters = &[unplaced.to_vec(), weightless.to_vec()].concat();
         let request = SurrogateRequest {
-            data: bins.data,
+            bins,
             growth,
             columns,
             places,
             primary: primary.column,
-            non_voters,
+            non_voters: [unplaced, weightless],
             job,
         };
         let search = || self.strategy.surrogates(state, node, sides, unplaced, &request);

@@ -13,6 +13,7 @@ mod surrogate;
 pub(crate) use best_split::{BestSplit, Gap, Limits, Sweep};
 pub(crate) use levels::Levels;
 pub(crate) use primary::{Candidates, Request, Splits, best_splits};
+pub(crate) use rank::Part;
 pub(crate) use surrogate::{SurrogateRequest, best_surrogates};
 
 use crate::criterion::{Bounds, Scorer};

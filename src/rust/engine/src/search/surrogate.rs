@@ -1,10 +1,10 @@
 //! The search for splits that imitate the primary one, to place the rows that it cannot.
 
-use super::best_split::{BestSplit, Least};
+use super::best_split::{BestSplit, Gap, Least};
 use super::rank::{Division, Goal, Query, Terms, rank};
 use super::{Columns, Levels, SLACK};
 use crate::criterion::{Agreement, Statistics};
-use crate::data::{Predictors, Row, Scale};
+use crate::data::{Bins, ByteSet, RowSet, Scale};
 use crate::runtime::{Job, Result};
 use crate::settings::{Growth, SurrogateBase};
 use crate::tree::{Side, Split, Surrogate};
@@ -15,7 +15,7 @@ const LEAST_ADJUSTED: f64 = 1e-10;
 /// What the grower wants of a node whose primary split is known.
 #[derive(Clone, Copy)]
 pub(crate) struct SurrogateRequest<'a> {
-    pub data: &'a Predictors<'a>,
+    pub bins: &'a Bins<'a>,
     pub growth: &'a Growth,
     /// All the columns, in order.
     pub columns: &'a [usize],
@@ -24,13 +24,26 @@ pub(crate) struct SurrogateRequest<'a> {
     /// The column of the primary split.
     pub primary: usize,
     /// The node's rows that cast no vote: they lack the primary, or weigh nothing.
-    pub non_voters: &'a [Row],
+    pub non_voters: [&'a RowSet; 2],
     pub job: &'a Job,
 }
 
 impl SurrogateRequest<'_> {
     /// The fewest rows on each side of a cut.
     pub const LEAST_ROWS: usize = 2;
+
+    /// A cut lies just above its low neighbour, even if a non-voter comes next.
+    fn next_value(&self, column: usize, Gap { low, high }: Gap<f64>) -> f64 {
+        let (own, values) = (&self.bins.columns[column], self.bins.data.columns()[column].values);
+        let (mut between, mut next) = (ByteSet::default(), high);
+        for rows in self.non_voters.into_iter().filter(|rows| !rows.is_empty()) {
+            (own.bin_at(low)..=own.bin_at(high)).for_each(|bin| between.insert(bin));
+            let near = between.select(rows, &own.blocks).to_vec();
+            let above = near.into_iter().map(|row| values.get(row)).filter(|&value| value > low);
+            next = above.fold(next, f64::min);
+        }
+        next
+    }
 }
 
 impl Goal<Agreement> for SurrogateRequest<'_> {
@@ -71,7 +84,7 @@ pub(crate) fn best_surrogates(
     request: &SurrogateRequest,
     view: &impl Columns<Agreement>,
 ) -> Result<Vec<Surrogate>> {
-    let SurrogateRequest { data, growth, .. } = *request;
+    let SurrogateRequest { bins, growth, .. } = *request;
     let total = view.total();
     let weight = Agreement.weight(|i| total[i]);
     let overall_majority = match growth.surrogate_base {
@@ -80,7 +93,7 @@ pub(crate) fn best_surrogates(
     };
     let tolerance = Agreement::tolerance(weight);
     let query = Query {
-        data,
+        data: bins.data,
         columns: request.columns,
         except: Some(request.primary),
         places: request.places,
@@ -93,11 +106,7 @@ pub(crate) fn best_surrogates(
     };
     let surrogates = rank(&query, request, view)?.into_iter().map(|mut ranked| {
         if let Division::Cut { gap, .. } = &mut ranked.division {
-            // The cut lies just above its low neighbour, even if a non-voter comes next.
-            let values = data.columns()[ranked.column].values;
-            let values = request.non_voters.iter().map(|&row| values.get(row));
-            let above = values.map(|value| if value > gap.low { value } else { gap.high });
-            gap.high = above.fold(gap.high, f64::min);
+            gap.high = request.next_value(ranked.column, *gap);
         }
         let majority = overall_majority.unwrap_or(ranked.terms.offset / ranked.terms.divisor);
         Surrogate {

@@ -12,7 +12,7 @@ use super::{NodeView, Path, Plan, Strategy};
 use crate::criterion::{Agreement, Placed, Scored, Scorer, Statistics};
 use crate::data::{Bins, Row, RowSet, Weights};
 use crate::runtime::{Job, Result};
-use crate::search::{Request, Splits, SurrogateRequest, best_splits, best_surrogates};
+use crate::search::{Part, Request, Splits, SurrogateRequest, best_splits, best_surrogates};
 use crate::tree::{Fit, Side, Surrogate};
 
 pub(crate) struct Binned<'a, C: Scored> {
@@ -213,11 +213,19 @@ impl<C: Scored> Strategy for Binned<'_, C> {
         best_surrogates(request, &HistogramView::new(self.bins, &voters, &votes, vote, self.job))
     }
 
-    fn side_fits(&self, state: &Self::State, splits: &Splits) -> [Option<Fit>; 2] {
-        let (Some(NodeHistograms { whole, .. }), Some((side, part))) = (state, &splits.best_part)
-        else {
-            return [None, None];
+    fn side_fits(
+        &self,
+        state: &Self::State,
+        sides: &[RowSet; 2],
+        part: Option<&(Side, Part)>,
+    ) -> [Option<Fit>; 2] {
+        let Some(NodeHistograms { whole, .. }) = state else { return [None, None] };
+        let smaller = || {
+            let side = Side::left_if(sides[0].len() <= sides[1].len());
+            let tally = whole.scorer.tally(sides[side as usize].iter().map(self.case()));
+            (side, tally.as_ref().into())
         };
+        let (side, part) = &part.cloned().unwrap_or_else(smaller);
         let mut rest = whole.total.clone();
         rest.as_mut().iter_mut().zip(part).for_each(|(sum, term)| *sum -= term);
         let [part, rest] = [part, rest.as_ref()].map(|tally| self.fit_tally(whole, tally));

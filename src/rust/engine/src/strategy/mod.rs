@@ -18,7 +18,7 @@ pub(crate) use plan::Plan;
 use crate::criterion::Criterion;
 use crate::data::RowSet;
 use crate::runtime::Result;
-use crate::search::{Request, Splits, SurrogateRequest};
+use crate::search::{Part, Request, Splits, SurrogateRequest};
 use crate::tree::{Fit, Side, Surrogate};
 
 /// Where a node lies in its tree. Beyond a depth of 64, different nodes may share one.
@@ -71,9 +71,14 @@ pub(crate) trait Strategy: Sync {
         request: &SurrogateRequest,
     ) -> Result<Vec<Surrogate>>;
 
-    /// The fits, to within rounding, to the two sides of the best of `splits`, which placed all
-    /// rows, if they come free.
-    fn side_fits(&self, _state: &Self::State, _splits: &Splits) -> [Option<Fit>; 2] {
+    /// The fits, to within rounding, to two `sides` that hold all of a node's rows, if they come
+    /// cheap. `part` is the tally of one of them, if the search left it.
+    fn side_fits(
+        &self,
+        _state: &Self::State,
+        _sides: &[RowSet; 2],
+        _part: Option<&(Side, Part)>,
+    ) -> [Option<Fit>; 2] {
         [None, None]
     }
 

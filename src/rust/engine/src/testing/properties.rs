@@ -1,5 +1,7 @@
 //! Seeded property tests of whole trees.
 
+use ndarray::Array3;
+
 use super::Table;
 use super::brute_force::{all_rules, divide, impurity, side};
 use crate::criterion::{
@@ -350,6 +352,35 @@ fn a_folds_shortcuts_change_nothing_that_survives_pruning() {
                 if branch.is_some() {
                     assert_close(short.complexity[node], plain.complexity[node]);
                 }
+            }
+        });
+    }
+}
+
+#[test]
+fn a_fold_predicts_alike_whatever_lower_thresholds_it_must_serve() {
+    for seed in 0..12 {
+        let mut table = Table::random(seed, if seed < 3 { 3000 } else { 400 });
+        if seed % 2 == 0 {
+            table.fill_missing();
+        }
+        let (data, weights, job) =
+            (table.predictors(), Weights(table.weights.as_deref()), Job::default());
+        let folds =
+            Folds::new(Vec::from_iter((0..data.rows() as i32).map(|row| row % 3 + 1))).unwrap();
+        let growth = Growth { stop: Stop::Complexity(0.002), ..growth(seed, 30) };
+        let shares = [0.002, 0.003, 0.007, 0.015, 0.04];
+        for_each_response(&table, |response| {
+            let learner = Learner::new(&data, response, weights, &growth, &job).unwrap();
+            let predict = |shares: &[f64]| {
+                let mut predictions = Array3::zeros((1, shares.len(), data.rows()));
+                learner.cross_predict(&folds, shares, predictions.view_mut()).unwrap();
+                predictions.into_raw_vec_and_offset().0
+            };
+            let all = predict(&shares);
+            assert!(all[..data.rows()] != all[4 * data.rows()..], "seed {seed}");
+            for (&share, expected) in shares.iter().zip(all.chunks(data.rows())).skip(1) {
+                predict(&[share]).iter().zip(expected).for_each(|(&a, &b)| assert_close(a, b));
             }
         });
     }

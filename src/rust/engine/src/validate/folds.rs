@@ -78,7 +78,7 @@ impl<'a> FoldTree<'a> {
     }
 }
 
-/// One fold's errors, kept until the thresholds are known.
+/// One fold's errors, by the thresholds at which it makes them.
 pub(crate) struct FoldErrors {
     share: f64,
     /// Weighted sums of errors and of their squares.
@@ -123,18 +123,23 @@ impl Learner<'_> {
         FoldTree::new(self, pruned, &sample, 1.0)
     }
 
-    /// Grows and prunes a fold's tree, at its share of the whole data's least complexity.
-    fn fold_tree(&self, mut sample: Sample) -> Result<FoldTree<'_>> {
+    /// Grows and prunes a fold's tree, at its share of the whole data's least complexity. It will
+    /// serve no threshold below `least_threshold`, which is for all the data.
+    fn fold_tree(&self, mut sample: Sample, least_threshold: f64) -> Result<FoldTree<'_>> {
         let share = self.weights.total(&sample.rows) / self.root.weight;
         let risk = self.root.risk * share;
-        sample.reference_risk = Some(risk);
+        (sample.reference_risk, sample.least_pruning) = (Some(risk), least_threshold * share);
         let pruned = self.grow_on(&sample)?.prune(self.least_complexity()? * risk);
         FoldTree::new(self, pruned, &sample, share)
     }
 
-    pub(crate) fn fold_errors(&self, folds: &Folds) -> Result<Vec<FoldErrors>> {
+    pub(crate) fn fold_errors(
+        &self,
+        folds: &Folds,
+        least_threshold: f64,
+    ) -> Result<Vec<FoldErrors>> {
         self.map_folds(folds, |sample| {
-            let tree = self.fold_tree(sample)?;
+            let tree = self.fold_tree(sample, least_threshold)?;
             // Each piece pays for a walk over the tree, so it has as many rows.
             let size = BLOCK_ROWS.max(tree.pruned.model.tree.size());
             let pieces = self.job.map_if(
@@ -177,8 +182,9 @@ impl Learner<'_> {
         let mut order = Vec::from_iter(0..shares.len());
         order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
         let predictions = std::sync::Mutex::new(predictions);
+        let least_threshold = order.last().map_or(0.0, |&least| shares[least] * self.root.risk);
         self.map_folds(folds, |sample| {
-            let tree = self.fold_tree(sample)?;
+            let tree = self.fold_tree(sample, least_threshold)?;
             let scale = self.root.risk * tree.share;
             let thresholds = Vec::from_iter(order.iter().map(|&i| shares[i] * scale));
             let mut predictions = predictions.lock().expect("no other fold has panicked");

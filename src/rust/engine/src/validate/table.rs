@@ -44,19 +44,21 @@ impl Learner<'_> {
             return Ok((pruned, table));
         }
 
+        let thresholds = typical_thresholds(&table);
+        let least_threshold = thresholds[thresholds.len() - 1];
         let (reported, errors) = self.job.join(
             || {
                 (detail == Detail::Primary)
                     .then(|| self.complete_reports(&pruned.model))
                     .transpose()
             },
-            || folds.map(|folds| self.fold_errors(folds)).transpose(),
+            || folds.map(|folds| self.fold_errors(folds, least_threshold)).transpose(),
         );
         if let Some(reported) = reported? {
             pruned.model = reported;
         }
         if let Some(errors) = errors? {
-            let [sums, squares] = total_errors(&errors, &typical_thresholds(&table), self.job)?;
+            let [sums, squares] = total_errors(&errors, &thresholds, self.job)?;
             for (pruning, (sum, squares)) in table.iter_mut().zip(sums.into_iter().zip(squares)) {
                 let variance = squares - sum * sum / self.root.weight;
                 let spread = if sum.is_finite() { variance.max(0.0).sqrt() } else { sum };
