@@ -147,19 +147,18 @@ impl Block<'_> {
             if visit.route.is_pure(leaf) {
                 credit.add(class(visit.route.value(leaf)), 1.0);
             } else {
-                visit
-                    .route
-                    .tree
-                    .class_shares(leaf, vote.classes(), |class, x| credit.add(class, x))?;
                 // Nearly all leaves are pure, and their votes are their shares. So `votes` holds
                 // only what the others' votes differ by, until the last tree.
-                if !votes.is_empty() {
+                let counts_votes = !votes.is_empty();
+                if counts_votes {
                     votes[(class(visit.route.value(leaf)), row)] += 1.0;
-                    visit
-                        .route
-                        .tree
-                        .class_shares(leaf, vote.classes(), |c, x| votes[(c, row)] -= x)?;
                 }
+                visit.route.tree.class_shares(leaf, vote.classes(), |class, share| {
+                    credit.add(class, share);
+                    if counts_votes {
+                        votes[(class, row)] -= share;
+                    }
+                })?;
             }
             let leader = credit.leader;
             if leader != before {

@@ -1,19 +1,18 @@
 //! The sums of three or more classes. A node's cases lie class by class, so each class is counted
 //! on its own, and those that the node lacks cost nothing. All counts are whole, and exact.
 
-use std::array::from_fn;
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u32x16};
 
 use super::cases::{Cases, Summary};
-use super::lanes::{Halves, RANKS};
+use super::contest::Contest;
+use super::lanes::{DOUBLES, Halves, RANKS};
+use super::level_sets::LevelSets;
 use super::sums::{Histogram, Level, Sums, Whole, in_fours, room};
 
-/// Up to this many levels, every division of them is tried.
-const MOST_EXACT: usize = 10;
-/// The rounds of the power method that find the first principal component of more levels.
+/// The rounds of the power method that find the first principal component of many levels.
 const POWER_ROUNDS: usize = 6;
 
 /// The cases of one class.
@@ -45,13 +44,15 @@ pub(super) struct Classes {
     cells: Vec<Cell>,
     cell_ends: Vec<u32>,
     scratch: [Vec<f64>; 2],
+    sets: LevelSets,
 }
 
 /// Each class's range of positions, and its draws.
 #[inline(always)]
-fn spans(runs: &[Run]) -> impl Iterator<Item = (std::ops::Range<usize>, f64)> {
-    runs.iter().scan(0, |start, run| {
-        Some((std::mem::replace(start, run.end as usize)..run.end as usize, run.draws.into()))
+fn spans(runs: &[Run]) -> impl ExactSizeIterator<Item = (std::ops::Range<usize>, f64)> {
+    let mut start = 0;
+    runs.iter().map(move |run| {
+        (std::mem::replace(&mut start, run.end as usize)..run.end as usize, run.draws.into())
     })
 }
 
@@ -77,64 +78,11 @@ impl Classes {
         let cells = ends.map(|&[start, end]| &self.cells[start as usize..end as usize]);
         cells.zip(self.runs.iter().map(|run| f64::from(run.draws) / self.weight))
     }
-
-    /// Keys of 1 for the best set of levels, and 0 for the others. The last is never in it.
-    #[inline(always)]
-    fn best_set(&mut self, levels: &[Level], keys: &mut [f64]) {
-        let mut scratch = std::mem::take(&mut self.scratch);
-        let [sums, squares] = scratch.each_mut().map(|list| room(list, 1 << (levels.len() - 1)));
-        let sum_over_sets = |terms: &[f64; MOST_EXACT], sums: &mut [f64]| {
-            sums[0] = 0.0;
-            for (level, term) in terms[..levels.len() - 1].iter().enumerate() {
-                let (without, with) = sums.split_at_mut(1 << level);
-                with.iter_mut().zip(without).for_each(|(with, without)| *with = *without + term);
-            }
-        };
-        let weights: [_; MOST_EXACT] = from_fn(|level| levels.get(level).map_or(0.0, |l| l.weight));
-        squares.fill(0.0);
-        for (cells, share) in self.cells_by_class() {
-            let mut excesses = weights.map(|weight| -weight * share);
-            cells.iter().for_each(|cell| excesses[cell.level as usize] += f64::from(cell.draws));
-            sum_over_sets(&excesses, sums);
-            squares.iter_mut().zip(&*sums).for_each(|(square, sum)| *square += sum * sum);
-        }
-        sum_over_sets(&weights, sums);
-        let gain =
-            |set: &usize| (squares[*set] / (sums[*set] * (self.weight - sums[*set]))).to_bits();
-        let best = (1..sums.len()).max_by_key(gain).expect("there are two levels");
-        (0..).zip(keys).for_each(|(level, key)| *key = (best >> level & 1) as f64);
-        self.scratch = scratch;
-    }
-
-    /// The levels' places along the first principal component of their shares of the classes
-    /// (Coppersmith, Hong and Hosking 1999).
-    #[inline(always)]
-    fn principal_component(&mut self, levels: &[Level], keys: &mut [f64]) {
-        let mut scratch = std::mem::take(&mut self.scratch);
-        let next = room(&mut scratch[0], levels.len());
-        // The start is the level that stands out most.
-        let stands_out = |&level: &usize| (levels[level].square / levels[level].weight).to_bits();
-        keys.fill(0.0);
-        keys[(0..levels.len()).max_by_key(stands_out).expect("there are levels")] = 1.0;
-        for _ in 0..POWER_ROUNDS {
-            let total: f64 = levels.iter().zip(&*keys).map(|(level, key)| level.weight * key).sum();
-            next.fill(0.0);
-            for (cells, share) in self.cells_by_class() {
-                let term = |cell: &Cell| f64::from(cell.draws) * keys[cell.level as usize];
-                let along = (cells.iter().map(term).sum::<f64>() - share * total) / self.weight;
-                cells.iter().for_each(|c| next[c.level as usize] += f64::from(c.draws) * along);
-            }
-            let mean = next.iter().sum::<f64>() / self.weight;
-            for ((key, sum), level) in keys.iter_mut().zip(&*next).zip(levels) {
-                *key = sum / level.weight - mean;
-            }
-        }
-        self.scratch = scratch;
-    }
 }
 
 impl Sums for Classes {
     const DIRECT_CUTS: usize = RANKS;
+    const SET_LEVELS: usize = 10;
 
     #[inline(always)]
     fn enter<V: Simd>(&mut self, _: V, cases: Cases, summary: &Summary) -> Whole {
@@ -251,12 +199,46 @@ impl Sums for Classes {
         }
     }
 
+    /// The levels' places along the first principal component of their shares of the classes
+    /// (Coppersmith, Hong and Hosking 1999).
     #[inline(always)]
     fn level_keys(&mut self, levels: &[Level], keys: &mut [f64]) {
-        if levels.len() <= MOST_EXACT {
-            self.best_set(levels, keys);
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let next = room(&mut scratch[0], levels.len());
+        // The start is the level that stands out most.
+        let stands_out = |&level: &usize| (levels[level].square / levels[level].weight).to_bits();
+        keys.fill(0.0);
+        keys[(0..levels.len()).max_by_key(stands_out).expect("there are levels")] = 1.0;
+        for _ in 0..POWER_ROUNDS {
+            let total: f64 = levels.iter().zip(&*keys).map(|(level, key)| level.weight * key).sum();
+            next.fill(0.0);
+            for (cells, share) in self.cells_by_class() {
+                let term = |cell: &Cell| f64::from(cell.draws) * keys[cell.level as usize];
+                let along = (cells.iter().map(term).sum::<f64>() - share * total) / self.weight;
+                cells.iter().for_each(|c| next[c.level as usize] += f64::from(c.draws) * along);
+            }
+            let mean = next.iter().sum::<f64>() / self.weight;
+            for ((key, sum), level) in keys.iter_mut().zip(&*next).zip(levels) {
+                *key = sum / level.weight - mean;
+            }
+        }
+        self.scratch = scratch;
+    }
+
+    #[inline(always)]
+    fn try_sets<V: Simd>(
+        &mut self,
+        simd: V,
+        levels: &[u32],
+        count: usize,
+        contest: &mut Contest,
+    ) -> Option<u32> {
+        let cases = spans(&self.runs[..self.classes])
+            .map(|(span, all)| (&levels[span.clone()], &self.draws[span], all * self.inverse));
+        if count <= DOUBLES {
+            self.sets.try_all::<V, 1>(simd, cases, count, contest)
         } else {
-            self.principal_component(levels, keys);
+            self.sets.try_all::<V, 2>(simd, cases, count, contest)
         }
     }
 }

@@ -40,6 +40,15 @@ impl Contest {
         }
     }
 
+    /// Call it after some divisions of levels were offered, with the `winner` that was taken before.
+    /// If one of them leads, gives its name, and makes it the cut 0.
+    #[inline(always)]
+    pub fn take_division(&mut self, earlier: Option<(u32, f64)>) -> Option<u32> {
+        let name = self.winner.as_mut().map(|(cut, _)| std::mem::take(cut));
+        self.winner = self.winner.or(earlier);
+        name
+    }
+
     /// Tries the cuts that leave these weights and squares on the left. `cut` names a lane's.
     #[inline(always)]
     pub fn offer<V: Simd>(

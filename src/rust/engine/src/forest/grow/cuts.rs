@@ -13,6 +13,7 @@ use super::contest::Contest;
 use super::lanes::{DOUBLES, RANKS, doubles_at, ranks_at, ranks_from};
 use super::scan::Scan;
 use super::sums::{Histogram, Sums, Whole, room};
+use crate::data::bitmask::{BLOCK, bits, ones};
 
 /// Up to this many cuts are tried directly. Each vector of them takes a pass over the cases, so a
 /// node with more than a few starts with a histogram unless one pass will do.
@@ -110,10 +111,17 @@ impl CutSearch {
             let bar = contest.bar / contest.discount;
             let is_open = |ceiling: f64| ceiling > bar;
             let ceilings = &scan.ceilings[..count];
-            let (cuts, mut inside) = (room(&mut self.cuts, cases + RANKS), 0);
-            for (&bin, &rank) in self.bins.iter().zip(scan.ranks()) {
-                cuts[inside] = rank;
-                inside += usize::from(is_open(ceilings[bin as usize]));
+            let (bins, cuts) = (&mut self.bins[..cases], room(&mut self.cuts, MOST_DIRECT + BLOCK));
+            let mut inside = 0;
+            for (bins, ranks) in bins.chunks(BLOCK).zip(scan.ranks().chunks(BLOCK)) {
+                let open = bits(bins.iter(), |&bin| is_open(ceilings[bin as usize]));
+                if inside <= MOST_DIRECT {
+                    cuts[inside..]
+                        .iter_mut()
+                        .zip(ones(open))
+                        .for_each(|(cut, at)| *cut = ranks[at]);
+                }
+                inside += open.count_ones() as usize;
             }
             if inside <= MOST_DIRECT {
                 cuts[inside..][..RANKS].fill(scan.range[1]);
@@ -132,9 +140,10 @@ impl CutSearch {
             let bits = ((inside / open).clamp(2, MOST_BINS).ilog2()).min(scan.shift);
             count = self.divide(ceilings.iter().map(|&ceiling| is_open(ceiling)), scan.shift, bits);
             scan.shift -= bits;
+            let ([low, _], shift, divisions) = (scan.range, scan.shift, &self.divisions[..]);
             for (bin, rank) in self.bins.iter_mut().zip(scan.ranks()) {
-                let [first, mask] = self.divisions[*bin as usize];
-                *bin = first + ((rank - scan.range[0]) >> scan.shift & mask);
+                let [first, mask] = divisions[*bin as usize];
+                *bin = first + ((rank - low) >> shift & mask);
             }
             if try_bins(simd, self, sums, scan, count, contest) * contest.discount <= contest.bar {
                 return;

@@ -1,9 +1,7 @@
 //! Puts the levels of a factor that a node holds in an order in which it can be cut. A missing
 //! value is one more level.
 //!
-//! With many levels, some division gains much by chance alone. So a factor's gain is multiplied by
-//! 1 − E/B, where B is the sum of squares between its levels and E is what chance would give. A few
-//! levels are also cut in their own order, with no discount.
+//! A few levels are also cut in their own order, with no discount.
 
 use std::array::from_fn;
 
@@ -12,37 +10,11 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::contest::Contest;
-use super::lanes::{DOUBLES, Halves, RANKS, or_zero, ranks_from, total};
+use super::lanes::{DOUBLES, Halves, RANKS, or_zero, ranks_from};
 use super::scan::Scan;
-use super::sums::{Level, Sums, Whole, room};
+use super::spread::Spread;
+use super::sums::{Level, Sums, room};
 use crate::data::bitmask::ones;
-
-/// Sums over a factor's levels.
-#[derive(Debug, Default)]
-struct Spread {
-    levels: usize,
-    between: f64,
-    /// A row that is drawn twice agrees with itself. This is the sum of each level's mean number of
-    /// draws per draw.
-    repeats: f64,
-    weight_squares: f64,
-}
-
-impl Spread {
-    /// The factor's discount, unless no division's discounted gain can beat the bar.
-    #[inline(always)]
-    fn discount(&self, contest: &mut Contest) -> Option<f64> {
-        if self.levels == 2 {
-            return Some(1.0);
-        }
-        let (Whole { weight, risk, .. }, freedom) = (contest.whole, self.levels as f64 - 1.0);
-        // A cut in a number gains by chance too, so one degree of freedom is left out.
-        let expected = risk * (self.repeats * weight - self.weight_squares) * (freedom - 1.0);
-        let chance = expected / ((weight * weight - self.weight_squares) * freedom);
-        contest.is_mostly_chance = 2.0 * chance > self.between;
-        (self.between - chance > contest.bar.max(1e-9 * risk)).then(|| 1.0 - chance / self.between)
-    }
-}
 
 /// Tries a factor whose levels fit in the lanes of vectors, if the sums allow that. If it takes the
 /// lead, its codes in `scan` become the ranks 0 for the left and 1 for the right.
@@ -69,20 +41,16 @@ fn try_lanes<V: Simd, const N: usize>(
     contest: &mut Contest,
 ) {
     let (simd, mut held) = (weights[0].simd, 0);
-    let ([mut between, mut repeats, mut all_squares], mut means) =
-        ([f64x8::splat(simd, 0.0); 3], excesses);
+    let (mut means, mut squares) = (excesses, excesses);
     for half in 0..N {
-        let inverse = weights[half].max(1.0).recip();
         held |= weights[half].simd_gt(0.0).to_bitmask() << (half * DOUBLES);
-        means[half] *= inverse;
-        between += excesses[half] * means[half];
-        repeats += weight_squares[half] * inverse;
-        all_squares += weight_squares[half];
+        means[half] *= weights[half].max(1.0).recip();
+        squares[half] *= excesses[half];
     }
-    let (between, repeats, weight_squares) = (total(between), total(repeats), total(all_squares));
-    let spread = Spread { levels: held.count_ones() as usize, between, repeats, weight_squares };
-    let discount = spread.discount(contest).filter(|_| spread.levels > 2);
-    if between <= contest.bar {
+    let count = held.count_ones() as usize;
+    let spread = Spread::in_lanes(count, [weights, weight_squares, squares]);
+    let discount = spread.discount(contest).filter(|_| count > 2);
+    if spread.between <= contest.bar {
         return;
     }
     // The levels' own order often has a meaning, and was not chosen to fit: it has no discount.
@@ -106,8 +74,9 @@ fn try_order<V: Simd, const N: usize>(
     held: u64,
     contest: &mut Contest,
 ) -> Option<u32> {
-    let (simd, leader) = (weights[0].simd, contest.winner.take());
+    let simd = weights[0].simd;
     let of = |lanes: &Halves<V, N>, level: usize| lanes[level / DOUBLES][level % DOUBLES];
+    let leader = contest.winner.take();
     // Each lane sums the levels whose key is no higher than its own.
     for half in 0..N {
         let [mut weight, mut excess] = [f64x8::splat(simd, 0.0); 2];
@@ -118,11 +87,7 @@ fn try_order<V: Simd, const N: usize>(
         }
         contest.offer(weight, excess * excess.abs(), |lane| (half * DOUBLES + lane) as u32);
     }
-    let Some((cut, _)) = &mut contest.winner else {
-        contest.winner = leader;
-        return None;
-    };
-    let (last, mut right) = (of(&keys, std::mem::take(cut) as usize), 0);
+    let (last, mut right) = (of(&keys, contest.take_division(leader)? as usize), 0);
     for (half, keys) in keys.iter().enumerate() {
         right |= (keys.simd_gt(last).to_bitmask() as u32) << (half * DOUBLES);
     }
@@ -141,26 +106,25 @@ pub(super) struct LevelOrder {
 }
 
 impl LevelOrder {
-    /// Turns the codes in `scan` into the levels' places in the order, and gives the discount.
+    /// Turns the codes in `scan` into the levels' places in the order, and gives the discount,
+    /// unless no cut is left to try. A set that takes the lead gets the rank 0, and the rest 1.
     #[simd]
-    pub fn rank<V: Simd>(
+    pub fn rank<V: Simd, S: Sums>(
         &mut self,
-        _simd: V,
-        sums: &mut impl Sums,
+        simd: V,
+        sums: &mut S,
         scan: &mut Scan,
         contest: &mut Contest,
     ) -> Option<f64> {
         let count = self.renumber(scan);
-        let (levels, mut spread) =
-            (room(&mut self.levels, count), Spread { levels: count, ..Spread::default() });
-        sums.by_level(scan.ranks(), levels);
-        for level in &*levels {
-            let inverse = level.weight.recip();
-            spread.between += level.square * inverse;
-            spread.repeats += level.weight_squares * inverse;
-            spread.weight_squares += level.weight_squares;
+        if count <= S::SET_LEVELS {
+            let left = sums.try_sets(simd, scan.ranks(), count, contest)?;
+            scan.ranks_mut().iter_mut().for_each(|level| *level = !left >> *level & 1);
+            return None;
         }
-        let discount = spread.discount(contest)?;
+        let levels = room(&mut self.levels, count);
+        sums.by_level(scan.ranks(), levels);
+        let discount = Spread::of(levels).discount(contest)?;
         let (keys, order) = (room(&mut self.keys, count), room(&mut self.order, count));
         sums.level_keys(levels, keys);
         order.iter_mut().zip(0..).for_each(|(slot, level)| *slot = level);

@@ -6,7 +6,8 @@
 //!
 //! - `builder` takes nodes in turn, applies their splits and writes the stored tree.
 //! - `search` draws a node's columns, and tries both sides for their missing values.
-//! - `levels` puts a factor's levels in order, after which it is cut like a number.
+//! - `levels` puts a factor's levels in order, after which it is cut like a number. For three or
+//!   more classes, `level_sets` tries every set of a few. `spread` discounts the gain of either.
 //! - `cuts` finds the best cut in a list of ranks.
 //! - `numbers`, `two_classes` and `classes` are the kinds of `sums` by which a cut is judged.
 
@@ -17,11 +18,13 @@ mod contest;
 mod cuts;
 mod lanes;
 mod leaf;
+mod level_sets;
 mod levels;
 mod numbers;
 mod ranks;
 mod scan;
 mod search;
+mod spread;
 mod sums;
 mod two_classes;
 

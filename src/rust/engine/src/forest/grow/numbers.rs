@@ -1,14 +1,13 @@
 //! The sums of a response that is one number.
 
 use std::array::from_fn;
-use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8, i64x8, u32x16};
 
 use super::cases::{Cases, Four, Summary};
 use super::lanes::{DOUBLES, Halves, RANKS, or_zero, total_of_four, widened};
-use super::sums::{Histogram, Level, Sums, Whole, in_fours, room};
+use super::sums::{Histogram, Level, SPARES, Sums, Whole, in_fours, room, tally_by_bin};
 
 /// A weight, its product with a deviation and with that deviation's square, and its own square.
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,7 +21,6 @@ impl Moments {
     }
 }
 
-const SPARES: usize = 4;
 /// More cases than this are quicker to add to a few tallies than to compare with a vector of ranks.
 pub(super) const MANY_CASES: usize = 96;
 
@@ -44,15 +42,7 @@ impl Numbers {
         }
         let tallies = room(&mut self.bins, count + SPARES);
         tallies.fill(Moments::default());
-        // An addition to a bin waits for the last, and in real data one bin often has most cases.
-        // The first case's is likely to be that one, so its cases take spare bins in turn.
-        let common = bins[0] as usize;
-        in_fours(bins, &self.cases, |turn, &bin, case| {
-            let bin = bin as usize;
-            tallies[select_unpredictable(bin == common, count + turn, bin)].add(case);
-        });
-        let (tallies, spares) = tallies.split_at_mut(count);
-        spares.iter().for_each(|spare| tallies[common].add(spare));
+        tally_by_bin(bins, &self.cases, tallies, Moments::add);
         &self.bins[..count]
     }
 

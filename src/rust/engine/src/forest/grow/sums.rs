@@ -4,9 +4,12 @@
 //! is the sum of their vectors' deviations from the node's mean. Parting cases of weight w from a
 //! node of weight W lowers the sum of squares by |excess|² · W / (w · (W − w)).
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{Simd, u32x16};
 
 use super::cases::{Cases, Summary};
+use super::contest::Contest;
 use super::lanes::Halves;
 
 /// A node as its sums see it.
@@ -58,6 +61,30 @@ pub(super) fn in_fours<A, B>(first: &[A], second: &[B], mut visit: impl FnMut(us
     last_a.iter().zip(last_b).for_each(|(a, b)| visit(0, a, b));
 }
 
+/// The tallies that [`tally_by_bin`] needs beyond the bins'.
+pub(super) const SPARES: usize = 4;
+
+/// Adds each case to its bin's tally. An addition to a bin waits for the last, and in real data one
+/// bin often has most cases. If it looks so, that bin's cases take the spare tallies in turn.
+#[inline(always)]
+pub(super) fn tally_by_bin<T>(
+    bins: &[u32],
+    cases: &[T],
+    tallies: &mut [T],
+    add: impl Fn(&mut T, &T),
+) {
+    let (count, common) = (tallies.len() - SPARES, bins[0] as usize);
+    if bins[bins.len() / 2] != bins[0] {
+        return in_fours(bins, cases, |_, &bin, case| add(&mut tallies[bin as usize], case));
+    }
+    in_fours(bins, cases, |turn, &bin, case| {
+        let bin = bin as usize;
+        add(&mut tallies[select_unpredictable(bin == common, count + turn, bin)], case);
+    });
+    let (tallies, spares) = tallies.split_at_mut(count);
+    spares.iter().for_each(|spare| add(&mut tallies[common], spare));
+}
+
 /// The sums of the cases that hold one of a factor's levels.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Level {
@@ -73,6 +100,8 @@ pub(super) struct Level {
 pub(super) trait Sums: Default + Send {
     /// In a large node, up to this many cuts are quicker to try directly than from a histogram.
     const DIRECT_CUTS: usize;
+    /// Up to this many levels go to [`Self::try_sets`], and are not put in order.
+    const SET_LEVELS: usize = 0;
 
     fn enter<V: Simd>(&mut self, simd: V, cases: Cases, summary: &Summary) -> Whole;
 
@@ -88,6 +117,19 @@ pub(super) trait Sums: Default + Send {
         _codes: &[u32],
         _levels: u32x16<V>,
     ) -> Option<[Halves<V, N>; 3]> {
+        None
+    }
+
+    /// Tries every division of `count` levels, which are numbered from 0. If one takes the lead,
+    /// gives the bits of those that go left.
+    #[inline(always)]
+    fn try_sets<V: Simd>(
+        &mut self,
+        _simd: V,
+        _levels: &[u32],
+        _count: usize,
+        _contest: &mut Contest,
+    ) -> Option<u32> {
         None
     }
 

@@ -9,7 +9,7 @@ use fearless_simd::{f32x16, f64x8, i32x16, u32x16};
 use super::cases::{Cases, Summary};
 use super::lanes::{DOUBLES, Halves, RANKS};
 use super::numbers::{MANY_CASES, Numbers};
-use super::sums::{Histogram, Level, Sums, Whole, in_fours, room};
+use super::sums::{Histogram, Level, SPARES, Sums, Whole, in_fours, room, tally_by_bin};
 
 /// The bits of a word that count draws. The others count those of the second class.
 const HALF: u32 = u32::BITS / 2;
@@ -133,12 +133,11 @@ impl Sums for TwoClasses {
         if self.is_large {
             return self.numbers.by_bin(bins, count, histogram);
         }
-        let (share, edges) = (self.share, room(&mut self.bins, count + 1));
+        let (share, edges) = (self.share, room(&mut self.bins, 1 + count + SPARES));
         edges.fill(0);
-        let tallies = &mut edges[1..];
-        in_fours(bins, &self.cases, |_, &bin, &word| tallies[bin as usize] += word);
+        tally_by_bin(bins, &self.cases, &mut edges[1..], |tally, word| *tally += word);
         let mut passed = 0;
-        for tally in tallies {
+        for tally in &mut edges[1..=count] {
             passed += *tally;
             *tally = passed;
         }
