@@ -52,9 +52,11 @@ rows_without_predictors <- function(frame, call) {
     if (!is.null(rows)) {
       values <- if (is.matrix(values)) values[rows, , drop = FALSE] else values[rows]
     }
-    if (length(engine_incomplete_rows(list(values), NROW(values), call)) == 0L) return(NULL)
-    absent <- is.na(unclass(values))
-    absent <- which(if (is.matrix(absent)) rowSums(!absent) == 0 else absent)
+    absent <- engine_incomplete_rows(list(values), NROW(values), call)
+    if (is.matrix(values)) {
+      absent <- absent[rowSums(!is.na(unclass(values)[absent, , drop = FALSE])) == 0]
+    }
+    if (length(absent) == 0L) return(NULL)
     rows <- if (is.null(rows)) absent else rows[absent]
   }
   rows

@@ -12,6 +12,11 @@ engine_plant <- function(predictors, target, recipe, call) {
   with_engine(function(session) rust_forest_plant(predictors, target, recipe, session), call)
 }
 
+# The `used` and `gain` of an ensemble's trees, with each predictor once.
+engine_sum_gains <- function(ensemble, call) {
+  engine_value(rust_forest_sum_gains(ensemble), call)
+}
+
 # How often each tree draws each row.
 engine_bags <- function(recipe, call) {
   with_engine(function(session) rust_forest_bags(recipe, session), call)

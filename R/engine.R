@@ -24,7 +24,7 @@
 #   * Per node: `rows`, `risk`, `complexity` and a row of `value`.
 #   * `where`, each row's node; `table`, rpart's `cptable`; and the flag `depth_limited`.
 #   * `fingerprint`: what `engine_fingerprint()` gives for the vectors in `hashed`.
-engine_fit <- function(predictors, response, growth, folds = NULL, hashed = list(), call) {
+engine_fit <- function(predictors, response, growth, folds, hashed, call) {
   fit <- with_engine(function(session) {
     rust_fit(predictors, response, growth, folds, hashed, session)
   }, call)

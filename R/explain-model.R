@@ -12,7 +12,7 @@ explained_model <- function(fit, call) {
   if (inherits(fit, "randomForest")) {
     ensemble <- forest_ensemble(fit, call)
     model <- list(
-      ensemble = ensemble, needed = tabulate(ensemble$trees$used, n_predictors) > 0L,
+      ensemble = ensemble, needed = split_columns(ensemble),
       classes = fit[["classes"]], with_offset = fit$type == "regression",
       coefs = fit[["coefs"]], class_weights = ensemble[["class_weights"]]
     )

@@ -27,6 +27,7 @@ rust_forest_plant <- function(predictors, target, recipe, session) .Call(wrap__r
 rust_forest_bags <- function(recipe, session) .Call(wrap__rust_forest_bags, recipe, session)
 rust_forest_independent_rows <- function(rows, seed) .Call(wrap__rust_forest_independent_rows, rows, seed)
 rust_forest_score <- function(request, rows, plan) .Call(wrap__rust_forest_score, request, rows, plan)
+rust_forest_sum_gains <- function(ensemble) .Call(wrap__rust_forest_sum_gains, ensemble)
 rust_forest_nodes <- function(ensemble, numbers) .Call(wrap__rust_forest_nodes, ensemble, numbers)
 rust_forest_migrate <- function(ensemble, session) .Call(wrap__rust_forest_migrate, ensemble, session)
 rust_node_costs <- function(tree, charge, observed, session) .Call(wrap__rust_node_costs, tree, charge, observed, session)

@@ -22,9 +22,9 @@ combine_fits <- function(fits, call) {
   if (length(fits) == 1L) {
     return(fit)
   }
-  lapply(fits[-1L], check_combinable, fit, call)
+  check_combinable(fits, call)
   has_same_rows <- !is.null(fit$oob.times) && are_same(fits, function(one) {
-    list(one[["y"]], forest_row_names(one), which(training_set(one)$weights == 0))
+    list(unname(one[["y"]]), forest_row_names(one), which(training_set(one)$weights == 0))
   })
   ensemble <- combine_ensembles(lapply(fits, `[[`, "ensemble"), has_same_rows, call)
   fit$ntree <- sum(vapply(fits, `[[`, 0, "ntree"))
@@ -48,7 +48,7 @@ are_same <- function(items, aspect) {
   all(vapply(aspects, identical, NA, aspects[[1L]]))
 }
 
-check_combinable <- function(a, b, call) {
+check_combinable <- function(fits, call) {
   aspects <- function(fit) {
     layout <- fit$ironbark$predictors
     read <- c(layout$variable, attr(fit$terms, "offset"))
@@ -61,11 +61,14 @@ check_combinable <- function(a, b, call) {
       levels = fit_levels(fit)
     )
   }
-  differs <- !unlist(Map(identical, aspects(a), aspects(b)))
-  if (any(differs)) {
-    abort("argument", "The forests differ in their ", names(which(differs))[1L], ".", call = call)
+  first <- aspects(fits[[1L]])
+  for (fit in fits[-1L]) {
+    differs <- !unlist(Map(identical, first, aspects(fit)))
+    if (any(differs)) {
+      abort("argument", "The forests differ in their ", names(which(differs))[1L], ".", call = call)
+    }
   }
-  if (!is.null(a$coefs) || !is.null(b$coefs)) {
+  if (any(lengths(lapply(fits, `[[`, "coefs")) > 0L)) {
     abort("argument", "Forests with `corr.bias` cannot be combined. Use `grow()`.", call = call)
   }
 }
@@ -101,10 +104,12 @@ combine_ensembles <- function(ensembles, has_same_rows, call) {
 
 # The mean of two figures, each weighed by its number of trees.
 pooled <- function(x, y, n_x, n_y) {
-  x[rep_len(n_x == 0, length(x))] <- 0
-  y[rep_len(n_y == 0, length(y))] <- 0
-  total <- pmax(n_x + n_y, 1)
-  x * (n_x / total) + y * (n_y / total)
+  total <- pmax.int(n_x + n_y, 1)
+  part <- function(figure, n) {
+    if (min(n) == 0) figure[rep_len(n == 0, length(figure))] <- 0
+    figure * (n / total)
+  }
+  part(x, n_x) + part(y, n_y)
 }
 
 # The same over all forests, given functions for a forest's figure and its number of trees.

@@ -58,9 +58,7 @@ forest_template <- function(type) {
 
 # How often each tree drew each row, without any synthetic rows.
 training_bags <- function(recipe, row_names, call) {
-  bags <- engine_bags(recipe, call)[seq_along(row_names), , drop = FALSE]
-  rownames(bags) <- row_names
-  bags
+  name_axes(first_rows(engine_bags(recipe, call), length(row_names)), row_names, NULL)
 }
 
 row_proximity <- function(leaves, set, call) {

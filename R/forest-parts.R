@@ -13,7 +13,7 @@ check_forest_kind <- function(fit, call) {
 
 check_tree_vectors <- function(ensemble, call) {
   trees <- ensemble[["trees"]]
-  fields <- c("n_nodes", "column", "value", "link", "draws", "n_pooled", "pool", "n_used", "used")
+  fields <- c("n_nodes", "column", "value", "link", "draws", "n_pooled", "pool", "used")
   is_sound <- is.null(trees) || identical(names(trees), c(fields, "gain")) &&
     all(vapply(trees, is.numeric, NA)) && are_positions(trees$used, length(ensemble$n_levels)) &&
     length(trees$gain) == length(trees$used) && min(trees$n_nodes) > 0L &&

@@ -9,7 +9,7 @@ most_scored_rows <- 64L
 scoring_paths <- local({
   below <- function(stem, steps) lapply(steps, function(step) c(as.list(stem), step))
   c(
-    list(list("frame", quote(names)), list("type")),
+    list(columns = list("frame", quote(names)), list("type")),
     below("fit", c(alist(class, xlevels), "type", "classes", "ntree", "coefs")),
     below(c("fit", "terms"), alist(variables, predvars, dataClasses, offset)),
     below(c("fit", "ironbark"), list(
@@ -33,7 +33,9 @@ score_few_rows <- function(fit, newdata, type, call) {
   scores <- if (is.null(plan)) FALSE else engine_score(request, n_rows, plan, call)
   if (is.logical(scores)) {
     parts <- engine_pick_parts(request, scoring_paths, call)
-    parts[1L] <- own_copy(parts[1L]) # data.table renames and reorders columns in place.
+    # data.table renames and reorders columns in place.
+    is_shared <- names(scoring_paths) == "columns"
+    parts[is_shared] <- own_copy(parts[is_shared])
     plan <- c(list(paths = scoring_paths, parts = parts), scoring_plan(fit, newdata, type, call))
     last_scoring$plan <- plan
     scores <- engine_score(request, n_rows, plan, call)

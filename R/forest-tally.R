@@ -34,7 +34,7 @@ first_rows <- function(x, n_rows) {
 # The tally behind a set's stored `figures`, but for its errors.
 stored_tally <- function(figures, times, shares, call) {
   if (is.null(figures[["votes"]])) {
-    return(list(means = cbind(figures$predicted), times = times))
+    return(list(means = cbind(bare(figures$predicted)), times = times))
   }
   # `round()` takes several times as long.
   votes <- floor(figures$votes * (times / rowSums(figures$votes)) + 0.5)

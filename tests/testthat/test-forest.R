@@ -15,7 +15,10 @@ test_that("each split is the best one for its bag", {
       impurity[[type]](y) - min(vapply(unlist(lapply(x[rows, ], left), FALSE), remains, 0))
     }
     gains <- apply(fit$inbag, 2L, best_gain)
-    expect_equal(fit$ensemble$trees$gain, gains)
+    total_gain <- function(n) {
+      n * sum(seeded_forest(x, d[[type]], ntree = n, mtry = 3, maxnodes = 2)$importance)
+    }
+    expect_equal(diff(c(0, vapply(1:5, total_gain, 0))), gains)
     expect_equal(sum(fit$importance), mean(gains))
   }
 })

@@ -19,15 +19,13 @@ fn with_trees(
 ) -> List {
     guard(|| {
         let (model, input) = (Record::stored(model), PredictorInput::new(predictors)?);
-        let part = |name| model.get(name).and_then(Robj::as_list);
-        if let Some(ensemble) = part("ensemble") {
-            let (ensemble, positions) =
-                (Ensemble::new(Record::stored(&ensemble))?, input.positions()?);
+        if let Some(ensemble) = model.optional("ensemble", Record::record)? {
+            let (ensemble, positions) = (Ensemble::new(ensemble)?, input.positions()?);
             let trees =
                 Trees::Forest { trees: &ensemble.trees()?, layout: ensemble.layout(&positions) };
             return routine(&trees, &input.borrow(Ordered::AsNumbers)?, Ordered::AsNumbers);
         }
-        let table = Record::stored(&part("tree").ok_or_else(|| model.invalid("tree"))?);
+        let table = model.record("tree")?;
         let data = input.borrow(Ordered::AsLevels)?;
         let trees = Trees::Single {
             tree: &read_router(&table, &model, &input, &data)?,

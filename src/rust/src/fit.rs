@@ -8,13 +8,10 @@ use ndarray::{ArrayViewMut3, Axis};
 
 use crate::boundary::{guard, run_beside};
 use crate::fingerprint::{hash, stored_bytes};
-use crate::folds::Dealer;
+use crate::folds::FoldInput;
 use crate::inputs::{self, PredictorInput, ResponseInput};
-use crate::record::Record;
 use crate::tree_writer::write_tree;
-use crate::vectors::{
-    allocate, borrow, doubles, elements, flag, matrix, named_list, vector, with_dim,
-};
+use crate::vectors::{allocate, doubles, elements, flag, matrix, named_list, vector, with_dim};
 
 /// With more levels than this and several classes, a factor's search can dwarf all else.
 const QUICK_LEVELS: u32 = 10;
@@ -25,9 +22,7 @@ pub struct Problem<'a> {
     pub input: &'a ResponseInput,
     pub response: Response<'a>,
     pub growth: Growth,
-    /// The folds are given as labels, or are yet to be dealt, or there are none.
-    labels: Option<&'a [i32]>,
-    dealer: Option<Dealer>,
+    folds: Option<FoldInput<'a>>,
     session: &'a List,
 }
 
@@ -43,15 +38,12 @@ impl Problem<'_> {
             let (predictors, input) =
                 (PredictorInput::new(predictors)?, ResponseInput::new(response)?);
             let data = predictors.borrow(ordered_as)?;
-            let count =
-                folds.as_list().map(|folds| Record::new(&folds).optional("count", Record::count));
             routine(&Problem {
-                dealer: count.transpose()?.flatten().map(|count| Dealer::new(data.rows(), count)),
+                folds: FoldInput::new(folds, data.rows())?,
                 data,
                 response: input.borrow()?,
                 input: &input,
                 growth,
-                labels: borrow(folds),
                 session,
             })
         })
@@ -60,8 +52,7 @@ impl Problem<'_> {
     fn effort(&self) -> f64 {
         let columns = self.data.columns();
         let has_large_factor = columns.iter().any(|c| c.scale.levels() > Some(QUICK_LEVELS));
-        let given = self.labels.and_then(|labels| labels.iter().max()).map_or(0, |&k| k as usize);
-        let trees = 1 + self.dealer.as_ref().map_or(given, |dealer| dealer.count);
+        let trees = 1 + self.folds.as_ref().map_or(0, FoldInput::count);
         let values = (self.data.rows() * columns.len().max(1)) as f64 * trees as f64;
         match &self.response {
             // Callbacks need R's thread, where R itself notices an interrupt.
@@ -88,12 +79,9 @@ impl Problem<'_> {
         work: impl FnOnce(First, &Learner, Option<&Folds>, &Job) -> Result<T> + Send,
     ) -> Result<T> {
         let (data, response, growth) = (&self.data, &self.response, &self.growth);
-        let (weights, labels, dealer) = (self.input.weights()?, self.labels, self.dealer.as_ref());
-        let folds = || match dealer {
-            Some(dealer) => Folds::new(dealer.labels()?).map(Some),
-            None => labels.map(Folds::new).transpose(),
-        };
-        let draw = || dealer.into_iter().for_each(Dealer::draw);
+        let (weights, input) = (self.input.weights()?, self.folds.as_ref());
+        let folds = || input.map(FoldInput::folds).transpose();
+        let draw = || input.into_iter().for_each(FoldInput::draw);
         run_beside(self.session, self.effort(), draw, |job| {
             let start = || {
                 let learner = Learner::new(data, response, weights, growth, job)?;
@@ -145,7 +133,7 @@ fn fit(problem: &Problem, hashed: &[&[u8]]) -> Result<Robj> {
     let (data, stop) = (&problem.data, problem.growth.stop);
     let mut leaves = allocate::<i32>(data.rows())?;
     let slots = elements::<i32>(&mut leaves);
-    let has_folds = problem.labels.is_some() || problem.dealer.is_some();
+    let has_folds = problem.folds.is_some();
     let grow = |learner: &Learner, job: &Job| {
         let (grown, hashes) = job.join(
             || match stop {

@@ -6,11 +6,12 @@ use std::thread::{self, ThreadId};
 
 use extendr_api::prelude::*;
 use extendr_ffi::{GetRNGstate, PutRNGstate, R_NilValue, R_unif_index};
-use ironbark_engine::{Error, Result, try_capacity, try_zeros};
+use ironbark_engine::{Error, Folds, Result, try_capacity, try_zeros};
 
 use crate::boundary::guard;
 use crate::jumps::catch_jump;
-use crate::vectors::vector;
+use crate::record::Record;
+use crate::vectors::{borrow, vector};
 
 /// R's `sample.kind = "Rejection"`, its default.
 const REJECTION: c_uint = 1;
@@ -61,19 +62,19 @@ fn draw_picks(picks: &mut [i32]) -> Result<Robj> {
 /// thread may draw the picks, but any may turn them into labels.
 pub struct Dealer {
     rows: usize,
-    pub count: usize,
+    count: usize,
     thread: ThreadId,
     picks: OnceLock<Result<Vec<i32>>>,
 }
 
 impl Dealer {
     /// Call it on R's thread.
-    pub fn new(rows: usize, count: usize) -> Dealer {
+    fn new(rows: usize, count: usize) -> Dealer {
         Dealer { rows, count, thread: thread::current().id(), picks: OnceLock::new() }
     }
 
     /// Draws the picks, if this is R's thread and they are yet to be drawn.
-    pub fn draw(&self) {
+    fn draw(&self) {
         if thread::current().id() == self.thread {
             self.picks.get_or_init(|| {
                 let mut picks = try_zeros(self.rows)?;
@@ -83,7 +84,7 @@ impl Dealer {
     }
 
     /// Each row's fold. On R's thread it draws the picks if need be, and on another waits for them.
-    pub fn labels(&self) -> Result<Vec<i32>> {
+    fn labels(&self) -> Result<Vec<i32>> {
         self.draw();
         let (picks, mut pool) =
             (self.picks.wait().as_ref().map_err(Error::clone)?, try_capacity(self.rows)?);
@@ -94,6 +95,46 @@ impl Dealer {
         }
         pool.reverse();
         Ok(pool)
+    }
+}
+
+/// The folds that R asks for.
+pub enum FoldInput<'a> {
+    Given(&'a [i32]),
+    ToDeal(Dealer),
+}
+
+impl<'a> FoldInput<'a> {
+    /// Reads labels, a list of the `count` of folds, or `NULL`. Call it on R's thread.
+    pub fn new(folds: &'a Robj, rows: usize) -> Result<Option<Self>> {
+        if let Some(request) = folds.as_list().filter(|_| !folds.is_null()) {
+            return Ok(Some(Self::ToDeal(Dealer::new(
+                rows,
+                Record::new(&request).count("count")?,
+            ))));
+        }
+        Ok(borrow(folds).map(Self::Given))
+    }
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Given(labels) => labels.iter().max().map_or(0, |&last| last as usize),
+            Self::ToDeal(dealer) => dealer.count,
+        }
+    }
+
+    /// Does the part of [`Self::folds`] that only R's thread may do.
+    pub fn draw(&self) {
+        if let Self::ToDeal(dealer) = self {
+            dealer.draw();
+        }
+    }
+
+    pub fn folds(&self) -> Result<Folds<'a>> {
+        match self {
+            Self::Given(labels) => Folds::new(*labels),
+            Self::ToDeal(dealer) => Folds::new(dealer.labels()?),
+        }
     }
 }
 

@@ -16,7 +16,6 @@ use crate::vectors::{Element, allocate, borrow, elements, list, named_list, vect
 pub fn write_trees(mut trees: Vec<NewTree>, session: &List) -> Result<Robj> {
     let lengths = |length: fn(&NewTree) -> usize| vector(trees.iter().map(|t| length(t) as i32));
     let (n_nodes, n_pooled) = (lengths(|t| t.columns.len())?, lengths(|t| t.pool.len())?);
-    let n_used = lengths(|tree| tree.used.len())?;
     named_list([
         ("n_nodes", n_nodes),
         ("column", joined(&mut trees, session, |tree| &mut tree.columns)?),
@@ -25,7 +24,6 @@ pub fn write_trees(mut trees: Vec<NewTree>, session: &List) -> Result<Robj> {
         ("draws", joined(&mut trees, session, |tree| &mut tree.draws)?),
         ("n_pooled", n_pooled),
         ("pool", joined(&mut trees, session, |tree| &mut tree.pool)?),
-        ("n_used", n_used),
         ("used", joined(&mut trees, session, |tree| &mut tree.used)?),
         ("gain", joined(&mut trees, session, |tree| &mut tree.gains)?),
     ])
@@ -49,6 +47,24 @@ where
         moves.map(|own| (slots.split_off_mut(..own.len()).expect("the lengths add up"), own));
     write_new(session, bytes, moves, |(slots, own)| slots.copy_from_slice(&own))?;
     Ok(joined)
+}
+
+/// Each predictor once, with the sum of its gains in the order of the trees. R's sums are in long
+/// doubles, and would round otherwise if the trees came in several batches.
+#[extendr]
+fn rust_forest_sum_gains(ensemble: List) -> List {
+    guard(|| {
+        let ensemble = Record::stored(&ensemble);
+        let (trees, mut sums) =
+            (ensemble.record("trees")?, vec![None; read_levels(&ensemble)?.len()]);
+        for (&column, gain) in trees.slice::<i32>("used")?.iter().zip(trees.numbers("gain")?) {
+            let sum = sums.get_mut((column as usize).wrapping_sub(1));
+            *sum.ok_or_else(|| trees.invalid("used"))?.get_or_insert(0.0) += gain;
+        }
+        let (used, gains): (Vec<i32>, Vec<f64>) =
+            (1..).zip(sums).filter_map(|(at, sum)| Some((at, sum?))).unzip();
+        named_list([("used", vector(used.into_iter())?), ("gain", vector(gains.into_iter())?)])
+    })
 }
 
 /// The rule by which a class is chosen. Without `cutoffs`, it is that of a leaf.
@@ -223,6 +239,7 @@ where
 
 extendr_module! {
     mod ensemble;
+    fn rust_forest_sum_gains;
     fn rust_forest_nodes;
     fn rust_forest_migrate;
 }
