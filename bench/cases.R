@@ -50,7 +50,7 @@ ranger_forest <- function(data) {
   p <- ncol(data) - 1
   ranger::ranger(
     dependent.variable.name = "y", data = data, num.trees = 100, verbose = FALSE,
-    mtry = floor(if (is.factor(data$y)) sqrt(p) else p / 3),
+    mtry = floor(if (is.factor(data$y)) sqrt(p) else max(p / 3, sqrt(p))),
     min.node.size = if (is.factor(data$y)) 1 else 5,
     respect.unordered.factors = "order"
   )

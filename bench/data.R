@@ -17,13 +17,14 @@ friedman <- function(n, p = 20, seed = 1) {
 
 #' A data set of another package
 #' @param name,package,response Strings.
-public_data <- function(name, package, response) {
+#' @param dropped Character: columns that name the rows, or give the response away.
+public_data <- function(name, package, response, dropped = NULL) {
   found <- new.env()
   utils::data(list = name, package = package, envir = found)
   data <- as.data.frame(found[[name]])
   names(data) <- make.names(replace(names(data), names(data) == "y", "y_given"))
   names(data)[names(data) == response] <- "y"
-  data
+  data[setdiff(names(data), dropped)]
 }
 
 #' 100,000 flights from New York, with their delays on arrival
@@ -75,7 +76,12 @@ real_tables <- alist(
   Chicago = public_data("Chicago", "modeldata", "ridership"),
   hpc_data = public_data("hpc_data", "modeldata", "class"),
   nafld1 = nafld1(),
-  weather = weather()
+  weather = weather(),
+  Bikeshare = public_data("Bikeshare", "ISLR2", "bikers", c("casual", "registered")),
+  Caravan = public_data("Caravan", "ISLR2", "Purchase"),
+  Default = public_data("Default", "ISLR2", "default"),
+  NYSE = public_data("NYSE", "ISLR2", "log_volume", "date"),
+  income = public_data("income", "kernlab", "INCOME")
 )
 
 #' Apply a function to some columns

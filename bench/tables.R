@@ -28,8 +28,7 @@ accuracy_tables <- list(
 #' @param table Character.
 #' @param most_rows Number: a larger table is sampled.
 read_table <- function(table, most_rows = 4000) {
-  data <- public_data(table[1L], table[2L], table[3L])
-  data <- data[setdiff(names(data), table[-(1:3)])]
+  data <- public_data(table[1L], table[2L], table[3L], table[-(1:3)])
   data <- data[!is.na(data$y) & rowSums(!is.na(data)) > 1L, ]
   data[] <- lapply(data, function(x) if (is.character(x)) factor(x) else x)
   if (is.factor(data$y)) data$y <- factor(data$y, ordered = FALSE)

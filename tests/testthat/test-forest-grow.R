@@ -14,6 +14,16 @@ test_that("a grown forest is the one that a larger ntree gives", {
   }
 })
 
+test_that("a forest keeps one sum of gains per predictor, however its trees were added", {
+  fit <- seeded_forest(mpg ~ ., mtcars, ntree = 20)
+  expect_identical(fit$ensemble$trees$used, 1:10)
+  expect_equal(fit$ensemble$trees$gain / 20, as.vector(fit$importance))
+  joint <- combine(fit, seeded_forest(mpg ~ ., mtcars, ntree = 5, seed = 2))
+  grown <- grow(joint, 0)
+  expect_identical(grown$ensemble$trees$used, 1:10)
+  expect_equal(grown$importance, joint$importance)
+})
+
 test_that("grow() finds a formula's data and the test set", {
   fit <- function(ntree) {
     cars <- mtcars

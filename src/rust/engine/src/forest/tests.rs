@@ -196,6 +196,32 @@ fn every_split_is_the_best_that_brute_force_finds() {
     }
 }
 
+#[test]
+fn the_best_set_of_up_to_ten_levels_is_found_for_any_classes() {
+    for (seed, levels) in (0..).zip((3..=10).flat_map(|levels| [levels; 3])) {
+        let (rows, classes) = [(40, 9), (150, 5), (400, 3)][seed as usize % 3];
+        let noise = |seed, count| independent_rows(rows, seed).map(move |x| x % count);
+        let x = Vec::from_iter(noise(seed, levels).map(|level| level as i32 + 1));
+        let code = |(&x, noise): (&i32, u32)| f64::from((x as u32 * 7 + noise) % classes + 1);
+        let codes = Vec::from_iter(x.iter().zip(noise(seed + 100, 2)).map(code));
+        let column = Column { values: Values::Integer(&x), scale: Scale::Nominal(levels) };
+        let data = Predictors::new(vec![column], x.len()).unwrap();
+        let ones = vec![1.0; classes as usize];
+        let target = Target::Classes { codes: &codes, vote: &Vote::new(&ones, &ones).unwrap() };
+        let shape = Shape { columns_per_node: 1, max_depth: Some(1), ..SHAPE };
+        let tree = &plant(&data, target, shape, &[seed], &Job::default())[0];
+
+        let indicators =
+            |&code: &f64| (1..=classes).map(|c| f64::from(f64::from(c) == code)).collect();
+        let vectors = Vec::from_iter(codes.iter().map(indicators));
+        let draws = draws_by_node(&tree.stored(), &data, seed).swap_remove(0);
+        let brute = BruteForce { vectors: &vectors, draws: &draws };
+        let gain = brute.gain(|row| goes_left(&tree.stored(), 0, &data, row));
+        let best = brute.best(&column, |_| true) / brute.discount(&column);
+        assert!((gain - best).abs() < 1e-8 && (tree.gains[0] - best).abs() < 1e-8, "seed {seed}");
+    }
+}
+
 /// Noise leaves many bins open, and so takes several rounds of refinement.
 #[test]
 fn the_cut_of_a_large_node_is_the_best() {
