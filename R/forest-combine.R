@@ -106,7 +106,7 @@ combine_ensembles <- function(ensembles, has_same_rows, call) {
 pooled <- function(x, y, n_x, n_y) {
   total <- pmax.int(n_x + n_y, 1)
   part <- function(figure, n) {
-    if (min(n) == 0) figure[rep_len(n == 0, length(figure))] <- 0
+    if (min(n, 1) == 0) figure[rep_len(n == 0, length(figure))] <- 0
     figure * (n / total)
   }
   part(x, n_x) + part(y, n_y)

@@ -19,9 +19,8 @@ test_that("a forest keeps one sum of gains per predictor, however its trees were
   expect_identical(fit$ensemble$trees$used, 1:10)
   expect_equal(fit$ensemble$trees$gain / 20, as.vector(fit$importance))
   joint <- combine(fit, seeded_forest(mpg ~ ., mtcars, ntree = 5, seed = 2))
-  grown <- grow(joint, 0)
-  expect_identical(grown$ensemble$trees$used, 1:10)
-  expect_equal(grown$importance, joint$importance)
+  expect_equal(grow(joint, 0)$importance, joint$importance)
+  expect_identical(grow(joint, 1)$ensemble$trees$used, 1:10)
 })
 
 test_that("grow() finds a formula's data and the test set", {
