@@ -120,3 +120,18 @@ test_that("what lookahead cannot do is refused", {
     rpart(mpg ~ wt + hp, mtcars, maxleaves = 4, lookahead = TRUE, cost = 1:2), "argument", "`cost`"
   )
 })
+
+test_that("a fold looks ahead through weak splits, as a fit to its rows does", {
+  folds <- rep(1:4, 8)
+  grow <- function(cars, cp) {
+    rpart(mpg ~ ., cars, minsplit = 5, maxleaves = 10, lookahead = TRUE, cp = cp, xval = 0)
+  }
+  spread <- function(y) mean((y - mean(y))^2)
+  by_hand <- numeric(32)
+  for (fold in 1:4) {
+    cars <- mtcars[folds != fold, ]
+    fit <- grow(cars, 0.02 * spread(mtcars$mpg) / spread(cars$mpg))
+    by_hand[folds == fold] <- predict(fit, mtcars[folds == fold, ])
+  }
+  expect_equal(c(xpred.rpart(grow(mtcars, 0.02), folds, 0.02)), by_hand)
+})
