@@ -23,9 +23,7 @@ combine_fits <- function(fits, call) {
     return(fit)
   }
   check_combinable(fits, call)
-  has_same_rows <- !is.null(fit$oob.times) && are_same(fits, function(one) {
-    list(unname(one[["y"]]), forest_row_names(one), which(training_set(one)$weights == 0))
-  })
+  has_same_rows <- are_of_same_rows(fits)
   ensemble <- combine_ensembles(lapply(fits, `[[`, "ensemble"), has_same_rows, call)
   fit$ntree <- sum(vapply(fits, `[[`, 0, "ntree"))
   fit[c("importance", "importanceSD")] <- combine_importance(fits, fit$ntree)
@@ -46,6 +44,15 @@ combine_fits <- function(fits, call) {
 are_same <- function(items, aspect) {
   aspects <- lapply(items, aspect)
   all(vapply(aspects, identical, NA, aspects[[1L]]))
+}
+
+are_of_same_rows <- function(fits) {
+  response <- function(fit) list(unname(fit[["y"]]), which(training_set(fit)$weights == 0))
+  fingerprint <- function(fit) fit$ironbark$source$fingerprint
+  # To compare row names R must first make them, which would take longer than all else.
+  has_same_data <- !is.null(fingerprint(fits[[1L]])) && are_same(fits, fingerprint)
+  !any(vapply(fits, function(fit) is.null(fit$oob.times), NA)) && are_same(fits, response) &&
+    (has_same_data || are_same(fits, forest_row_names))
 }
 
 check_combinable <- function(fits, call) {

@@ -33,17 +33,21 @@ similar_error <- function(peer, ours) {
   errors[ours$ntree] <= max(1.1 * peer$prediction.error, peer$prediction.error + 0.005)
 }
 
+#' Which classes are equal. ranger's are never ordered, and R will not compare the two kinds.
+#' @param peer,ours Factors.
+same_labels <- function(peer, ours) as.character(peer) == as.character(ours)
+
 #' Predictions of two random forests
 #' @param peer,ours Numeric vectors or factors.
 similar_predictions <- function(peer, ours) {
-  if (is.factor(ours)) mean(peer == ours) > 0.95 else stats::cor(peer, ours) > 0.99
+  if (is.factor(ours)) mean(same_labels(peer, ours)) > 0.95 else stats::cor(peer, ours) > 0.99
 }
 
 #' Two forests' predictions for one row
 #' @param peer,ours Numbers or classes.
 #' @param y The training response.
 similar_row <- function(peer, ours, y) {
-  if (is.factor(y)) peer == ours else abs(peer - ours) < 0.25 * stats::sd(y)
+  if (is.factor(y)) same_labels(peer, ours) else abs(peer - ours) < 0.25 * stats::sd(y)
 }
 
 #' Our out-of-bag concordance is at most 0.01 below grf's

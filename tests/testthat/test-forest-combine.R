@@ -48,6 +48,16 @@ test_that("forests of different rows predict together", {
   expect_error(predict(combined), "no out-of-bag")
 })
 
+test_that("rows are the same if their values are, or their names and responses", {
+  fit <- function(data, ...) randomForest(mpg ~ ., data, ntree = 10, ...)
+  has_errors <- function(...) !is.null(combine(fit(mtcars), ...)$mse)
+  renamed <- `rownames<-`(mtcars, NULL)
+  expect_true(has_errors(fit(renamed)))
+  expect_true(has_errors(fit(transform(mtcars, wt = -wt))))
+  expect_false(has_errors(fit(transform(renamed, wt = -wt))))
+  expect_false(has_errors(combine(fit(mtcars), fit(mtcars[-1, ]))))
+})
+
 test_that("forests of different things are refused", {
   fit <- function(formula, data = iris, ...) randomForest(formula, data, ntree = 1, ...)
   expect_error(combine(fit(Species ~ .), fit(Sepal.Width ~ .)), "type")
