@@ -11,6 +11,7 @@
 #' the same predictors, levels and classes, and no `corr.bias`. If their training rows differ, the
 #' result predicts but has no figures per row. It keeps what all the forests kept, and picks
 #' classes by the `cutoff` and `classwt` of the first. Survival forests must have the same rows.
+#' Rows count as the same if all their values are, or if their names and responses are.
 #'
 #' @param x A forest.
 #' @param how.many The number of trees to add.

@@ -34,6 +34,7 @@ each other one. The other entries of \code{err.rate}, \code{mse} and \code{rsq} 
 the same predictors, levels and classes, and no \code{corr.bias}. If their training rows differ, the
 result predicts but has no figures per row. It keeps what all the forests kept, and picks
 classes by the \code{cutoff} and \code{classwt} of the first. Survival forests must have the same rows.
+Rows count as the same if all their values are, or if their names and responses are.
 }
 \examples{
 set.seed(1)
