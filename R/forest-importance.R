@@ -108,7 +108,7 @@ forest_importance <- function(problem, ensemble, recipe, oob_times, call) {
   variables <- names(problem$predictors$columns)
   lacks_classes <- is.null(problem$classes)
   trees <- ensemble$trees
-  gains <- rowsum(c(numeric(length(variables)), trees$gain), c(seq_along(variables), trees$used))
+  gains <- cbind(replace(numeric(length(variables)), trees$used, trees$gain))
   impurity <- name_axes(gains / count_trees(ensemble),
     variables, if (lacks_classes) "IncNodePurity" else "MeanDecreaseGini"
   )

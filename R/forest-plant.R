@@ -17,7 +17,6 @@ plant_forest <- function(problem, ensemble, recipe, settings, call) {
       plant_on_cluster(settings$cluster, problem$learnt, target, part, call)
     }
     ensemble$trees <- join_trees(list(ensemble[["trees"]], trees))
-    ensemble$trees[c("used", "gain")] <- engine_sum_gains(ensemble, call)
     shown <- intersect(traced, burst)
     if (length(shown) > 0L) {
       is_first <- shown[1L] == traced[1L]
@@ -26,6 +25,7 @@ plant_forest <- function(problem, ensemble, recipe, settings, call) {
       print_trace(problem, ensemble, some_trees(recipe, seq_len(max(burst))), shown, is_first, call)
     }
   }
+  ensemble$trees[c("used", "gain")] <- engine_sum_gains(ensemble, call)
   ensemble
 }
 

@@ -51,8 +51,8 @@ nafld1 <- function() {
 
 #' Hourly visibility at New York's airports
 weather <- function() {
-  data <- public_data("weather", "nycflights13", "visib")
-  with_changed(data[setdiff(names(data), c("year", "time_hour"))], factor, "origin")
+  data <- public_data("weather", "nycflights13", "visib", c("year", "time_hour"))
+  with_changed(data, factor, "origin")
 }
 
 #' Tables with factors and rounded values, as calls that read them

@@ -95,7 +95,7 @@ impl<'a> Grower<'a> {
             columns: &self.all_columns,
             reference_risk: 0.0,
             detail,
-            split_cost: None,
+            least_pruning: 0.0,
             gains_cover_all_rows: !self.bins.has_missing() && self.growth.costs.is_none(),
             job: self.job,
         }
@@ -122,7 +122,7 @@ impl<'a> Grower<'a> {
         let mut splitter = self.splitter(strategy, sample.detail);
         let root = splitter.root(sample.rows.clone(), sample.weightless.clone())?;
         splitter.reference_risk = sample.reference_risk.unwrap_or(root.fit.risk);
-        splitter.split_cost = splitter.cost_of_a_split(sample.least_pruning);
+        splitter.least_pruning = sample.least_pruning;
         let tree = match self.growth.max_leaves {
             None => splitter.grow_depth_first(root)?,
             Some(leaves) if self.growth.looks_ahead => S::look_ahead(&splitter, root, leaves)?,

@@ -34,9 +34,8 @@ pub(crate) struct Splitter<'a, S> {
     /// The risk of which the stopping rule's setting is a share.
     pub reference_risk: f64,
     pub detail: Detail,
-    /// If set, splits that are sure to be pruned at this complexity are left out. The tree that
-    /// remains is the same, but for the complexities of its leaves.
-    pub split_cost: Option<f64>,
+    /// That of the tree's [`super::Sample`].
+    pub least_pruning: f64,
     /// Whether every column's gain is over all of a node's rows, and undivided by a cost.
     pub gains_cover_all_rows: bool,
     pub job: &'a Job,

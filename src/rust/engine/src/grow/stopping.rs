@@ -20,13 +20,14 @@ const NEGLIGIBLE_RISK: f64 = 1e-6;
 const MARGIN: f64 = 1e-6;
 
 impl<S: Strategy> Splitter<'_, S> {
-    /// α, if surpluses may end the growth of a tree that will be pruned at `least_pruning`.
-    pub(super) fn cost_of_a_split(&self, least_pruning: f64) -> Option<f64> {
+    /// α, if splits that are sure to be pruned may be left out. The tree that remains is the same,
+    /// but for the complexities of its leaves.
+    fn split_cost(&self) -> Option<f64> {
         let Stop::Complexity(share) = self.growth.stop else { return None };
         let mut cost = share * self.reference_risk;
         // A budget of leaves is shared out among all the splits that the setting allows.
         if self.growth.max_leaves.is_none() {
-            cost = cost.max((1.0 - MARGIN) * least_pruning);
+            cost = cost.max((1.0 - MARGIN) * self.least_pruning);
         }
         (self.detail == Detail::Routing && S::IS_BUILT_IN && cost > 0.0).then_some(cost)
     }
@@ -38,7 +39,7 @@ impl<S: Strategy> Splitter<'_, S> {
             Stop::Complexity(share) => {
                 let least = share * self.reference_risk;
                 node.budget > least
-                    && fit.risk - node.least_surplus > self.split_cost.unwrap_or(least)
+                    && fit.risk - node.least_surplus > self.split_cost().unwrap_or(least)
             }
             Stop::Gain(share) => fit.risk > (share + NEGLIGIBLE_RISK) * self.reference_risk,
         };
@@ -56,7 +57,7 @@ impl<S: Strategy> Splitter<'_, S> {
         }
         // With too little risk to pay for two splits, the first must pay for itself. Costs and
         // missing values would part its gain from its fall in risk.
-        match self.split_cost {
+        match self.split_cost() {
             Some(cost)
                 if node.fit.risk - node.least_surplus <= (2.0 - MARGIN) * cost
                     && self.gains_cover_all_rows =>
@@ -70,12 +71,12 @@ impl<S: Strategy> Splitter<'_, S> {
 
     /// What the children's surpluses must add up to, for a split with this `fall` in risk.
     pub(super) fn shortfall(&self, least_surplus: f64, fall: f64) -> Option<f64> {
-        self.split_cost.map(|cost| least_surplus + (1.0 - MARGIN) * cost - fall)
+        self.split_cost().map(|cost| least_surplus + (1.0 - MARGIN) * cost - fall)
     }
 
     /// The surplus of a split with this `fall` in risk, given its children's.
     pub(super) fn surplus(&self, fall: f64, of_children: f64) -> f64 {
-        (fall + of_children - self.split_cost.unwrap_or(0.0)).max(0.0)
+        (fall + of_children - self.split_cost().unwrap_or(0.0)).max(0.0)
     }
 
     /// Sets the limits of the children of `parent`, whose split has this `fall` in risk.
@@ -95,7 +96,7 @@ impl<S: Strategy> Splitter<'_, S> {
         children[1].budget = parent.budget.min(beside_left.max(per_left_split)) - least;
 
         if let Some((shortfall, cost)) =
-            self.shortfall(parent.least_surplus, fall).zip(self.split_cost)
+            self.shortfall(parent.least_surplus, fall).zip(self.split_cost())
         {
             let most = |child| if self.is_open(child) { child.fit.risk - cost } else { 0.0 };
             let [left, right] = children.each_ref().map(most);

@@ -34,15 +34,15 @@ impl SurrogateRequest<'_> {
 
     /// A cut lies just above its low neighbour, even if a non-voter comes next.
     fn next_value(&self, column: usize, Gap { low, high }: Gap<f64>) -> f64 {
-        let (own, values) = (&self.bins.columns[column], self.bins.data.columns()[column].values);
-        let (mut between, mut next) = (ByteSet::default(), high);
-        for rows in self.non_voters.into_iter().filter(|rows| !rows.is_empty()) {
-            (own.bin_at(low)..=own.bin_at(high)).for_each(|bin| between.insert(bin));
-            let near = between.select(rows, &own.blocks).to_vec();
-            let above = near.into_iter().map(|row| values.get(row)).filter(|&value| value > low);
-            next = above.fold(next, f64::min);
+        if self.non_voters.into_iter().all(RowSet::is_empty) {
+            return high;
         }
-        next
+        let (own, values) = (&self.bins.columns[column], self.bins.data.columns()[column].values);
+        let mut between = ByteSet::default();
+        (own.bin_at(low)..=own.bin_at(high)).for_each(|bin| between.insert(bin));
+        let near = self.non_voters.map(|rows| between.select(rows, &own.blocks).to_vec());
+        let near = near.into_iter().flatten().map(|row| values.get(row));
+        near.filter(|&value| value > low).fold(high, f64::min)
     }
 }
 

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i64x8, u32x16};
 
 use super::contest::Contest;
-use super::lanes::{DOUBLES, Halves, RANKS, or_zero, ranks_from, widened};
+use super::lanes::{DOUBLES, Halves, RANKS, doubles_at, or_zero, ranks_from, widened};
 use super::spread::Spread;
 use super::sums::{in_fours, room};
 
@@ -26,7 +26,7 @@ struct Figures {
 impl Figures {
     #[inline(always)]
     fn halves<V: Simd, const N: usize>(&self, simd: V) -> Halves<V, N> {
-        std::array::from_fn(|half| f64x8::load_array(simd, self.by_level.as_chunks().0[half]))
+        std::array::from_fn(|half| doubles_at(simd, &self.by_level, half * DOUBLES))
     }
 
     /// Sets the levels' figures, and sums them over each set of the first few.

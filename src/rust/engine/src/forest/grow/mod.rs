@@ -26,6 +26,8 @@ mod scan;
 mod search;
 mod spread;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod two_classes;
 
 use std::sync::Mutex;

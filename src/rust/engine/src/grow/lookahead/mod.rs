@@ -79,11 +79,10 @@ impl<C: Scored> Splitter<'_, Binned<'_, C>> {
         Ok(if self.pruned(&tree)?.risk() < self.pruned(&greedy)?.risk() { tree } else { greedy })
     }
 
-    /// The same splitter under other rules, which skip no weak split. It shares no histograms, as its
-    /// trees are many.
+    /// The same splitter under other rules. It shares no histograms, as its trees are many.
     fn variant<'b>(&'b self, growth: &'b Growth, detail: Detail) -> Splitter<'b, Binned<'b, C>> {
         let strategy = Binned { cache: None, record: None, ..self.strategy };
-        Splitter { strategy, growth, detail, split_cost: None, ..*self }
+        Splitter { strategy, growth, detail, ..*self }
     }
 }
 
